@@ -1,0 +1,106 @@
+#include "support/files.h"
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <unistd.h>
+
+#include "support/limits.h"
+
+namespace sluice {
+namespace fs = std::filesystem;
+namespace {
+
+std::string lastError() {
+    return std::generic_category().message(errno);
+}
+
+struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+} // namespace
+
+std::shared_ptr<const Source> readSource(const fs::path& path) {
+    const bool piped = path == "-";
+    const std::string name = piped ? "<stdin>" : path.string();
+    const std::unique_ptr<std::FILE, CloseFile> opened(piped ? nullptr
+                                                             : std::fopen(path.c_str(), "rb"));
+    std::FILE* const file = piped ? stdin : opened.get();
+    if (!file)
+        fail({}, "cannot read {}: {}", name, lastError());
+
+    const auto checkSize = [&](uint64_t bytes) {
+        if (bytes > limits::fileBytes)
+            fail({}, "{} is larger than the limit of {} MB", name, limits::fileBytes >> 20);
+    };
+    std::string text;
+    std::error_code unsized;
+    if (const uint64_t size = fs::file_size(path, unsized); !unsized) {
+        checkSize(size);
+        text.reserve(size);
+    }
+    std::array<char, 1 << 16> block; // NOLINT(*-member-init): fread fills it
+    while (const size_t count = std::fread(block.data(), 1, block.size(), file)) {
+        checkSize(text.size() + count);
+        text.append(block.data(), count);
+    }
+    if (std::ferror(file))
+        fail({}, "cannot read {}: {}", name, lastError());
+    return std::make_shared<Source>(name, std::move(text));
+}
+
+void writeStandardOutput(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout))
+        fail({}, "cannot write to standard output: {}", lastError());
+}
+
+OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
+    std::error_code error;
+    const fs::file_status status = fs::status(name_, error);
+    if (!fs::exists(status) || fs::is_regular_file(status)) {
+        target_ = fs::exists(status) ? fs::canonical(name_, error) : name_; // through any link
+        if (fs::exists(status) && access(target_.c_str(), W_OK) != 0)
+            failToWrite();
+        draft_ = target_.parent_path() /
+                 fmt::format(".sluice-{}-{}.tmp", getpid(), static_cast<void*>(this));
+    }
+    file_ = draft_.empty() ? std::fopen(name_.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx");
+    if (!file_)
+        failToWrite();
+    if (fs::is_regular_file(status))
+        fs::permissions(draft_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+    if (file_)
+        std::fclose(file_);
+    if (!draft_.empty())
+        std::remove(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), file_) != text.size())
+        failToWrite();
+}
+
+void OutputFile::commit() {
+    if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
+        (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0))
+        failToWrite();
+    draft_.clear();
+}
+
+void OutputFile::failToWrite() const {
+    fail({}, "cannot write {}: {}", name_.string(), lastError());
+}
+
+void writeFile(const fs::path& path, std::string_view text) {
+    OutputFile file(path);
+    file.write(text);
+    file.commit();
+}
+
+} // namespace sluice

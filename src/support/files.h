@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "support/source.h"
+
+namespace sluice {
+
+/// Reads a whole file, or standard input if the path is "-".
+std::shared_ptr<const Source> readSource(const std::filesystem::path& path);
+
+/// Writes to standard output. A full disk or a closed pipe is an error.
+void writeStandardOutput(std::string_view text);
+
+/// A file that is written whole or not at all: until `commit`, any old file of its name stays.
+class OutputFile {
+public:
+    explicit OutputFile(std::filesystem::path path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    void write(std::string_view text);
+    void commit();
+
+private:
+    [[noreturn]] void failToWrite() const;
+
+    std::filesystem::path name_;
+    std::filesystem::path target_;
+    std::filesystem::path draft_; ///< empty for a device or a pipe, which is written in place
+    std::FILE* file_ = nullptr;
+};
+
+void writeFile(const std::filesystem::path& path, std::string_view text);
+
+} // namespace sluice

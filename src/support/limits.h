@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+/// Bounds on the input, well above real use, so that no file exhausts the memory or the stack.
+/// docs/limits.md lists them for users.
+namespace sluice::limits {
+
+constexpr uint64_t fileBytes = uint64_t{256} << 20;
+constexpr unsigned nesting = 100;
+constexpr unsigned integerBits = 16384;
+constexpr unsigned tokenBits = 65536;
+constexpr uint64_t memoryWords = uint64_t{1} << 25; ///< of 64 bits, over all memories
+constexpr uint64_t bufferSlots = 65536;
+constexpr uint64_t ports = 65536; ///< of one op
+constexpr uint64_t units = 500'000;
+constexpr uint64_t signals = 12'000'000;
+constexpr uint64_t tokens = uint64_t{1} << 40; ///< on one port
+
+} // namespace sluice::limits

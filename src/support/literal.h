@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "support/bits.h"
+#include "support/type.h"
+
+namespace sluice {
+
+/// Text that is no value of its type. The caller knows where it stood, and adds that.
+struct BadLiteral : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// Appends the limbs of one token: `-7`, `0xff`, `true`, `2.5e-3`, `nan` or `(1, (2, 3))`.
+/// An integer may be written signed or unsigned, and is never cut. Hex gives a float's bits.
+void parseLiteral(std::string_view text, const Type& type, Limbs& into);
+
+/// Integers are signed, but for `i1`. Floats are the shortest decimal that reads back the same.
+std::string formatLiteral(LimbSpan value, const Type& type);
+
+/// A token of an integer or float type, as the nearest double.
+double approximate(LimbSpan value, const Type& type);
+
+} // namespace sluice

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "sluice/diagnostic.h"
+
+namespace sluice {
+
+/// The text of one input file. Locations and names point into it, so it never moves.
+class Source {
+public:
+    Source(std::string name, std::string text);
+    Source(const Source&) = delete;
+    Source& operator=(const Source&) = delete;
+
+    const std::string& name() const { return name_; }
+    std::string_view text() const { return text_; }
+    int lineAt(size_t offset) const;
+    Place placeAt(size_t offset) const;
+
+private:
+    std::string name_;
+    std::string text_;
+    std::vector<uint32_t> lineStarts_;
+};
+
+/// A byte of a source. It becomes a line and a column only when it is shown.
+struct Location {
+    const Source* source = nullptr;
+    size_t offset = 0;
+
+    int line() const { return source ? source->lineAt(offset) : 0; }
+};
+
+Diagnostic diagnose(Severity severity, Location location, std::string message);
+
+template <class... Args>
+Diagnostic errorAt(Location location, fmt::format_string<Args...> text, Args&&... args) {
+    return diagnose(Severity::Error, location, fmt::format(text, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+Diagnostic warningAt(Location location, fmt::format_string<Args...> text, Args&&... args) {
+    return diagnose(Severity::Warning, location, fmt::format(text, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+Diagnostic noteAt(Location location, fmt::format_string<Args...> text, Args&&... args) {
+    return diagnose(Severity::Note, location, fmt::format(text, std::forward<Args>(args)...));
+}
+
+/// Stops because the input is bad. An empty location is for what no file says, such as an option.
+template <class... Args>
+[[noreturn]] void fail(Location location, fmt::format_string<Args...> text, Args&&... args) {
+    throw Error(Status::Error, errorAt(location, text, std::forward<Args>(args)...));
+}
+
+/// Stops because the input is valid, but sluice does not model it.
+template <class... Args>
+[[noreturn]] void refuse(Location location, fmt::format_string<Args...> text, Args&&... args) {
+    throw Error(Status::Unsupported, errorAt(location, text, std::forward<Args>(args)...));
+}
+
+/// Stops because sluice itself is wrong. No input may lead here.
+inline void require(bool invariant, const char* what) {
+    if (!invariant)
+        throw std::logic_error(what);
+}
+
+} // namespace sluice

@@ -1,0 +1,70 @@
+#include "support/type.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace sluice {
+
+struct Type::Parts {
+    std::vector<Type> fields;
+    std::vector<int64_t> shape;
+    std::string spelling;
+    bool operator==(const Parts&) const = default;
+};
+
+Type Type::tuple(std::vector<Type> fields) {
+    unsigned limbs = 0;
+    for (const Type& field : fields)
+        limbs += field.limbs();
+    return {Kind::Tuple, 64 * limbs, std::make_shared<Parts>(Parts{std::move(fields), {}, {}})};
+}
+
+Type Type::memref(std::vector<int64_t> shape, Type element) {
+    return {Kind::MemRef, 0,
+            std::make_shared<Parts>(Parts{{std::move(element)}, std::move(shape), {}})};
+}
+
+Type Type::foreign(std::string spelling) {
+    return {Kind::Foreign, 0, std::make_shared<Parts>(Parts{{}, {}, std::move(spelling)})};
+}
+
+bool Type::isModelled() const {
+    return !is(Kind::Foreign) && std::ranges::all_of(fields(), &Type::isModelled);
+}
+
+std::span<const Type> Type::fields() const {
+    return parts_ ? parts_->fields : std::span<const Type>{};
+}
+
+std::span<const int64_t> Type::shape() const {
+    return parts_ ? parts_->shape : std::span<const int64_t>{};
+}
+
+bool Type::operator==(const Type& other) const {
+    return kind_ == other.kind_ && width_ == other.width_ &&
+           (parts_ == other.parts_ || *parts_ == *other.parts_);
+}
+
+std::string Type::spelling() const {
+    std::string inner;
+    switch (kind_) {
+    case Kind::None: return "none";
+    case Kind::Integer: return fmt::format("i{}", width_);
+    case Kind::Index: return "index";
+    case Kind::Float: return fmt::format("f{}", width_);
+    case Kind::Tuple:
+        for (const Type& field : fields())
+            inner += (inner.empty() ? "" : ", ") + field.spelling();
+        return "tuple<" + inner + ">";
+    case Kind::MemRef:
+        for (const int64_t size : shape())
+            inner += size == dynamicSize ? "?x" : fmt::format("{}x", size);
+        return "memref<" + inner + element().spelling() + ">";
+    case Kind::Foreign: return parts_->spelling;
+    case Kind::Unknown: break;
+    }
+    return "?";
+}
+
+} // namespace sluice

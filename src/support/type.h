@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+/// What a channel carries or a memory holds. It is cheap to copy.
+class Type {
+public:
+    enum class Kind : uint8_t {
+        None,    ///< a control token
+        Integer, ///< of any width; signedness belongs to the op
+        Index,
+        Float,
+        Tuple,
+        MemRef,  ///< an array, or in legacy files a token without data
+        Foreign, ///< valid MLIR that sluice does not model
+        Unknown, ///< not stated in the text; it matches every type
+    };
+    static constexpr int64_t dynamicSize = -1;
+
+    Type() = default;
+    static Type none() { return {}; }
+    static Type integer(unsigned width) { return {Kind::Integer, width}; }
+    static Type index() { return {Kind::Index, 64}; }
+    static Type real(unsigned width) { return {Kind::Float, width}; }
+    static Type unknown() { return {Kind::Unknown, 0}; }
+    static Type tuple(std::vector<Type> fields);
+    static Type memref(std::vector<int64_t> shape, Type element);
+    static Type foreign(std::string spelling);
+
+    Kind kind() const { return kind_; }
+    bool is(Kind kind) const { return kind_ == kind; }
+    bool isIntegral() const { return is(Kind::Integer) || is(Kind::Index); }
+    /// Whether nothing in it is foreign.
+    bool isModelled() const;
+
+    /// The bits of one token. Each field of a tuple starts a new limb of 64.
+    unsigned width() const { return width_; }
+    unsigned limbs() const { return (width_ + 63) / 64; }
+
+    std::span<const Type> fields() const;
+    const Type& element() const { return fields().front(); }
+    std::span<const int64_t> shape() const;
+
+    std::string spelling() const;
+    bool operator==(const Type& other) const;
+    bool matches(const Type& other) const {
+        return is(Kind::Unknown) || other.is(Kind::Unknown) || *this == other;
+    }
+
+private:
+    struct Parts;
+    Type(Kind kind, unsigned width, std::shared_ptr<const Parts> parts = {})
+        : kind_(kind), width_(width), parts_(std::move(parts)) {}
+
+    Kind kind_ = Kind::None;
+    unsigned width_ = 0;
+    std::shared_ptr<const Parts> parts_;
+};
+
+} // namespace sluice
