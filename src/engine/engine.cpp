@@ -1,0 +1,104 @@
+#include "engine/engine.h"
+
+#include <utility>
+
+#include "engine/events.h"
+#include "engine/replay.h"
+
+namespace sluice::engine {
+
+std::vector<Tier> tiers() {
+    return {Tier::Events, Tier::Replay};
+}
+
+std::string_view nameOf(Tier tier) {
+    return tier == Tier::Events ? "event" : "replay";
+}
+
+Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
+    : netlist_(netlist), listener_(listener), tuning_(tuning), state_(netlist),
+      eventsUntil_(tuning.top == Tier::Events ? UINT64_MAX : 0), allowance_(tuning.trial) {}
+
+Engine::~Engine() = default;
+
+Events& Engine::events() {
+    if (!events_)
+        events_ = std::make_unique<Events>(netlist_, state_, listener_);
+    if (std::exchange(eventsStale_, false))
+        events_->reload();
+    return *events_;
+}
+
+Replay& Engine::replay() {
+    if (!replay_)
+        replay_ = std::make_unique<Replay>(netlist_, state_, listener_, tuning_.tableBytes);
+    if (std::exchange(replayStale_, false))
+        replay_->reload();
+    return *replay_;
+}
+
+bool Engine::run(uint64_t until) {
+    bool stopped = false;
+    while (!stopped && state_.cycle < until)
+        stopped = state_.cycle < eventsUntil_ ? runEvents(std::min(until, eventsUntil_))
+                                              : runReplay(until);
+    return stopped;
+}
+
+bool Engine::runEvents(uint64_t until) {
+    const uint64_t start = state_.cycle;
+    const bool stopped = events().run(until);
+    statistics_.eventCycles += state_.cycle - start;
+    replayStale_ = true;
+    return stopped;
+}
+
+bool Engine::runReplay(uint64_t until) {
+    const uint64_t start = state_.cycle;
+    const uint64_t allowed = allowance_;
+    const Replay::Stop stop = replay().run(until, allowance_);
+    statistics_.replayCycles += state_.cycle - start;
+    statistics_.recordings += allowed - allowance_;
+    eventsStale_ = true;
+    if (stop == Replay::Stop::Reached || stop == Replay::Stop::Listener)
+        return stop == Replay::Stop::Listener;
+
+    // A recording costs about as much as two cycles on events.
+    const bool paid = state_.cycle - trialStart_ > 2 * (tuning_.trial - allowance_);
+    backOff_ = paid ? 1 : 2 * backOff_;
+    if (stop == Replay::Stop::Full) {
+        replay_->clear();
+        ++statistics_.clears;
+    }
+    if (stop == Replay::Stop::Full || !paid)
+        eventsUntil_ = state_.cycle + backOff_ * tuning_.trial;
+    trialStart_ = std::max(state_.cycle, eventsUntil_);
+    allowance_ = tuning_.trial;
+    return false;
+}
+
+void Engine::set(uint32_t reg, uint64_t value) {
+    state_.slots[reg] = value;
+    eventsStale_ = replayStale_ = true;
+}
+
+uint64_t Engine::value(logic::Signal signal) {
+    return events().value(signal);
+}
+
+const std::vector<Tally>& Engine::settleTallies() {
+    if (replay_)
+        replay_->settleTallies();
+    return state_.tallies;
+}
+
+Statistics Engine::statistics() const {
+    Statistics statistics = statistics_;
+    if (replay_) {
+        statistics.states = replay_->table().roots.size();
+        statistics.paths = replay_->table().paths.size();
+    }
+    return statistics;
+}
+
+} // namespace sluice::engine

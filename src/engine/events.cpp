@@ -1,0 +1,98 @@
+#include "engine/events.h"
+
+namespace sluice::engine {
+
+using namespace logic;
+
+Events::Events(const Netlist& netlist, State& state, Listener& listener)
+    : netlist_(netlist), state_(state), listener_(listener),
+      fanout_(netlist, Fanout::Reach::Enables), values_(netlist.nodes.size()),
+      agenda_(netlist.nodes.size() + netlist.effects.size()), enabled_(netlist.effects.size()) {
+    for (uint32_t i = 0; i < netlist.nodes.size() + netlist.effects.size(); ++i)
+        agenda_.insert(i);
+}
+
+bool Events::run(uint64_t until) {
+    bool stopped = false;
+    for (; state_.cycle < until && !stopped; ++state_.cycle) {
+        settle();
+        stopped = commit();
+    }
+    return stopped;
+}
+
+void Events::reload() {
+    for (uint32_t reg = 0; reg < netlist_.registers.size(); ++reg)
+        if (const Signal signal = fanout_.signalOf(reg);
+            signal != noSignal && values_[signal] != state_.slots[reg])
+            agenda_.insert(signal);
+    for (uint32_t array = 0; array < netlist_.arrays.size(); ++array)
+        for (const Signal read : fanout_.readsOf(array))
+            agenda_.insert(read);
+}
+
+uint64_t Events::value(Signal signal) {
+    settle();
+    return values_[signal];
+}
+
+inline uint64_t Events::compute(const Node& node) {
+    const auto [a, b, c] = node.fields;
+    if (isOperator(node.op))
+        return evaluate(node.op, node.width, values_[a], values_[b], values_[c]);
+    switch (node.op) {
+    case Op::Register: return state_.slots[a];
+    case Op::Read: return state_.arrays[b][values_[a]];
+    case Op::Call: return netlist_.functions[a](gather(netlist_.operands(node)));
+    case Op::Decide: return values_[a];
+    default: return node.value();
+    }
+}
+
+void Events::settle() {
+    const auto nodes = static_cast<uint32_t>(netlist_.nodes.size());
+    agenda_.drain([&](uint32_t index) {
+        if (index >= nodes) {
+            enabled_.assign(index - nodes, values_[netlist_.effects[index - nodes].enable] != 0);
+        } else if (const uint64_t value = compute(netlist_.nodes[index]); value != values_[index]) {
+            values_[index] = value;
+            for (const uint32_t reader : fanout_.readers(index))
+                agenda_.insert(reader);
+        }
+    });
+}
+
+bool Events::commit() {
+    bool stop = false;
+    enabled_.forEach([&](uint32_t index) {
+        const Effect& effect = netlist_.effects[index];
+        const auto operands = netlist_.operands(effect);
+        switch (effect.action) {
+        case Action::Load:
+            state_.slots[effect.target] = values_[operands[0]];
+            agenda_.insert(fanout_.signalOf(effect.target));
+            break;
+        case Action::Write:
+            state_.arrays[effect.target][values_[operands[0]]] = values_[operands[1]];
+            for (const Signal read : fanout_.readsOf(effect.target))
+                agenda_.insert(read);
+            break;
+        case Action::Count:
+            state_.tallies[effect.target].add({1, state_.cycle, state_.cycle});
+            break;
+        case Action::Report:
+            stop |= listener_.report(effect.target, state_.cycle, gather(operands));
+            break;
+        }
+    });
+    return stop;
+}
+
+LimbSpan Events::gather(std::span<const Signal> signals) {
+    gathered_.clear();
+    for (const Signal signal : signals)
+        gathered_.push_back(values_[signal]);
+    return gathered_;
+}
+
+} // namespace sluice::engine

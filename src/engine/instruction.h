@@ -1,0 +1,36 @@
+#pragma once
+
+#include "logic/operators.h"
+
+namespace sluice::engine {
+
+/// An index into `State::slots`: a register, a scratch value or a constant.
+using Slot = uint32_t;
+
+/// The operators have the codes that `logic::Op` gives them, and set `to` from `a`, `b` and `c`.
+enum class Code : uint8_t {
+#define SLUICE_ROW(name, arity, value) name,
+    SLUICE_OPERATORS(SLUICE_ROW)
+#undef SLUICE_ROW
+        Move, ///< `to` = `a`
+    Read,     ///< `to` = array number `b` at address `a`
+    Call,     ///< `to` = function number `b` of the `c` slots from `a` on
+    Guard,    ///< goes on if `a` is the number `b`, and otherwise at instruction `to`
+    Write,    ///< array number `to` at address `a` = `b`
+    Report,   ///< gives the tag `to` and the `c` slots from `a` on to the listener
+    End,      ///< of the cycle. `a` is the path's number, and `to` the next state's
+    Miss,     ///< nothing has been recorded from here on
+};
+
+/// One step of a recorded cycle. All guards of a cycle come before anything that changes a
+/// register or an array, so a cycle that misses can be started again.
+struct Instruction {
+    Code code = Code::Miss;
+    uint8_t width = 64;
+    uint32_t to = 0;
+    uint32_t a = 0;
+    uint32_t b = 0;
+    uint32_t c = 0;
+};
+
+} // namespace sluice::engine

@@ -1,0 +1,265 @@
+#include "engine/recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace sluice::engine {
+
+using namespace logic;
+
+namespace {
+
+constexpr uint32_t noMove = UINT32_MAX;
+
+} // namespace
+
+Recorder::Recorder(const Netlist& netlist, State& state)
+    : netlist_(netlist), state_(state), fanout_(netlist, Fanout::Reach::Control),
+      control_(netlist.nodes.size()), agenda_(netlist.nodes.size() + netlist.effects.size()),
+      candidates_(netlist.effects.size()), values_(netlist.nodes.size()),
+      readers_(netlist.registers.size()), moveInto_(netlist.registers.size(), noMove) {
+    uint32_t arguments = 0;
+    uint32_t scratch = 1; // one breaks rings of moves
+    for (Signal signal = 0; signal < netlist.nodes.size(); ++signal) {
+        const Node& node = netlist.nodes[signal];
+        const auto [a, b, c] = node.fields;
+        if (node.op == Op::Call)
+            arguments = std::max(arguments, c);
+        if (!node.control)
+            scratch += node.op == Op::Register ? 0 : 1;
+        else if (node.op == Op::Constant)
+            control_[signal] = Partial::of(node.value());
+        else if (node.op == Op::Register)
+            control_[signal] = Partial::of(state.slots[a]);
+        else if (node.op != Op::Decide)
+            control_[signal] = evaluatePartly(node, control_[a], control_[b], control_[c]);
+    }
+    for (uint32_t i = 0; i < netlist.effects.size(); ++i) {
+        arguments = std::max(arguments, netlist.effects[i].count);
+        candidates_.assign(i, !control_[netlist.effects[i].enable].is(0));
+    }
+    firstArgument_ = static_cast<Slot>(netlist.registers.size());
+    firstScratch_ = firstArgument_ + arguments;
+    firstConstant_ = firstScratch_ + scratch;
+    state.slots.resize(firstConstant_);
+}
+
+void Recorder::setControl(uint32_t reg, uint64_t value) {
+    const Signal signal = fanout_.signalOf(reg);
+    if (signal == noSignal || control_[signal].is(value))
+        return;
+    control_[signal] = Partial::of(value);
+    for (const uint32_t reader : fanout_.readers(signal))
+        agenda_.insert(reader);
+}
+
+void Recorder::settleControl() {
+    const auto nodes = static_cast<uint32_t>(netlist_.nodes.size());
+    agenda_.drain([&](uint32_t index) {
+        if (index >= nodes) {
+            candidates_.assign(index - nodes,
+                               !control_[netlist_.effects[index - nodes].enable].is(0));
+            return;
+        }
+        const Node& node = netlist_.nodes[index];
+        const auto [a, b, c] = node.fields;
+        const Partial value = evaluatePartly(node, control_[a], control_[b], control_[c]);
+        if (value == control_[index])
+            return;
+        control_[index] = value;
+        for (const uint32_t reader : fanout_.readers(index))
+            agenda_.insert(reader);
+    });
+}
+
+Recording& Recorder::record() {
+    settleControl();
+    if (++serial_ == 0) {
+        values_.assign(values_.size(), {});
+        serial_ = 1;
+    }
+    nextScratch_ = firstScratch_;
+    recording_.instructions.clear();
+    recording_.changes.clear();
+    recording_.tallies.clear();
+    guarded_.clear();
+    enabled_.clear();
+    moves_.clear();
+
+    candidates_.forEach([&](uint32_t index) { prepare(netlist_.effects[index]); });
+    for (const Effect* effect : enabled_)
+        addEffect(*effect);
+    addMoves();
+    return recording_;
+}
+
+void Recorder::prepare(const Effect& effect) {
+    if (!resolve(effect.enable).now)
+        return;
+    for (const Signal operand : netlist_.operands(effect))
+        resolve(operand);
+    enabled_.push_back(&effect);
+}
+
+void Recorder::addEffect(const Effect& effect) {
+    const auto operands = netlist_.operands(effect);
+    switch (effect.action) {
+    case Action::Load:
+        if (netlist_.loadsControl(effect))
+            recording_.changes.push_back({effect.target, values_[operands[0]].now});
+        else if (const Slot from = slotOf(operands[0]); from != effect.target)
+            moves_.push_back({effect.target, from});
+        break;
+    case Action::Write:
+        recording_.instructions.push_back(
+            {Code::Write, 64, effect.target, slotOf(operands[0]), slotOf(operands[1])});
+        break;
+    case Action::Count: recording_.tallies.push_back(effect.target); break;
+    case Action::Report:
+        passArguments(operands);
+        recording_.instructions.push_back(
+            {Code::Report, 64, effect.target, firstArgument_, 0, effect.count});
+        break;
+    }
+}
+
+/// Registers load all at once, so a move must wait for those that read its target.
+void Recorder::addMoves() {
+    const auto isRegister = [&](Slot slot) { return slot < firstArgument_; };
+    for (uint32_t i = 0; i < moves_.size(); ++i) {
+        moveInto_[moves_[i].to] = i;
+        if (isRegister(moves_[i].from))
+            ++readers_[moves_[i].from];
+    }
+    // Emits the move into `to`, then the one that this frees, and so on. `saved` is in scratch.
+    const auto emitChain = [&](Slot to, Slot saved) {
+        while (isRegister(to) && moveInto_[to] != noMove && readers_[to] == 0) {
+            const Slot from = moves_[std::exchange(moveInto_[to], noMove)].from;
+            recording_.instructions.push_back(
+                {Code::Move, 64, to, from == saved ? nextScratch_ : from});
+            if (isRegister(from) && from != saved)
+                --readers_[from];
+            to = from;
+        }
+    };
+    for (const Move& move : moves_)
+        emitChain(move.to, fixed);
+    for (const Move& move : moves_) { // only rings are left
+        if (moveInto_[move.to] == noMove)
+            continue;
+        recording_.instructions.push_back({Code::Move, 64, nextScratch_, move.to});
+        readers_[move.to] = 0;
+        emitChain(move.to, move.to);
+    }
+}
+
+/// Depth first, on a stack of its own: a path can be as long as the circuit.
+const Recorder::Value& Recorder::resolve(Signal root) {
+    if (!isResolved(root))
+        stack_.push_back(root);
+    while (!stack_.empty()) {
+        const Signal signal = stack_.back();
+        const Node& node = netlist_.nodes[signal];
+        if (const Signal missing = missingOperand(node); missing != noSignal) {
+            stack_.push_back(missing);
+        } else {
+            values_[signal] = compute(node);
+            values_[signal].recording = serial_;
+            stack_.pop_back();
+        }
+    }
+    return values_[root];
+}
+
+bool Recorder::isResolved(Signal signal) {
+    if (control_[signal].known)
+        values_[signal] = {control_[signal].value, fixed, serial_};
+    return values_[signal].recording == serial_;
+}
+
+/// The next operand that the node's value hangs on, if any.
+Signal Recorder::missingOperand(const Node& node) {
+    const auto [a, b, c] = node.fields;
+    if (isOperator(node.op)) {
+        if (control_[b].known && absorbs(node.op, node.width, control_[b].value))
+            return isResolved(b) ? noSignal : b;
+        if (!isResolved(a))
+            return a;
+        if (values_[a].slot == fixed && absorbs(node.op, node.width, values_[a].now))
+            return noSignal;
+        if (values_[a].slot == fixed && node.op == Op::Select) {
+            const Signal chosen = values_[a].now ? b : c;
+            return isResolved(chosen) ? noSignal : chosen;
+        }
+    }
+    for (const Signal operand : netlist_.operands(node))
+        if (!isResolved(operand))
+            return operand;
+    return noSignal;
+}
+
+Recorder::Value Recorder::compute(const Node& node) {
+    const auto [a, b, c] = node.fields;
+    switch (node.op) {
+    case Op::Register: return {state_.slots[a], a};
+    case Op::Decide: return guard(values_[a]);
+    case Op::Read: return emit({Code::Read, 64, 0, slotOf(a), b}, state_.arrays[b][values_[a].now]);
+    case Op::Call:
+        passArguments(netlist_.operands(node));
+        return emit({Code::Call, 64, 0, firstArgument_, a, c},
+                    netlist_.functions[a](LimbSpan(state_.slots).subspan(firstArgument_, c)));
+    default: return computeOperator(node);
+    }
+}
+
+Recorder::Value Recorder::computeOperator(const Node& node) {
+    const auto [a, b, c] = node.fields;
+    const auto isFixed = [&](Signal s) { return isResolved(s) && values_[s].slot == fixed; };
+    if (node.op == Op::Select && isFixed(a))
+        return values_[values_[a].now ? b : c];
+    for (const Signal operand : {a, b})
+        if (isFixed(operand) && absorbs(node.op, node.width, values_[operand].now))
+            return values_[operand];
+    // Operands that the operator does not have are the constant 0.
+    const bool folds = std::ranges::count_if(node.fields, isFixed) == 3;
+    const uint64_t now =
+        evaluate(node.op, node.width, values_[a].now, values_[b].now, values_[c].now);
+    if (folds)
+        return {now, fixed};
+    return emit({static_cast<Code>(node.op), node.width, 0, slotOf(a), slotOf(b), slotOf(c)}, now);
+}
+
+Recorder::Value Recorder::guard(const Value& bit) {
+    if (bit.slot != fixed && std::ranges::find(guarded_, bit.slot) == guarded_.end()) {
+        guarded_.push_back(bit.slot);
+        recording_.instructions.push_back({Code::Guard, 1, 0, bit.slot, uint32_t(bit.now)});
+    }
+    return {bit.now, fixed};
+}
+
+Recorder::Value Recorder::emit(Instruction instruction, uint64_t now) {
+    instruction.to = nextScratch_++;
+    recording_.instructions.push_back(instruction);
+    return {now, instruction.to};
+}
+
+void Recorder::passArguments(std::span<const Signal> signals) {
+    Slot argument = firstArgument_;
+    for (const Signal signal : signals) {
+        recording_.instructions.push_back({Code::Move, 64, argument, slotOf(signal)});
+        state_.slots[argument++] = values_[signal].now;
+    }
+}
+
+Slot Recorder::slotOf(Signal signal) {
+    const Value& value = values_[signal];
+    if (value.slot != fixed)
+        return value.slot;
+    const auto [entry, isNew] =
+        constants_.try_emplace(value.now, static_cast<Slot>(state_.slots.size()));
+    if (isNew)
+        state_.slots.push_back(value.now);
+    return entry->second;
+}
+
+} // namespace sluice::engine

@@ -1,0 +1,158 @@
+#include "logic/builder.h"
+
+#include "logic/expressions.h"
+#include "support/limits.h"
+#include "support/source.h"
+#include "support/text.h"
+
+namespace sluice::logic {
+namespace {
+
+[[noreturn]] void tooLarge() {
+    fail({}, "the circuit needs more than the limit of {} signals", grouped(limits::signals));
+}
+
+} // namespace
+
+Word Word::like(int64_t value) const {
+    if (width == 0)
+        return *this;
+    return width <= 64 ? builder->constant(value & maskOf(width), width)
+                       : builder->constant(limbsOf(value, width), width);
+}
+
+void Register::load(Bit enable, Word value) const {
+    for (unsigned i = 0; i < limbs(); ++i)
+        builder->add(Action::Load, enable, index + i, {value.limb(i)});
+}
+
+void Register::next(Word value) const {
+    load(builder->bit(true), value);
+}
+
+void Flag::next(Bit value) const {
+    builder->add(Action::Load, builder->bit(true), index, {value});
+}
+
+Word Array::operator[](Word address) const {
+    const Signal inside = resize(address, addressBits).signal;
+    return builder->fromLimbs(width, [&](unsigned i) {
+        return Word{builder, builder->add({Op::Read, 64, false, {inside, index + i, 0}}), 64};
+    });
+}
+
+void Array::write(Bit enable, Word address, Word value) const {
+    const Word inside = resize(resize(address, addressBits), 64);
+    for (unsigned i = 0; i < value.limbs(); ++i)
+        builder->add(Action::Write, enable, index + i, {inside, value.limb(i)});
+}
+
+Builder::Builder() {
+    draft_.nodes = {Node::constant(0), Node::constant(1)};
+}
+
+Signal Builder::add(const Node& node) {
+    if (draft_.nodes.size() >= limits::signals)
+        tooLarge();
+    draft_.nodes.push_back(node);
+    return static_cast<Signal>(draft_.nodes.size() - 1);
+}
+
+void Builder::add(Action action, Bit enable, uint32_t target, const std::vector<Word>& operands) {
+    const uint32_t first = addToList(operands);
+    draft_.effects.push_back(
+        {action, enable.signal, target, first, static_cast<uint32_t>(draft_.lists.size() - first)});
+}
+
+uint32_t Builder::addToList(const std::vector<Word>& words) {
+    const auto first = static_cast<uint32_t>(draft_.lists.size());
+    if (first >= limits::signals)
+        tooLarge();
+    for (const Word& word : words)
+        for (unsigned i = 0; i < word.limbs(); ++i)
+            draft_.lists.push_back(word.signal + i);
+    return first;
+}
+
+Word Builder::constant(uint64_t value, unsigned width) {
+    if (width > 64)
+        return constant(LimbSpan(&value, 1), width);
+    return {this, value <= 1 ? static_cast<Signal>(value) : add(Node::constant(value)), width};
+}
+
+Word Builder::constant(LimbSpan value, unsigned width) {
+    return fromLimbs(width,
+                     [&](unsigned i) { return constant(i < value.size() ? value[i] : 0, 64); });
+}
+
+Word Builder::wire(unsigned width) {
+    const Word word{this, width ? static_cast<Signal>(draft_.nodes.size()) : zeroSignal, width};
+    for (unsigned i = 0; i < word.limbs(); ++i)
+        add({Op::Wire, 64, false, {noSignal, 0, 0}});
+    return word;
+}
+
+void Builder::drive(Word wire, Word value) {
+    require(wire.limbs() == value.limbs(), "a wire is driven with another width");
+    for (unsigned i = 0; i < wire.limbs(); ++i) {
+        Node& node = draft_.nodes[wire.signal + i];
+        require(node.op == Op::Wire && node.fields[0] == noSignal, "a wire is driven twice");
+        node.fields[0] = value.signal + i;
+    }
+}
+
+Flag Builder::flag(bool initial) {
+    const uint64_t value = initial ? 1 : 0;
+    const Register bit = newRegister(Role::Control, 1, {&value, 1});
+    return {{this, bit.signal}, bit.index};
+}
+
+Register Builder::newRegister(Role role, unsigned width, LimbSpan initial) {
+    const Register word{
+        {this, width ? static_cast<Signal>(draft_.nodes.size()) : zeroSignal, width},
+        static_cast<uint32_t>(draft_.registers.size())};
+    for (unsigned i = 0; i < word.limbs(); ++i) {
+        const auto bits = static_cast<uint8_t>(word.limb(i).width);
+        add({Op::Register, bits, role == Role::Control, {word.index + i, 0, 0}});
+        draft_.registers.push_back({role, bits, i < initial.size() ? initial[i] : 0});
+    }
+    return word;
+}
+
+Array Builder::array(size_t size, unsigned width, LimbSpan initial) {
+    const Array array{this, static_cast<uint32_t>(draft_.arrays.size()), width, bitsToIndex(size)};
+    const unsigned limbs = limbsFor(width);
+    for (unsigned limb = 0; limb < limbs; ++limb) {
+        draft_.arrays.push_back({size_t{1} << array.addressBits, {}});
+        for (size_t i = limb; i < initial.size(); i += limbs)
+            draft_.arrays.back().initial.push_back(initial[i]);
+    }
+    return array;
+}
+
+Word Builder::call(const std::vector<Word>& operands, unsigned width, Function function) {
+    const uint32_t first = addToList(operands);
+    const auto count = static_cast<uint32_t>(draft_.lists.size() - first);
+    const auto index = static_cast<uint32_t>(draft_.functions.size());
+    draft_.functions.push_back(std::move(function));
+    return {this, add({Op::Call, 64, false, {index, first, count}}), width};
+}
+
+Word Builder::callWide(const std::vector<Word>& operands, unsigned width,
+                       const std::function<Limbs(LimbSpan)>& function) {
+    // Each limb computes the whole result again. That keeps one value to a node, in every engine.
+    return fromLimbs(width, [&](unsigned i) {
+        return call(operands, 64, [=](LimbSpan values) { return function(values)[i]; });
+    });
+}
+
+uint32_t Builder::count(Bit when) {
+    add(Action::Count, when, draft_.tallies, {});
+    return draft_.tallies++;
+}
+
+void Builder::report(Bit when, uint32_t tag, const std::vector<Word>& values) {
+    add(Action::Report, when, tag, values);
+}
+
+} // namespace sluice::logic

@@ -1,0 +1,102 @@
+#pragma once
+
+// A netlist is a synchronous circuit that knows nothing of tokens. In each cycle its *nodes* are
+// computed from the registers and arrays, and then the *effects* that are enabled all happen at
+// once: registers load, arrays are written, and probes fire.
+//
+// Registers are of two kinds. Control registers say where tokens are, and data registers hold
+// their values. A node is control if it is made only of constants, control registers and `Decide`
+// nodes. Every enable is control, and so is whatever a control register loads. Data therefore
+// steers a cycle only through `Decide`, which is what replay relies on.
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "logic/operators.h"
+
+namespace sluice::logic {
+
+/// The index of a node. Its value has at most 64 bits.
+using Signal = uint32_t;
+constexpr Signal noSignal = UINT32_MAX;
+
+/// Every netlist starts with these two constants.
+constexpr Signal zeroSignal = 0;
+constexpr Signal oneSignal = 1;
+
+/// Besides an operator, a node can be:
+///
+///     Constant   fields: the low and the high half of the value
+///     Register   fields: the register
+///     Read       fields: the address, the array
+///     Call       fields: the function, and the start and length of its operands in `lists`
+///     Decide     fields: a data bit. It has that bit's value, as control
+///     Wire       fields: its driver. Only a draft has wires
+struct Node {
+    Op op = Op::Constant;
+    uint8_t width = 1;
+    bool control = false;
+    std::array<uint32_t, 3> fields = {};
+
+    static Node constant(uint64_t value) {
+        return {Op::Constant, 64, true, {uint32_t(value), uint32_t(value >> 32), 0}};
+    }
+    uint64_t value() const { return uint64_t{fields[1]} << 32 | fields[0]; }
+    bool operator==(const Node&) const = default;
+};
+
+enum class Role : uint8_t { Control, Data };
+
+struct RegisterSpec {
+    Role role;
+    uint8_t width;
+    uint64_t initial;
+};
+
+struct ArraySpec {
+    size_t size; ///< a power of two, so that a mask keeps every address inside
+    Limbs initial;
+};
+
+enum class Action : uint8_t {
+    Load,   ///< the target is a register; the operand is its next value
+    Write,  ///< the target is an array; the operands are address and value. The last write wins
+    Count,  ///< the target is a tally
+    Report, ///< the target is a tag, which the listener gets with the operands' values
+};
+
+struct Effect {
+    Action action;
+    Signal enable;
+    uint32_t target;
+    uint32_t first; ///< of its operands in `lists`
+    uint32_t count;
+};
+
+/// A pure function, for what is too rare or too wide to be an operator.
+using Function = std::function<uint64_t(LimbSpan)>;
+
+struct Netlist {
+    std::vector<Node> nodes; ///< once compiled, each comes after its operands
+    std::vector<Effect> effects;
+    std::vector<Signal> lists;
+    std::vector<RegisterSpec> registers;
+    std::vector<ArraySpec> arrays;
+    std::vector<Function> functions;
+    uint32_t tallies = 0;
+
+    std::span<const Signal> operands(const Node& node) const {
+        if (node.op == Op::Call)
+            return {lists.data() + node.fields[1], node.fields[2]};
+        return {node.fields.data(), arityOf(node.op)};
+    }
+    std::span<const Signal> operands(const Effect& effect) const {
+        return {lists.data() + effect.first, effect.count};
+    }
+    bool loadsControl(const Effect& effect) const {
+        return effect.action == Action::Load && registers[effect.target].role == Role::Control;
+    }
+};
+
+} // namespace sluice::logic
