@@ -1,0 +1,58 @@
+#include "circuit/circuit.h"
+
+namespace sluice {
+
+std::string Circuit::qualified(ScopeId scope, std::string_view local) const {
+    std::string path(local);
+    for (; scopes[scope].parent; scope = scopes[scope].parent)
+        path.insert(0, scopes[scope].name + "/");
+    return path;
+}
+
+std::vector<ChannelAlias> Circuit::channelNames() const {
+    std::vector<ChannelAlias> names;
+    for (const ChannelId id : channels.ids())
+        if (!channels[id].added)
+            names.push_back({channels[id].name, channels[id].scope, id});
+    names.insert(names.end(), aliases.begin(), aliases.end());
+    return names;
+}
+
+UnitId Circuit::add(Unit unit) {
+    const UnitId id = units.add(std::move(unit));
+    const Unit& added = units[id];
+    for (uint32_t i = 0; i < added.outputs.size(); ++i)
+        channels[added.outputs[i]].from = {id, i};
+    for (uint32_t i = 0; i < added.inputs.size(); ++i)
+        if (added.inputs[i])
+            channels[added.inputs[i]].to = {id, i};
+    return id;
+}
+
+void Circuit::attach(ChannelId channel, Pin to) {
+    channels[channel].to = to;
+    units[to.unit].inputs[to.number] = channel;
+}
+
+UnitId accessBehind(const Circuit& circuit, ChannelId channel) {
+    // Units of one input can form a ring, so the walk is bounded.
+    for (size_t steps = 0; steps < circuit.units.size(); ++steps) {
+        const Unit& unit = circuit.producer(channel);
+        if (unit.kind == UnitKind::Load || unit.kind == UnitKind::Store)
+            return circuit.channels[channel].from.unit;
+        if (unit.inputs.size() != 1 || unit.kind == UnitKind::Memory)
+            break;
+        channel = unit.inputs[0];
+    }
+    return {};
+}
+
+uint64_t wordsIn(std::span<const int64_t> shape) {
+    uint64_t words = 1;
+    for (const int64_t size : shape)
+        if (__builtin_mul_overflow(words, static_cast<uint64_t>(size), &words))
+            return UINT64_MAX;
+    return words;
+}
+
+} // namespace sluice

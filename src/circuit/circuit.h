@@ -1,0 +1,155 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "support/bits.h"
+#include "support/id.h"
+#include "support/source.h"
+#include "support/type.h"
+
+namespace sluice {
+
+namespace units {
+class Wiring;
+}
+
+using UnitId = Id<struct Unit>;
+using ChannelId = Id<struct Channel>;
+using MemoryId = Id<struct Memory>;
+using ScopeId = Id<struct Scope>;
+
+/// The equations of a unit. src/units has them all; the graph only carries them.
+using Behaviour = std::function<void(units::Wiring&)>;
+
+/// What a unit is for, as far as code that walks the graph must know.
+enum class UnitKind : uint8_t {
+    Argument,
+    Result,
+    Instance, ///< only before inlining
+    Wire,
+    Source,
+    Sink,
+    Fork,
+    Buffer,
+    Merge,
+    Mux,
+    Branch,
+    Load,
+    Store,
+    Memory,
+    Operator,
+};
+
+struct Unit {
+    UnitKind kind = UnitKind::Operator;
+    std::string_view op;
+    Behaviour behaviour = {};
+    std::string name = {};
+    Location location = {};
+    ScopeId scope = {0};
+    std::vector<ChannelId> inputs = {};
+    std::vector<ChannelId> outputs = {};
+    MemoryId memory = {}; ///< the array that a memory unit serves
+    uint32_t callee = 0;  ///< an instance's function, by its position in the file
+    bool added = false;   ///< by sluice; it has the name and place of the unit before it
+};
+
+/// An input or an output of a unit.
+struct Pin {
+    UnitId unit;
+    uint32_t number = 0;
+};
+
+struct Channel {
+    Type type;
+    std::string name; ///< within its scope
+    ScopeId scope = {0};
+    Pin from = {};
+    Pin to = {};
+    bool added = false; ///< the far side of an added unit; it has the name of the near side
+};
+
+/// One more name of a channel that crosses into or out of an instance.
+struct ChannelAlias {
+    std::string name;
+    ScopeId scope;
+    ChannelId channel;
+};
+
+struct Memory {
+    std::string name; ///< within its scope
+    Type type;
+    Location location;
+    ScopeId scope = {0};
+    bool read = false;
+    bool written = false;
+};
+
+/// The top function, or one instance of another.
+struct Scope {
+    std::string name; ///< `CALLEE.K`
+    ScopeId parent;
+};
+
+/// An argument or a result of a function. A memref argument has a memory instead of a unit.
+struct Port {
+    std::string name;
+    std::string ssaName;
+    Type type;
+    Location location;
+    UnitId unit = {};
+    MemoryId memory = {};
+
+    bool carriesData() const { return !type.is(Type::Kind::None) && !type.is(Type::Kind::MemRef); }
+};
+
+/// The token graph of one function: units, joined by channels that have one end each.
+struct Circuit {
+    std::shared_ptr<const Source> source;
+    std::string name;
+    std::string_view dialect;
+    Location location;
+    std::vector<Port> arguments;
+    std::vector<Port> results;
+    IdVector<UnitId, Unit> units;
+    IdVector<ChannelId, Channel> channels;
+    IdVector<MemoryId, Memory> memories;
+    IdVector<ScopeId, Scope> scopes{1};
+    std::vector<ChannelAlias> aliases;
+    /// What was assumed in reading the file.
+    std::vector<Diagnostic> notes;
+    /// A default that changes the cycles, and so belongs in the summary.
+    std::string_view assumption;
+    /// What to tell a user whose circuit has a ring with no buffer.
+    std::string_view bufferAdvice;
+    /// How many cycles the testbench runs before the one that it calls 0.
+    uint64_t leadIn = 0;
+
+    /// The testbench's number for a cycle that is `step` cycles after reset.
+    int64_t cycleAt(uint64_t step) const { return static_cast<int64_t>(step - leadIn); }
+    /// A name with the prefix of its instance, such as `stage.0/%3`.
+    std::string qualified(ScopeId scope, std::string_view local) const;
+    template <class Named>
+    std::string nameOf(const Named& thing) const {
+        return qualified(thing.scope, thing.name);
+    }
+    /// Every name that the file gives to a channel.
+    std::vector<ChannelAlias> channelNames() const;
+
+    const Unit& producer(ChannelId channel) const { return units[channels[channel].from.unit]; }
+    const Unit& consumer(ChannelId channel) const { return units[channels[channel].to.unit]; }
+
+    /// Adds a unit, and makes it the end of the channels that it lists.
+    UnitId add(Unit unit);
+    void attach(ChannelId channel, Pin to);
+};
+
+/// The load or store that a channel into a memory comes from, behind any units of one input.
+UnitId accessBehind(const Circuit& circuit, ChannelId channel);
+
+/// The number of words in an array of static shape, up to the largest number.
+uint64_t wordsIn(std::span<const int64_t> shape);
+
+} // namespace sluice

@@ -1,0 +1,34 @@
+#include "circuit/edit.h"
+
+namespace sluice {
+
+UnitId interpose(Circuit& circuit, ChannelId channel, Unit pattern,
+                 std::span<const Pin> consumers) {
+    const Unit& producer = circuit.producer(channel);
+    pattern.name = producer.name;
+    pattern.location = producer.location;
+    pattern.scope = producer.scope;
+    pattern.added = true;
+    pattern.inputs = {channel};
+    for (const Pin consumer : consumers) {
+        Channel farSide = circuit.channels[channel];
+        farSide.added = true;
+        pattern.outputs.push_back(circuit.channels.add(std::move(farSide)));
+        circuit.attach(pattern.outputs.back(), consumer);
+    }
+    return circuit.add(std::move(pattern));
+}
+
+UnitId addBuffer(Circuit& circuit, ChannelId channel, const Unit& buffer) {
+    const Pin consumer = circuit.channels[channel].to;
+    return interpose(circuit, channel, buffer, {&consumer, 1});
+}
+
+void addBuffers(Circuit& circuit, const Unit& buffer,
+                const std::function<bool(ChannelId)>& wanted) {
+    for (const ChannelId channel : circuit.channels.ids())
+        if (wanted(channel))
+            addBuffer(circuit, channel, buffer);
+}
+
+} // namespace sluice

@@ -1,0 +1,53 @@
+#include "circuit/graph.h"
+
+#include <boost/graph/breadth_first_search.hpp>
+
+#include "circuit/reach.h"
+
+namespace sluice {
+
+TokenGraph tokenGraph(const Circuit& circuit, Direction direction,
+                      const std::function<bool(ChannelId)>& wanted) {
+    std::vector<std::pair<uint32_t, uint32_t>> edges;
+    std::vector<ChannelId> channels;
+    const bool down = direction == Direction::Downstream;
+    for (const UnitId unit : circuit.units.ids())
+        for (const ChannelId id : down ? circuit.units[unit].outputs : circuit.units[unit].inputs) {
+            if (!wanted(id))
+                continue;
+            const Channel& channel = circuit.channels[id];
+            edges.emplace_back(unit.index, (down ? channel.to : channel.from).unit.index);
+            channels.push_back(id);
+        }
+    return {boost::edges_are_sorted, edges.begin(), edges.end(), channels.begin(),
+            static_cast<uint32_t>(circuit.units.size())};
+}
+
+IdVector<UnitId, bool> unitsThatFeed(const Circuit& circuit, std::span<const UnitId> targets) {
+    const TokenGraph graph =
+        tokenGraph(circuit, Direction::Upstream, [](ChannelId) { return true; });
+    std::vector<uint32_t> starts;
+    for (const UnitId target : targets)
+        starts.push_back(target.index);
+    std::vector<boost::default_color_type> colours(circuit.units.size(), boost::white_color);
+    boost::queue<uint32_t> queue;
+    boost::breadth_first_visit(graph, starts.begin(), starts.end(), queue,
+                               boost::default_bfs_visitor(), colours.data());
+
+    IdVector<UnitId, bool> reached;
+    for (const auto colour : colours)
+        reached.add(colour != boost::white_color);
+    return reached;
+}
+
+IdVector<UnitId, bool> unitsThatAreUsed(const Circuit& circuit) {
+    std::vector<UnitId> users;
+    for (const UnitId id : circuit.units.ids())
+        if (const UnitKind kind = circuit.units[id].kind;
+            kind != UnitKind::Argument && kind != UnitKind::Fork && kind != UnitKind::Buffer &&
+            kind != UnitKind::Sink)
+            users.push_back(id);
+    return unitsThatFeed(circuit, users);
+}
+
+} // namespace sluice

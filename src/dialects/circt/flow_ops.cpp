@@ -1,0 +1,234 @@
+#include "dialects/circt/dialect.h"
+#include "dialects/forms.h"
+#include "support/limits.h"
+#include "support/text.h"
+#include "units/basic.h"
+#include "units/buffers.h"
+#include "units/circt.h"
+
+namespace sluice::dialects::circt {
+namespace {
+
+namespace unit = units::circt;
+using ir::Operation;
+using ir::Parser;
+using ir::TokenKind;
+
+void parseSource(Parser& parser, Operation& op) {
+    parser.parseAttributes(op.attributes);
+    op.resultTypes = {parser.accept(":") ? parser.parseType() : Type::none()};
+}
+
+void parseSync(Parser& parser, Operation& op) {
+    parser.parseOperands(op);
+    parseAttributesAndColon(parser, op);
+    op.resultTypes = parser.parseTypes();
+    assignTypes(op, op.resultTypes);
+}
+
+void parseJoin(Parser& parser, Operation& op) {
+    parser.parseOperands(op);
+    parseAttributesAndColon(parser, op);
+    const std::vector<Type> types = parser.parseTypes();
+    if (types.size() == 1) // until 2022
+        setOperandTypes(op, types[0]);
+    else
+        assignTypes(op, types);
+    op.resultTypes = {Type::none()};
+}
+
+void parseControlMerge(Parser& parser, Operation& op) {
+    parseUniform(parser, op);
+    op.resultTypes.push_back(parser.accept(",") ? parser.parseType() : Type::index());
+}
+
+void parseMux(Parser& parser, Operation& op) {
+    parser.parseOperand(op);
+    parser.parseOperands(op, "[", "]");
+    parseAttributesAndColon(parser, op);
+    op.operands[0].type = parser.parseType();
+    parser.expect(",");
+    op.resultTypes = {parser.parseType()};
+    setOperandTypes(op, op.resultTypes[0], 1);
+}
+
+void parseConditionalBranch(Parser& parser, Operation& op) {
+    parser.parseOperands(op);
+    parseAttributesAndColon(parser, op);
+    const Type type = parser.parseType();
+    assignTypes(op, {Type::integer(1), type});
+    op.resultTypes = {type, type};
+}
+
+void parseConstant(Parser& parser, Operation& op) {
+    if (!parser.at(TokenKind::Value)) {
+        findArithmetic("std.constant")->parse(parser, op);
+        return;
+    }
+    parser.parseOperand(op);
+    parseAttributesAndColon(parser, op);
+    op.operands[0].type = Type::none();
+    op.resultTypes = {parser.parseType()};
+}
+
+void parseBuffer(Parser& parser, Operation& op) {
+    op.attributes.push_back({"slots", parseBracketedNumber(parser)});
+    const Location afterSlots = parser.location();
+    if (parser.at(TokenKind::Word))
+        op.attributes.push_back({"bufferType", parser.expectSpan(TokenKind::Word, "seq or fifo")});
+    parseUniform(parser, op);
+    if (!ir::find(op.attributes, "bufferType") && !ir::find(op.attributes, "sequential"))
+        fail(afterSlots, "expected the kind of buffer, seq or fifo");
+}
+
+Type parseTupleType(Parser& parser, Operation& op) {
+    parser.parseOperands(op);
+    parseAttributesAndColon(parser, op);
+    const Location where = parser.location();
+    Type type = parser.parseType();
+    if (!type.is(Type::Kind::Tuple))
+        fail(where, "expected a tuple type, but found {}", type.spelling());
+    return type;
+}
+
+void parsePack(Parser& parser, Operation& op) {
+    const Type tuple = parseTupleType(parser, op);
+    assignTypes(op, {tuple.fields().begin(), tuple.fields().end()});
+    op.resultTypes = {tuple};
+}
+
+void parseUnpack(Parser& parser, Operation& op) {
+    const Type tuple = parseTupleType(parser, op);
+    assignTypes(op, {tuple});
+    op.resultTypes.assign(tuple.fields().begin(), tuple.fields().end());
+}
+
+void buildJoin(OpSite& site) {
+    site.expectAtLeast(1, 1);
+    site.expectCounts(site.inputs(), 1);
+    site.expectOut(0, Type::none());
+    site.build(UnitKind::Operator, unit::join);
+}
+
+void buildSync(OpSite& site) {
+    site.expectAtLeast(1, 1);
+    site.expectCounts(site.inputs(), site.inputs());
+    for (size_t i = 0; i < site.inputs(); ++i)
+        site.expectOut(i, site.in(i));
+    site.build(UnitKind::Operator, unit::sync);
+}
+
+void buildNever(OpSite& site) {
+    site.expectCounts(0, 1);
+    site.build(UnitKind::Source, units::never);
+}
+
+void buildPack(OpSite& site) {
+    site.expectAtLeast(0, 1);
+    if (!site.out().is(Type::Kind::Tuple))
+        site.reject("gives a tuple, not {}", site.out().spelling());
+    site.expectCounts(site.out().fields().size(), 1);
+    for (size_t i = 0; i < site.inputs(); ++i)
+        site.expectIn(i, site.out().fields()[i]);
+    site.build(UnitKind::Operator, unit::pack);
+}
+
+void buildUnpack(OpSite& site) {
+    site.expectCounts(1, site.outputs());
+    if (!site.in().is(Type::Kind::Tuple))
+        site.reject("needs a tuple, not {}", site.in().spelling());
+    site.expectCounts(1, site.in().fields().size());
+    for (size_t i = 0; i < site.outputs(); ++i)
+        site.expectOut(i, site.in().fields()[i]);
+    site.build(UnitKind::Fork, unit::unpack);
+}
+
+/// The tokens of `initValues`, in the order in which they come out.
+Limbs initialTokens(const OpSite& site, const ir::AttributeValue& attribute, uint64_t slots) {
+    const auto values = attribute.list();
+    if (values.size() != slots)
+        site.reject("has {}, and so needs {} in 'initValues', not {}", counted(slots, "stage"),
+                    counted(slots, "value"), values.size());
+    if (site.out().is(Type::Kind::Tuple))
+        refuse(attribute.location(), "sluice does not model 'initValues' for a tuple");
+    Limbs tokens;
+    for (size_t i = slots; i-- > 0;) {
+        const ir::Constant given = values[i].constant(Type::integer(64));
+        if (!given.type.isIntegral() || given.type.limbs() != 1)
+            fail(values[i].location(), "an initial value is an integer of at most 64 bits");
+        const Limbs token =
+            limbsOf(signedValue(given.value[0], given.type.width()), site.out().width());
+        tokens.insert(tokens.end(), token.begin(), token.end());
+    }
+    return tokens;
+}
+
+void buildBuffer(OpSite& site) {
+    site.expectCounts(1, 1);
+    const uint64_t slots =
+        site.need({"slots", "size"}).count(1, limits::bufferSlots, "a buffer's size");
+    bool sequential = true;
+    bool transparent = false;
+    if (const auto old = site.attribute("sequential")) {
+        sequential = old->boolean();
+        transparent = !sequential;
+    } else {
+        const ir::AttributeValue kind = site.need({"bufferType"});
+        const std::string word = !kind.isNumber() ? kind.keyword()
+                                 : kind.integer() ? "fifo"
+                                                  : "seq";
+        if (word != "seq" && word != "fifo")
+            fail(kind.location(), "a buffer is seq or fifo, not '{}'", word);
+        sequential = word == "seq";
+        transparent = !sequential && site.options().transparentFifos.value_or(false);
+        if (!sequential && !site.options().transparentFifos)
+            site.note("fifo buffers are timed like seq ones, as CIRCT's hardware builds them; "
+                      "--fifo transparent gives them the meaning of the dialect's manual");
+    }
+
+    std::optional<Limbs> tokens;
+    if (const auto initial = site.attribute("initValues")) {
+        if (!sequential)
+            site.reject("may have 'initValues' only if it is a seq buffer");
+        tokens = initialTokens(site, *initial, slots);
+    }
+    buildUnary(site, UnitKind::Buffer,
+               transparent ? units::fifo(slots, units::transparentFifo)
+                           : units::elasticStages(slots, std::move(tokens)));
+}
+
+void buildBranch(OpSite& site) {
+    buildConditionalBranch(site, unit::conditionalBranch);
+}
+
+constexpr OpDefinition table[] = {
+    {"buffer", parseBuffer, buildBuffer},
+    {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork); }},
+    {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork); }},
+    {"cond_br", parseConditionalBranch, buildBranch},
+    {"conditional_branch", parseConditionalBranch, buildBranch},
+    {"mux", parseMux, [](OpSite& site) { buildMux(site, unit::mux); }},
+    {"constant", parseConstant, buildConstant},
+    {"sink", parseSink, buildSink},
+    {"source", parseSource, buildSource},
+    {"never", parseSource, buildNever},
+    {"br", parseUniform, buildWire},
+    {"branch", parseUniform, buildWire},
+    {"merge", parseUniform, [](OpSite& site) { buildMerge(site, unit::merge); }},
+    {"control_merge", parseControlMerge,
+     [](OpSite& site) { buildControlMerge(site, unit::controlMerge); }},
+    {"join", parseJoin, buildJoin},
+    {"sync", parseSync, buildSync},
+    {"pack", parsePack, buildPack},
+    {"unpack", parseUnpack, buildUnpack},
+    {"instance", parseInstance, [](OpSite& site) { site.buildInstance(); }},
+    {"return", parseReturn, [](OpSite& site) { site.buildReturn(); }},
+};
+
+} // namespace
+
+std::span<const OpDefinition> flowOps() {
+    return table;
+}
+
+} // namespace sluice::dialects::circt

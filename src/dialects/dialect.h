@@ -1,0 +1,47 @@
+#pragma once
+
+#include "circuit/circuit.h"
+#include "dialects/options.h"
+#include "ir/parser.h"
+
+namespace sluice::dialects {
+
+class OpSite;
+
+/// A row of a dialect's table of ops.
+struct OpDefinition {
+    std::string_view name; ///< without `handshake.`
+    /// Parses the custom form into the terms of the generic one. Null if there is no custom form.
+    void (*parse)(ir::Parser&, ir::Operation&);
+    /// Checks the op, and says which unit it is.
+    void (*build)(OpSite&);
+};
+
+/// One flow's spelling of handshake IR, and the hardware that it stands for.
+class Dialect : public ir::Syntax {
+public:
+    virtual std::string_view name() const = 0;
+    /// `name` is as the file spells it. Null if the op is unknown.
+    virtual const OpDefinition* find(std::string_view name) const = 0;
+    /// The fork that a value with several uses gets.
+    virtual Behaviour fork() const = 0;
+    /// Whether a memref argument that no op takes as an array is a token, and not an error.
+    virtual bool carriesMemRefs() const = 0;
+    /// Changes each function before inlining, and the whole circuit after it.
+    virtual void finishFunction(Circuit& /*function*/, const BuildOptions& /*options*/) const {}
+    virtual void finishCircuit(Circuit& circuit, const BuildOptions& options) const = 0;
+
+    /// Modules and functions are the same in every dialect. The rest comes from `find`.
+    bool parseOperation(ir::Parser& parser, ir::Operation& op) const final;
+};
+
+/// `fork` for `handshake.fork`, and `addi` for `arith.addi`.
+std::string_view withoutDialect(std::string_view name);
+
+/// Finds an op of the handshake dialect in a table.
+const OpDefinition* findIn(std::span<const OpDefinition> table, std::string_view name);
+
+/// Puts a transparent FIFO on every channel but those into sinks.
+void addChannelDepth(Circuit& circuit, uint64_t depth);
+
+} // namespace sluice::dialects

@@ -1,0 +1,203 @@
+#include "dialects/lowering.h"
+
+#include "circuit/edit.h"
+#include "dialects/op_site.h"
+#include "support/text.h"
+#include "units/basic.h"
+
+namespace sluice::dialects {
+namespace {
+
+using Value = Lowering::Value;
+
+/// The names that `argNames` or `resNames` gives, if the function has that attribute.
+std::vector<std::string> namesIn(const Lowering& lowering, std::string_view attribute,
+                                 size_t count) {
+    const ir::Operation& op = *lowering.function.op;
+    const auto list = ir::lookUp(op.attributes, attribute, lowering.functions.module());
+    std::vector<std::string> names;
+    if (!list)
+        return names;
+    for (const ir::AttributeValue& name : list->list())
+        names.push_back(name.string());
+    if (names.size() != count)
+        fail(list->location(), "'{}' has {}, but needs {}", attribute,
+             counted(names.size(), "name"), count);
+    return names;
+}
+
+void declarePorts(Lowering& lowering) {
+    const Function& function = lowering.function;
+    Circuit& circuit = lowering.circuit;
+    const auto argumentNames = namesIn(lowering, "argNames", function.type.inputs.size());
+    for (size_t i = 0; function.body && i < function.type.inputs.size(); ++i) {
+        const auto& [name, type, location] = function.body->arguments[i];
+        if (name.empty())
+            fail(location, "an argument of a function with a body needs a name such as %x");
+        circuit.arguments.push_back(
+            {argumentNames.empty() ? std::string(name.substr(1)) : argumentNames[i],
+             std::string(name), type, location});
+    }
+
+    const auto resultNames = namesIn(lowering, "resNames", function.type.results.size());
+    for (size_t i = 0; i < function.type.results.size(); ++i)
+        circuit.results.push_back({resultNames.empty() ? fmt::format("out{}", i) : resultNames[i],
+                                   "", function.type.results[i], circuit.location});
+    auto port = circuit.results.begin();
+    for (const auto& [name, value] : function.op->attributes) {
+        if (name != signatureResultName || port == circuit.results.end())
+            continue;
+        if (!value.text().empty())
+            port->name = value.text();
+        ++port;
+    }
+}
+
+void defineGroup(Lowering& lowering, std::string_view name, uint32_t first, uint32_t count,
+                 Location location) {
+    const auto [entry, isNew] = lowering.groups.try_emplace(name, Lowering::Group{first, count});
+    if (isNew)
+        return;
+    Diagnostic error = errorAt(location, "{} is defined twice", name);
+    error.notes.push_back(
+        noteAt(lowering.values[entry->second.first].location, "it is first defined here"));
+    throw Error(Status::Error, std::move(error));
+}
+
+void defineResults(Lowering& lowering, const ir::Operation& op) {
+    std::vector<Value>& values = lowering.values;
+    auto next = static_cast<uint32_t>(values.size());
+    for (size_t i = 0; i < op.resultTypes.size(); ++i)
+        values.push_back({op.resultTypes[i], op.location, "", &op});
+    if (op.results.empty())
+        for (size_t i = 0; i < op.resultTypes.size(); ++i)
+            values[next + i].name = fmt::format("{}:{}#{}", op.name, op.location.line(), i);
+    for (const auto& [name, count, location] : op.results) {
+        defineGroup(lowering, name, next, count, location);
+        for (unsigned i = 0; i < count; ++i, ++next) {
+            values[next].name = count == 1 ? std::string(name) : fmt::format("{}#{}", name, i);
+            values[next].location = location;
+        }
+    }
+}
+
+/// Builds every op. What is malformed counts before what is only not modelled, so ops of the second
+/// kind are gathered, one of each, and refused at the end.
+void buildOps(Lowering& lowering) {
+    std::vector<Diagnostic> refusals;
+    std::unordered_set<std::string_view> refused;
+    size_t firstResult = lowering.circuit.arguments.size();
+    for (const ir::Operation& op : lowering.function.body->operations) {
+        try {
+            const OpDefinition* definition = lowering.dialect.find(op.name);
+            if (!definition)
+                refuse(op.location, "sluice does not model the op '{}'", op.name);
+            OpSite site(lowering, op, firstResult);
+            definition->build(site);
+        } catch (const Error& error) {
+            if (error.status() != Status::Unsupported)
+                throw;
+            if (refused.insert(op.name).second)
+                refusals.push_back(error.diagnostic());
+        }
+        firstResult += op.resultTypes.size();
+    }
+    if (refusals.empty())
+        return;
+    Diagnostic error = refusals.front();
+    for (size_t i = 1; i < refusals.size(); ++i)
+        error.notes.push_back({Severity::Note, refusals[i].message, refusals[i].place});
+    throw Error(Status::Unsupported, std::move(error));
+}
+
+void buildArguments(Lowering& lowering) {
+    Circuit& circuit = lowering.circuit;
+    for (size_t i = 0; i < circuit.arguments.size(); ++i) {
+        Port& port = circuit.arguments[i];
+        Value& value = lowering.values[i];
+        if (port.type.is(Type::Kind::MemRef) && !value.memory && !lowering.dialect.carriesMemRefs())
+            fail(port.location, "the memref argument {} must be used by one 'extmemory'",
+                 port.ssaName);
+        if (value.memory) {
+            port.memory = value.memory;
+            circuit.memories[port.memory].name = port.name;
+        } else {
+            port.unit = circuit.add({UnitKind::Argument,
+                                     "argument",
+                                     {},
+                                     port.name,
+                                     port.location,
+                                     {0},
+                                     {},
+                                     {lowering.channelOf(value)}});
+        }
+    }
+}
+
+void connect(Lowering& lowering) {
+    Circuit& circuit = lowering.circuit;
+    for (const Value& value : lowering.values) {
+        if (!value.type.isModelled())
+            refuse(value.location, "sluice does not model the type {}", value.type.spelling());
+        if (value.memory && !value.uses.empty())
+            fail(circuit.units[value.uses[0].unit].location, "{} is an array, and gives no tokens",
+                 value.name);
+    }
+    for (const Value& value : lowering.values) {
+        if (value.memory)
+            continue;
+        if (value.uses.size() == 1)
+            circuit.attach(value.channel, value.uses[0]);
+        else if (value.uses.empty())
+            interpose(circuit, value.channel, {UnitKind::Sink, "sink", units::sink}, {});
+        else
+            interpose(circuit, value.channel, {UnitKind::Fork, "fork", lowering.dialect.fork()},
+                      value.uses);
+    }
+}
+
+} // namespace
+
+Value& Lowering::valueOf(const ir::Operand& operand) {
+    const auto group = groups.find(operand.name);
+    if (group == groups.end())
+        fail(operand.span.location(), "{} is not defined in this function", operand.name);
+    if (operand.number >= group->second.count)
+        fail(operand.span.location(), "there is no {}: {} has {}", operand.span.text(),
+             operand.name, counted(group->second.count, "result"));
+    return values[group->second.first + operand.number];
+}
+
+ChannelId Lowering::channelOf(Value& value) {
+    value.channel = circuit.channels.add({value.type, value.name});
+    return value.channel;
+}
+
+Circuit lowerFunction(const Functions& functions, const Function& function, const Dialect& dialect,
+                      const BuildOptions& options) {
+    Lowering lowering{functions, function, dialect, options};
+    Circuit& circuit = lowering.circuit;
+    circuit.name = function.name;
+    circuit.dialect = dialect.name();
+    circuit.location = function.op->location;
+    declarePorts(lowering);
+    if (!function.body)
+        return std::move(circuit);
+
+    lowering.groups.reserve(function.body->operations.size());
+    for (const auto& [name, type, location] : function.body->arguments) {
+        defineGroup(lowering, name, static_cast<uint32_t>(lowering.values.size()), 1, location);
+        lowering.values.push_back({type, location, std::string(name)});
+    }
+    for (const ir::Operation& op : function.body->operations)
+        defineResults(lowering, op);
+    buildOps(lowering);
+    if (!lowering.returned)
+        fail(circuit.location, "the body of @{} does not end in a return", function.name);
+    buildArguments(lowering);
+    connect(lowering);
+    dialect.finishFunction(circuit, options);
+    return std::move(circuit);
+}
+
+} // namespace sluice::dialects

@@ -1,0 +1,177 @@
+#include "dialects/op_site.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace sluice::dialects {
+
+OpSite::OpSite(Lowering& lowering, const ir::Operation& op, size_t firstResult)
+    : lowering_(lowering), op_(op),
+      results_(std::span(lowering.values).subspan(firstResult, op.resultTypes.size())) {
+    if (lowering.returned)
+        reject("comes after the function's return");
+    operands_.reserve(op.operands.size());
+    for (const ir::Operand& operand : op.operands) {
+        Lowering::Value& value = lowering.valueOf(operand);
+        if (!value.type.matches(operand.type)) {
+            Diagnostic error =
+                errorAt(operand.span.location(), "{} has type {}, but is used here as {}",
+                        value.name, value.type.spelling(), operand.type.spelling());
+            error.notes.push_back(noteAt(value.location, "it is defined here"));
+            throw Error(Status::Error, std::move(error));
+        }
+        operands_.push_back(&value);
+    }
+}
+
+const Type& OpSite::in(size_t i) const {
+    return operands_[i]->type.is(Type::Kind::Unknown) ? op_.operands[i].type : operands_[i]->type;
+}
+
+std::optional<ir::AttributeValue> OpSite::attribute(std::string_view name) const {
+    return ir::lookUp(op_.attributes, name, lowering_.functions.module());
+}
+
+ir::AttributeValue OpSite::need(std::initializer_list<std::string_view> names) const {
+    for (const std::string_view name : names)
+        if (const auto value = attribute(name))
+            return *value;
+    reject("needs the attribute '{}'", *names.begin());
+}
+
+void OpSite::expectCounts(size_t inputs, size_t outputs) const {
+    if (this->inputs() != inputs)
+        reject("needs {}, but has {}", counted(inputs, "operand"), this->inputs());
+    if (this->outputs() != outputs)
+        reject("gives {}, but has {}", counted(outputs, "result"), this->outputs());
+}
+
+void OpSite::expectAtLeast(size_t inputs, size_t outputs) const {
+    if (this->inputs() < inputs)
+        reject("needs at least {}", counted(inputs, "operand"));
+    if (this->outputs() < outputs)
+        reject("needs at least {}", counted(outputs, "result"));
+}
+
+void OpSite::expectIn(size_t i, const Type& type) const {
+    if (!in(i).matches(type))
+        fail(op_.operands[i].span.location(), "'{}' needs {} here, but {} has type {}", op_.name,
+             type.spelling(), op_.operands[i].span.text(), in(i).spelling());
+}
+
+void OpSite::expectOut(size_t i, const Type& type) const {
+    if (!out(i).matches(type))
+        reject("gives {} as result {}, not {}", type.spelling(), i, out(i).spelling());
+}
+
+void OpSite::expectIns(const Type& type, size_t first) const {
+    for (size_t i = first; i < inputs(); ++i)
+        expectIn(i, type);
+}
+
+void OpSite::expectIndex(const Type& type, size_t choices) const {
+    if (type.is(Type::Kind::Unknown))
+        return;
+    if (!type.isIntegral())
+        reject("needs an integer or an index, not {}", type.spelling());
+    if (type.width() < bitsToIndex(choices))
+        reject("has {} inputs, which {} cannot tell apart", choices, type.spelling());
+}
+
+void OpSite::note(std::string_view message) const {
+    if (lowering_.noted.insert(message).second)
+        lowering_.circuit.notes.push_back(noteAt(op_.location, "{}", message));
+}
+
+MemoryId OpSite::takeArray() {
+    Lowering::Value& value = *operands_[0];
+    if (value.type.is(Type::Kind::Unknown) || !value.type.isModelled())
+        refuse(value.location, "sluice does not model this array");
+    if (!value.type.is(Type::Kind::MemRef) || value.definer)
+        reject("needs a memref argument of the function, and {} is none", value.name);
+    if (value.memory)
+        reject("uses {}, which another op has as its array already", value.name);
+    takesArray_ = true;
+    value.memory = addMemory(value.name, value.type);
+    return value.memory;
+}
+
+MemoryId OpSite::addMemory(std::string name, const Type& type) const {
+    if (!type.isModelled() || type.element().limbs() == 0)
+        refuse(op_.location, "sluice does not model the type {}", type.spelling());
+    auto& memories = lowering_.circuit.memories;
+    if (!lowering_.memoryNames.insert(name).second)
+        name += fmt::format(":{}", op_.location.line());
+    return memories.add({std::move(name), type, op_.location});
+}
+
+void OpSite::moveOperand(size_t from, size_t to) {
+    for (; from < to; ++from)
+        std::swap(operands_[from], operands_[from + 1]);
+}
+
+UnitId OpSite::addUnit(UnitKind kind, std::string name,
+                       std::span<Lowering::Value* const> inputs) const {
+    const UnitId id = lowering_.circuit.add({kind,
+                                             withoutDialect(op_.name),
+                                             {},
+                                             std::move(name),
+                                             op_.location,
+                                             {0},
+                                             std::vector<ChannelId>(inputs.size())});
+    for (uint32_t i = 0; i < inputs.size(); ++i)
+        inputs[i]->uses.push_back({id, i});
+    return id;
+}
+
+Unit& OpSite::build(UnitKind kind, Behaviour behaviour) {
+    const auto given = attribute("handshake.name");
+    const std::string name = given                  ? given->string()
+                             : !op_.results.empty() ? std::string(op_.results[0].name)
+                                                    : fmt::format("{}:{}", withoutDialect(op_.name),
+                                                                  op_.location.line());
+    Circuit& circuit = lowering_.circuit;
+    const UnitId id = addUnit(kind, name, std::span(operands_).subspan(takesArray_ ? 1 : 0));
+    Unit& unit = circuit.units[id];
+    unit.behaviour = std::move(behaviour);
+    for (uint32_t i = 0; i < results_.size(); ++i) {
+        Channel& channel =
+            circuit.channels[unit.outputs.emplace_back(lowering_.channelOf(results_[i]))];
+        channel.from = {id, i};
+        if (given)
+            channel.name = fmt::format("{}#{}", name, i);
+    }
+    return unit;
+}
+
+void OpSite::buildInstance() {
+    const std::string name = need({"module", "callee"}).symbol();
+    const auto number = lowering_.functions.find(name);
+    if (!number)
+        reject("names @{}, which is no handshake function of this file", name);
+    const ir::FunctionType& type = lowering_.functions.all()[*number].type;
+    expectCounts(type.inputs.size(), type.results.size());
+    for (size_t i = 0; i < inputs(); ++i)
+        expectIn(i, type.inputs[i]);
+    for (size_t i = 0; i < outputs(); ++i)
+        expectOut(i, type.results[i]);
+    build(UnitKind::Instance, {}).callee = *number;
+}
+
+void OpSite::buildReturn() {
+    std::vector<Port>& ports = lowering_.circuit.results;
+    if (inputs() != ports.size())
+        reject("has {}, but the function has {}", counted(inputs(), "operand"),
+               counted(ports.size(), "result"));
+    expectCounts(ports.size(), 0);
+    for (size_t i = 0; i < ports.size(); ++i) {
+        expectIn(i, ports[i].type);
+        ports[i].ssaName = op_.operands[i].span.text();
+        ports[i].location = op_.location;
+        ports[i].unit = addUnit(UnitKind::Result, ports[i].name, {&operands_[i], 1});
+    }
+    lowering_.returned = true;
+}
+
+} // namespace sluice::dialects

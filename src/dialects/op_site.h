@@ -1,0 +1,68 @@
+#pragma once
+
+#include "dialects/lowering.h"
+#include "ir/attribute.h"
+
+namespace sluice::dialects {
+
+/// One op, as its dialect's `build` sees it: what it says, ways to check that, and ways to add its
+/// unit to the circuit.
+class OpSite {
+public:
+    /// Checks that the operands exist, and have the types that the op states.
+    OpSite(Lowering& lowering, const ir::Operation& op, size_t firstResult);
+
+    const ir::Operation& op() const { return op_; }
+    const BuildOptions& options() const { return lowering_.options; }
+    const Dialect& dialect() const { return lowering_.dialect; }
+    size_t inputs() const { return operands_.size(); }
+    size_t outputs() const { return op_.resultTypes.size(); }
+    /// The type of an operand, or of a result.
+    const Type& in(size_t i = 0) const;
+    const Type& out(size_t i = 0) const { return op_.resultTypes[i]; }
+
+    std::optional<ir::AttributeValue> attribute(std::string_view name) const;
+    /// The first of the spellings that the op has. It must have one.
+    ir::AttributeValue need(std::initializer_list<std::string_view> names) const;
+
+    /// Stops with "'OP' " and the text.
+    template <class... Args>
+    [[noreturn]] void reject(fmt::format_string<Args...> text, Args&&... args) const {
+        fail(op_.location, "'{}' {}", op_.name, fmt::format(text, std::forward<Args>(args)...));
+    }
+    void expectCounts(size_t inputs, size_t outputs) const;
+    void expectAtLeast(size_t inputs, size_t outputs) const;
+    void expectIn(size_t i, const Type& type) const;
+    void expectOut(size_t i, const Type& type) const;
+    /// Every operand from `first` on.
+    void expectIns(const Type& type, size_t first = 0) const;
+    /// `type` is that of an address, or of a number that tells `choices` inputs apart.
+    void expectIndex(const Type& type, size_t choices = 1) const;
+
+    /// Tells the user what was assumed, once for each function.
+    void note(std::string_view message) const;
+
+    /// Takes the first operand as an array, so that it is no input of the unit.
+    MemoryId takeArray();
+    MemoryId addMemory(std::string name, const Type& type) const;
+    Memory& memory(MemoryId id) const { return lowering_.circuit.memories[id]; }
+
+    /// Moves an operand to a later place among the unit's inputs.
+    void moveOperand(size_t from, size_t to);
+    /// Adds the op's unit. Its inputs are the operands, and its outputs the results.
+    Unit& build(UnitKind kind, Behaviour behaviour);
+    void buildInstance();
+    /// Makes each operand a result of the function.
+    void buildReturn();
+
+private:
+    UnitId addUnit(UnitKind kind, std::string name, std::span<Lowering::Value* const> inputs) const;
+
+    Lowering& lowering_;
+    const ir::Operation& op_;
+    std::vector<Lowering::Value*> operands_;
+    std::span<Lowering::Value> results_;
+    bool takesArray_ = false;
+};
+
+} // namespace sluice::dialects

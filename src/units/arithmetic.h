@@ -1,0 +1,77 @@
+#pragma once
+
+#include "units/wiring.h"
+
+namespace sluice::units {
+
+/// The types that an op takes and gives. `T` is one type throughout.
+enum class Signature : uint8_t {
+    IntUnary,
+    IntBinary,
+    IntCompare,  ///< `(T, T) -> i1`, with a predicate
+    AddExtended, ///< `(T, T) -> (T, i1)`
+    MulExtended, ///< `(T, T) -> (T, T)`
+    RealUnary,
+    RealBinary,
+    RealTernary,
+    RealCompare,
+    Select, ///< `(i1, T, T) -> T`
+    // The conversions, whose custom form ends in `: FROM to TO`.
+    IntExtend,
+    IntTruncate,
+    IndexCast,
+    RealExtend,
+    RealTruncate,
+    IntToReal,
+    RealToInt,
+    Bitcast,
+};
+
+struct Operands;
+
+/// A row of the table of `arith` and `math` ops.
+struct ArithmeticOp {
+    std::string_view name; ///< without its dialect
+    Signature signature;
+    Word (*compute)(const Operands&);
+    /// Warns where the op's definition leaves the value open.
+    void (*undefined)(const Operands&) = nullptr;
+    /// The second result, if there is one.
+    Word (*second)(const Operands&) = nullptr;
+};
+
+std::span<const ArithmeticOp> integerOps();
+std::span<const ArithmeticOp> realOps();
+const ArithmeticOp* findArithmeticOp(std::string_view name);
+
+/// The predicates of `cmpi` or `cmpf`, in the order of the numbers that the generic form uses.
+std::span<const std::string_view> predicatesOf(Signature signature);
+
+struct Operation {
+    const ArithmeticOp* op = nullptr;
+    unsigned predicate = 0;
+};
+
+/// What a row of the table computes from.
+struct Operands {
+    Operands(const Wiring& wiring, const Operation& operation, Bit firing);
+
+    /// Warns once, in the first cycle in which the op fires while `condition` holds.
+    void warnIf(Word condition, std::string_view message) const {
+        unit.warn(fires & decide(condition), message);
+    }
+    /// A pure function of the operands' limbs, whose value has at most 64 bits, as the result.
+    Word call(logic::Function function) const {
+        return resize(unit.logic().call(each(unit.ins(), &Link::data), std::min(width, 64U),
+                                        std::move(function)),
+                      width);
+    }
+
+    const Wiring& unit;
+    Word a, b, c;
+    unsigned width; ///< of the first result
+    unsigned predicate;
+    Bit fires;
+};
+
+} // namespace sluice::units

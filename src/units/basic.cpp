@@ -1,0 +1,58 @@
+#include "units/basic.h"
+
+#include <fmt/ranges.h>
+
+#include "units/buffers.h"
+
+namespace sluice::units {
+
+void wire(Wiring& unit) {
+    pipeline(unit.in(), unit.out(), 0);
+}
+
+void source(Wiring& unit) {
+    unit.out().offer(unit.bit(true), unit.out().data.like(0));
+}
+
+void never(Wiring& unit) {
+    unit.out().offer(unit.bit(false), unit.out().data.like(0));
+}
+
+void sink(Wiring& unit) {
+    unit.in().accept(unit.bit(true));
+}
+
+Behaviour constant(Limbs value) {
+    return [value = std::move(value)](Wiring& unit) {
+        unit.out().offer(unit.all(unit.ins(), &Link::valid),
+                         unit.logic().constant(value, unit.out().data.width));
+        for (const Link& trigger : unit.ins())
+            trigger.accept(unit.out().ready);
+    };
+}
+
+Address locate(const Wiring& unit, std::vector<Word> indices) {
+    Word offset = unit.logic().constant(0, 64);
+    Word inside = unit.bit(true);
+    for (size_t i = 0; i < indices.size(); ++i) {
+        const int64_t size = unit.arrayShape()[i];
+        offset = offset * offset.like(size) + resize(indices[i], 64);
+        inside = inside & below(indices[i], size);
+    }
+    return {offset, decide(inside), std::move(indices)};
+}
+
+void checkRange(const Wiring& unit, size_t input, Bit accesses, const Address& address,
+                std::string_view verb) {
+    std::vector<Word> shown;
+    for (const Word index : address.indices)
+        shown.push_back(resize(index, 64));
+    unit.accessFault(input, accesses & !address.inside, shown,
+                     [verb, name = unit.arrayName(), shape = unit.arrayShape()](LimbSpan indices) {
+                         const std::vector<int64_t> at(indices.begin(), indices.end());
+                         return fmt::format("{} {}[{}], which is outside its {} words", verb, name,
+                                            fmt::join(at, "]["), fmt::join(shape, "x"));
+                     });
+}
+
+} // namespace sluice::units

@@ -1,0 +1,29 @@
+#pragma once
+
+// The units that are the same in every dialect.
+
+#include "units/wiring.h"
+
+namespace sluice::units {
+
+void wire(Wiring& unit);
+void source(Wiring& unit);
+void never(Wiring& unit);
+void sink(Wiring& unit);
+Behaviour constant(Limbs value);
+
+/// Where an access lies in its memory unit's array.
+struct Address {
+    Word offset;
+    Bit inside;
+    std::vector<Word> indices;
+};
+
+/// The address that has one index for each dimension.
+Address locate(const Wiring& unit, std::vector<Word> indices);
+
+/// Stops the run if `accesses` holds while the address, which came from `input`, is out of range.
+void checkRange(const Wiring& unit, size_t input, Bit accesses, const Address& address,
+                std::string_view verb);
+
+} // namespace sluice::units

@@ -1,0 +1,130 @@
+#include "units/buffers.h"
+
+#include "units/queue.h"
+
+namespace sluice::units {
+namespace {
+
+using logic::Register;
+using logic::Role;
+
+Word shiftIn(Word stages, Bit first) {
+    return stages << 1 | resize(first, stages.width);
+}
+
+/// The flags of up to 64 elastic stages, with one bit for each stage, the input's lowest.
+struct ElasticFlags {
+    Register main;
+    Register spill;
+};
+
+/// Drives the valid and ready signals of those stages, and leaves their data to the caller.
+ElasticFlags elasticControl(const Link& in, const Link& out, unsigned stages, bool filled) {
+    logic::Builder& logic = *in.valid.builder;
+    const uint64_t initial = filled ? maskOf(stages) : 0;
+    const Register main = logic.newRegister(Role::Control, stages, {&initial, 1});
+    const Register spill = logic.newRegister(Role::Control, stages);
+
+    const Word valid = main | spill;
+    const Word stuck = main & spill;
+    const Word ready = ~stuck;
+    const Word taken = ready >> 1 | resize(out.ready, stages) << (stages - 1);
+    main.next(stuck | shiftIn(valid, in.valid));
+    spill.next(valid & ~taken);
+
+    in.accept(decide(bitAt(ready, 0)));
+    logic.drive(out.valid, decide(signOf(valid)));
+    return {main, spill};
+}
+
+/// One stage with its own two data registers, which is the cheapest way to hold a short buffer.
+void elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial) {
+    logic::Builder& logic = *in.valid.builder;
+    const ElasticFlags full = elasticControl(in, out, 1, filled);
+    const Register main = logic.newRegister(Role::Data, in.data.width, initial);
+    const Register spill = logic.newRegister(Role::Data, in.data.width);
+    if (in.data.width == 0)
+        return;
+    main.load(in.transfer, in.data);
+    spill.load(decide(full.main & ~full.spill) & !out.ready, main);
+    logic.drive(out.data, select(full.spill, spill, main));
+}
+
+} // namespace
+
+void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
+    logic::Builder& logic = *in.valid.builder;
+    const Occupancy held(logic, depth, firstToken ? 1 : 0);
+    const Queue values(logic, depth, in.data.width, firstToken ? *firstToken : LimbSpan{});
+    const Bit holds = !held.empty();
+
+    in.accept(kind.passesReady ? (!held.full()) | out.ready : !held.full());
+    Bit push = in.transfer;
+    if (kind.transparent) {
+        out.offer(holds | in.valid, select(holds, values.oldest(), in.data));
+        push = push & (holds | !out.ready);
+    } else {
+        out.offer(holds, values.oldest());
+    }
+    const Bit pop = holds & out.ready;
+    held.update(push, pop);
+    values.update(push, in.data, pop);
+}
+
+void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs* initial) {
+    logic::Builder& logic = *in.valid.builder;
+    const unsigned width = in.data.width;
+    const LimbSpan tokens = initial ? *initial : LimbSpan{};
+    const bool inRing = stages > 2;
+    Link from = in;
+    for (uint64_t left = stages; left > 0;) {
+        const unsigned now = inRing ? std::min<uint64_t>(left, 64) : 1;
+        left -= now;
+        const Link to = left ? Link::make(logic, inRing ? 0 : width) : out;
+        if (inRing)
+            elasticControl(from, to, now, initial != nullptr);
+        else
+            elasticStage(from, to, initial != nullptr,
+                         initial ? tokens.subspan(left * limbsFor(width)) : tokens);
+        from = to;
+    }
+    if (inRing) {
+        const Queue values(logic, 2 * stages, width, tokens);
+        values.update(in.transfer, in.data, out.transfer);
+        logic.drive(out.data, values.oldest());
+    }
+}
+
+void pipeline(const Link& in, const Link& out, uint64_t stages) {
+    if (stages == 0) {
+        out.offer(in.valid, in.data);
+        in.accept(out.ready);
+        return;
+    }
+    logic::Builder& logic = *in.valid.builder;
+    const Bit advances = (!out.valid) | out.ready;
+    Bit valid = in.valid;
+    for (uint64_t left = stages; left > 0; left -= std::min<uint64_t>(left, 64)) {
+        const Register flags = logic.newRegister(Role::Control, std::min<uint64_t>(left, 64));
+        flags.load(advances, shiftIn(flags, valid));
+        valid = decide(signOf(flags));
+    }
+    const Queue values(logic, stages, in.data.width);
+    values.update(in.transfer, in.data, out.transfer);
+    out.offer(valid, values.oldest());
+    in.accept(advances);
+}
+
+Behaviour fifo(uint64_t depth, FifoKind kind) {
+    return [=](Wiring& unit) { fifo(unit.in(), unit.out(), depth, kind); };
+}
+
+Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial) {
+    if (!initial)
+        return [=](Wiring& unit) { elasticStages(unit.in(), unit.out(), stages); };
+    return [stages, tokens = std::move(*initial)](Wiring& unit) {
+        elasticStages(unit.in(), unit.out(), stages, &tokens);
+    };
+}
+
+} // namespace sluice::units

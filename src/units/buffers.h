@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "units/wiring.h"
+
+namespace sluice::units {
+
+struct FifoKind {
+    bool transparent; ///< a token may leave in the cycle in which it arrives
+    bool passesReady; ///< when full, it takes a token in a cycle in which one leaves
+};
+
+/// Adds room and no latency, and cuts `ready`.
+constexpr FifoKind transparentFifo{.transparent = true, .passesReady = false};
+
+/// A FIFO of `depth` tokens, which may start with one.
+void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
+          const Limbs* firstToken = nullptr);
+
+/// `stages` elastic stages in a row. Each has a latency of one cycle and holds two tokens.
+/// If `initial` is given, each stage starts with a token, and it has their limbs, the last first.
+void elasticStages(const Link& in, const Link& out, uint64_t stages,
+                   const Limbs* initial = nullptr);
+
+/// A pipeline that stalls as a whole, and only when its last stage is valid and not taken.
+/// With no stages it is a wire.
+void pipeline(const Link& in, const Link& out, uint64_t stages);
+
+/// The same, as whole units.
+Behaviour fifo(uint64_t depth, FifoKind kind);
+Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial = {});
+
+} // namespace sluice::units

@@ -1,0 +1,245 @@
+#include "units/circt.h"
+
+#include "units/basic.h"
+#include "units/buffers.h"
+
+namespace sluice::units::circt {
+namespace {
+
+/// Offers `data` when all inputs are valid, and takes them with the transfer.
+void joinInto(const Wiring& unit, Links ins, const Link& out, Word data = {}) {
+    out.offer(unit.all(ins, &Link::valid), data);
+    for (const Link& in : ins)
+        in.accept(out.transfer);
+}
+
+/// Offers one token once to each output, each with its own data. Gives "all of them have it".
+Bit forkInto(const Wiring& unit, Bit valid, Links outs, const std::vector<Word>& data) {
+    const Bit allDone = unit.logic().wire();
+    Bit doneSoFar = unit.bit(true);
+    for (size_t i = 0; i < outs.size(); ++i) {
+        const Flag sent = unit.logic().flag();
+        outs[i].offer(valid & !sent, data[i]);
+        const Bit done = sent | outs[i].transfer;
+        sent.next(done & !allDone);
+        doneSoFar = i ? doneSoFar & done : done;
+    }
+    unit.logic().drive(allDone, doneSoFar);
+    return allDone;
+}
+
+/// The fields of a tuple, each of which starts a limb.
+std::vector<Word> fieldsOf(Word tuple, Links outs) {
+    std::vector<Word> fields;
+    for (const Link& out : outs) {
+        fields.push_back({tuple.builder, tuple.signal, out.data.width});
+        tuple.signal += out.data.limbs();
+    }
+    return fields;
+}
+
+Word tupleOf(const Wiring& unit, const std::vector<Word>& fields) {
+    std::vector<Word> limbs;
+    for (const Word field : fields)
+        for (unsigned i = 0; i < field.limbs(); ++i)
+            limbs.push_back(field.limb(i));
+    return unit.logic().fromLimbs(64 * limbs.size(), [&](unsigned i) { return limbs[i]; });
+}
+
+/// Loads and stores have no fork state, so an output that is free repeats while another stalls.
+void offerTogether(const Wiring& unit, Links ins, Links outs, const std::vector<Word>& data) {
+    const Bit valid = unit.all(ins, &Link::valid);
+    const Bit taken = valid & unit.all(outs, &Link::ready);
+    for (size_t i = 0; i < outs.size(); ++i)
+        outs[i].offer(valid, data[i]);
+    for (const Link& in : ins)
+        in.accept(taken);
+    if (outs.size() > 1)
+        unit.warn(unit.any(each(outs, &Link::transfer)) & !taken,
+                  "repeats a token on one output while another is stalled, as the hardware does");
+}
+
+/// The address channels of one port of a memory, as one.
+Link joinAddresses(const Wiring& unit, Links indices) {
+    if (indices.size() == 1)
+        return indices[0];
+    const Link joined = unit.link(0);
+    joinInto(unit, indices, joined);
+    return joined;
+}
+
+void loadPort(const Wiring& unit, size_t firstInput, const Link& data, const Link& done) {
+    const Links indices = unit.ins().subspan(firstInput, unit.arrayShape().size());
+    const Link request = joinAddresses(unit, indices);
+    const Address address = locate(unit, each(indices, &Link::data));
+    checkRange(unit, firstInput, request.valid, address, "reads");
+    request.accept(
+        forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}}));
+}
+
+void storePort(const Wiring& unit, size_t firstInput, const Link& done) {
+    const Link& data = unit.in(firstInput);
+    const Links indices = unit.ins().subspan(firstInput + 1, unit.arrayShape().size());
+    const Link request = joinAddresses(unit, indices);
+    const Address address = locate(unit, each(indices, &Link::data));
+    const Bit writes = request.valid & data.valid;
+    checkRange(unit, firstInput, writes, address, "writes");
+    unit.array().write(writes & address.inside, address.offset, data.data);
+
+    const Flag busy = unit.logic().flag();
+    const Bit ready = (!busy) | done.ready;
+    busy.next((!ready) | writes);
+    done.offer(busy);
+    request.accept(ready);
+    data.accept(ready);
+}
+
+} // namespace
+
+void join(Wiring& unit) {
+    joinInto(unit, unit.ins(), unit.out());
+}
+
+void fork(Wiring& unit) {
+    const Link& in = unit.in();
+    in.accept(forkInto(unit, in.valid, unit.outs(), std::vector(unit.outs().size(), in.data)));
+}
+
+void lazyFork(Wiring& unit) {
+    const Bit ready = unit.all(unit.outs(), &Link::ready);
+    for (const Link& out : unit.outs())
+        out.offer(unit.in().valid & ready, unit.in().data);
+    unit.in().accept(ready);
+}
+
+void sync(Wiring& unit) {
+    const Link joined = unit.link(0);
+    joinInto(unit, unit.ins(), joined);
+    joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
+}
+
+void pack(Wiring& unit) {
+    joinInto(unit, unit.ins(), unit.out(), tupleOf(unit, each(unit.ins(), &Link::data)));
+}
+
+void unpack(Wiring& unit) {
+    const Link& in = unit.in();
+    in.accept(forkInto(unit, in.valid, unit.outs(), fieldsOf(in.data, unit.outs())));
+}
+
+void conditionalBranch(Wiring& unit) {
+    const Link& condition = unit.in(0);
+    const Link& in = unit.in(1);
+    const Bit both = condition.valid & in.valid;
+    unit.out(0).offer(both & decide(condition.data), in.data);
+    unit.out(1).offer(both & !decide(condition.data), in.data);
+    const Bit leaves = unit.out(0).transfer | unit.out(1).transfer;
+    condition.accept(leaves);
+    in.accept(leaves);
+}
+
+void mux(Wiring& unit) {
+    const Link& selector = unit.in(0);
+    const Links ins = unit.ins().subspan(1);
+    const Word index = resize(selector.data, bitsToIndex(ins.size()));
+    std::vector<Bit> named;
+    std::vector<Bit> offers;
+    for (size_t i = 0; i < ins.size(); ++i) {
+        named.push_back(index.width == 1 && i == 0 ? !decide(index) : decide(equal(index, i)));
+        offers.push_back(ins[i].valid & named[i]);
+        ins[i].accept(unit.out().transfer & named[i]);
+    }
+    unit.out().offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
+    selector.accept(unit.out().transfer);
+    if (!std::has_single_bit(ins.size()))
+        unit.fault(selector.valid & !unit.any(named), {index},
+                   [count = ins.size()](LimbSpan value) {
+                       return fmt::format("selects input {}, but has only {}", value[0], count);
+                   });
+}
+
+void merge(Wiring& unit) {
+    const std::vector<Bit> valid = each(unit.ins(), &Link::valid);
+    const std::vector<Bit> wins = lowest(valid);
+    unit.out().offer(unit.any(valid), pick(wins, each(unit.ins(), &Link::data)));
+    for (size_t i = 0; i < wins.size(); ++i)
+        unit.in(i).accept(unit.out().transfer & wins[i]);
+}
+
+void controlMerge(Wiring& unit) {
+    const size_t count = unit.ins().size();
+    std::vector<Flag> held;
+    std::vector<Word> numbers;
+    for (size_t i = 0; i < count; ++i) {
+        held.push_back(unit.logic().flag());
+        numbers.push_back(unit.out(1).data.like(static_cast<int64_t>(i)));
+    }
+    const Bit holds = unit.any(std::vector<Bit>(held.begin(), held.end()));
+    std::vector<Bit> wins = lowest(each(unit.ins(), &Link::valid));
+    for (size_t i = 0; i < count; ++i)
+        wins[i] = select(holds, held[i], wins[i]);
+
+    const Bit done = forkInto(unit, unit.any(wins), unit.outs(),
+                              {pick(wins, each(unit.ins(), &Link::data)), pick(wins, numbers)});
+    for (size_t i = 0; i < count; ++i) {
+        unit.in(i).accept(wins[i] & done);
+        held[i].next(wins[i] & !done);
+    }
+}
+
+void oneToken(Wiring& unit) {
+    const Flag taken = unit.logic().flag();
+    taken.next(taken | unit.out().ready);
+    unit.out().offer(!taken);
+}
+
+void load(Wiring& unit) {
+    const size_t rank = unit.outs().size() - 1;
+    std::vector<Link> request(unit.ins().begin(), unit.ins().end());
+    request.erase(request.begin() + static_cast<ptrdiff_t>(rank));
+    offerTogether(unit, request, unit.outs().subspan(1), each(request, &Link::data));
+    pipeline(unit.in(rank), unit.out(0), 0);
+}
+
+void store(Wiring& unit) {
+    const size_t rank = unit.outs().size() - 1;
+    std::vector<Word> data = each(unit.ins().first(rank), &Link::data);
+    data.insert(data.begin(), unit.in(rank).data);
+    offerTogether(unit, unit.ins(), unit.outs(), data);
+}
+
+Behaviour memory(size_t loads, size_t stores) {
+    return [=](Wiring& unit) {
+        const size_t rank = unit.arrayShape().size();
+        for (size_t i = 0; i < loads; ++i)
+            loadPort(unit, stores * (rank + 1) + i * rank, unit.out(i),
+                     unit.out(loads + stores + i));
+        // Of two stores to one word the lower port wins, so it writes last.
+        for (size_t i = stores; i-- > 0;)
+            storePort(unit, i * (rank + 1), unit.out(loads + i));
+    };
+}
+
+Behaviour operation(Operation operation, uint64_t latency) {
+    return [=](Wiring& unit) {
+        const bool twoResults = unit.outs().size() == 2;
+        const unsigned width = twoResults
+                                   ? 64 * (unit.out(0).data.limbs() + unit.out(1).data.limbs())
+                                   : unit.out().data.width;
+        const Link out = twoResults ? unit.link(width) : unit.out();
+        const Link joined = latency ? unit.link(width) : out;
+
+        const Operands operands(unit, operation, joined.transfer);
+        const Word value = operation.op->compute(operands);
+        joinInto(unit, unit.ins(), joined,
+                 twoResults ? tupleOf(unit, {value, operation.op->second(operands)}) : value);
+        if (operation.op->undefined)
+            operation.op->undefined(operands);
+        if (latency)
+            pipeline(joined, out, latency);
+        if (twoResults)
+            out.accept(forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs())));
+    };
+}
+
+} // namespace sluice::units::circt

@@ -1,0 +1,32 @@
+#pragma once
+
+// The units of CIRCT's `lower-handshake-to-hw`. docs/timing.md has their equations in words.
+
+#include "units/arithmetic.h"
+
+namespace sluice::units::circt {
+
+void join(Wiring& unit);
+void fork(Wiring& unit);
+void lazyFork(Wiring& unit);
+void sync(Wiring& unit);
+void pack(Wiring& unit);
+void unpack(Wiring& unit);
+void conditionalBranch(Wiring& unit);
+void mux(Wiring& unit);
+void merge(Wiring& unit);
+void controlMerge(Wiring& unit);
+/// The `alloc` of legacy files.
+void oneToken(Wiring& unit);
+
+/// Inputs: the addresses, the data from memory, control. Outputs: the data, the addresses.
+void load(Wiring& unit);
+/// Inputs: the addresses, the data, control. Outputs: the data, the addresses.
+void store(Wiring& unit);
+/// Inputs: data and addresses for each store, then addresses for each load.
+/// Outputs: data for each load, done for each store, done for each load.
+Behaviour memory(size_t loads, size_t stores);
+
+Behaviour operation(Operation operation, uint64_t latency);
+
+} // namespace sluice::units::circt

@@ -1,0 +1,152 @@
+#include "units/hardware.h"
+
+#include <unordered_map>
+
+#include "logic/loops.h"
+#include "support/text.h"
+
+namespace sluice::units {
+namespace {
+
+/// A diagnostic at the first op of a combinational loop, with a note on each op along it.
+Diagnostic describeRing(const Circuit& circuit, const IdVector<ChannelId, Link>& links,
+                        const std::vector<logic::Signal>& ring) {
+    std::unordered_map<logic::Signal, size_t> positions;
+    for (size_t i = 0; i < ring.size(); ++i)
+        positions[ring[i]] = i;
+    std::vector<std::optional<Diagnostic>> steps(ring.size());
+    for (const ChannelId id : circuit.channels.ids()) {
+        const auto note = [&](logic::Signal signal, const Unit& driver, std::string_view what) {
+            if (const auto at = positions.find(signal); at != positions.end() && !driver.added)
+                steps[at->second] = noteAt(driver.location, "'{}' passes on the {} of {}",
+                                           driver.op, what, circuit.nameOf(circuit.channels[id]));
+        };
+        note(links[id].valid.signal, circuit.producer(id), "valid");
+        note(links[id].ready.signal, circuit.consumer(id), "ready");
+    }
+
+    constexpr size_t mostNotes = 40;
+    Diagnostic diagnostic = errorAt(circuit.location, "");
+    size_t count = 0;
+    for (auto& step : steps)
+        if (step && ++count <= mostNotes)
+            diagnostic.notes.push_back(std::move(*step));
+    if (count > 0)
+        diagnostic.place = diagnostic.notes.front().place;
+    if (count > mostNotes)
+        diagnostic.notes.push_back(noteAt({}, "and {} more", counted(count - mostNotes, "op")));
+    return diagnostic;
+}
+
+} // namespace
+
+Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents)
+    : circuit_(circuit) {
+    for (const Channel& channel : circuit.channels) {
+        const Link& link = links_[links_.add(Link::make(logic_, channel.type.width()))];
+        kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
+    }
+    for (const MemoryId id : circuit.memories.ids()) {
+        const Type& element = circuit.memories[id].type.element();
+        shapes_.add(contents[id].shape);
+        arrays_.add(
+            logic_.array(wordsIn(contents[id].shape), element.width(), contents[id].values));
+    }
+    for (const UnitId id : circuit.units.ids()) {
+        if (const Behaviour& behaviour = circuit.units[id].behaviour) {
+            Wiring wiring(*this, id);
+            behaviour(wiring);
+        }
+    }
+}
+
+void Hardware::report(Bit when, const std::vector<Word>& values, Handler handler) {
+    logic_.report(when, static_cast<uint32_t>(handlers_.size()), values);
+    handlers_.push_back(std::move(handler));
+}
+
+std::string Hardware::inCycle(uint64_t cycle) const {
+    return fmt::format(", in cycle {}", circuit_.cycleAt(cycle));
+}
+
+void Hardware::stopAt(Bit when, const std::vector<Word>& values,
+                      std::function<Diagnostic(LimbSpan)> explain) {
+    report(when, values, [this, explain = std::move(explain)](uint64_t cycle, LimbSpan limbs) {
+        if (!fault_) {
+            fault_ = explain(limbs);
+            fault_->message += inCycle(cycle);
+        }
+        return true;
+    });
+}
+
+void Hardware::fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe) {
+    stopAt(when, values, [this, unit, describe = std::move(describe)](LimbSpan limbs) {
+        const Unit& at = circuit_.units[unit];
+        return errorAt(at.location, "'{}' ({}) {}", at.op, circuit_.nameOf(at), describe(limbs));
+    });
+}
+
+void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
+    // Once it has warned, the condition is never asked for again, and costs nothing.
+    const Flag warned = logic_.flag();
+    const Bit first = (!warned) & when;
+    warned.next(warned | first);
+    report(first, {}, [this, unit, message](uint64_t cycle, LimbSpan) {
+        const Unit& at = circuit_.units[unit];
+        warnings_.push_back(warningAt(at.location, "'{}' ({}){}, {}", at.op, circuit_.nameOf(at),
+                                      inCycle(cycle), message));
+        return false;
+    });
+}
+
+Bit Hardware::during(uint64_t first, uint64_t end) {
+    const Flag flag = logic_.flag(first == 0);
+    if (first > 0)
+        switches_.insert({first, {flag.index, true}});
+    switches_.insert({end, {flag.index, false}});
+    return flag;
+}
+
+void Hardware::keep(Word word) {
+    for (unsigned i = 0; i < word.limbs(); ++i)
+        kept_.push_back(word.signal + i);
+}
+
+logic::Compiled Hardware::compile() {
+    auto compiled = logic::compile(logic_.draft(), kept_);
+    if (!compiled) {
+        resolveLoops();
+        compiled = logic::compile(logic_.draft(), kept_);
+    }
+    if (!compiled)
+        throw std::logic_error("a combinational loop is left");
+    logic_.draft() = {};
+    return std::move(*compiled);
+}
+
+void Hardware::resolveLoops() {
+    const logic::Netlist& draft = logic_.draft();
+    std::vector<logic::Signal> readies;
+    for (const Link& link : links_)
+        readies.push_back(link.ready.signal);
+    if (const auto rings = findLoops(draft, readies); !rings.empty()) {
+        Diagnostic error = describeRing(circuit_, links_, shortestRing(draft, rings.front()));
+        error.message = "this ring has no buffer, so it is a combinational loop";
+        error.notes.push_back(noteAt({}, "{}", circuit_.bufferAdvice));
+        throw Error(Status::Error, std::move(error));
+    }
+
+    for (const logic::Loop& loop : findLoops(draft)) {
+        Diagnostic ring = describeRing(circuit_, links_, shortestRing(draft, loop));
+        warnings_.push_back({Severity::Warning,
+                             fmt::format("a combinational loop of {} passes through ready here; "
+                                         "it is settled in each cycle",
+                                         counted(ring.notes.size(), "signal")),
+                             ring.place});
+        ring.message = "nothing determines the signals of this combinational loop";
+        stopAt(!settle(logic_, loop), {}, [ring](LimbSpan) { return ring; });
+    }
+}
+
+} // namespace sluice::units

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "logic/compile.h"
+#include "units/wiring.h"
+
+namespace sluice::units {
+
+/// What an array holds at the start.
+struct Contents {
+    std::vector<int64_t> shape; ///< the type's, with a dynamic size filled in
+    Limbs values;               ///< words that are left out are 0
+};
+
+/// Takes what a probe reports. Gives true to stop the run.
+using Handler = std::function<bool(uint64_t cycle, LimbSpan values)>;
+
+struct Switch {
+    uint32_t reg;
+    bool value;
+};
+
+/// A circuit on its way to a netlist, and the table that turns the netlist's probes back into units
+/// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
+class Hardware {
+public:
+    Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents);
+
+    const Circuit& circuit() const { return circuit_; }
+    logic::Builder& logic() { return logic_; }
+    const Link& link(ChannelId channel) const { return links_[channel]; }
+    const logic::Array& array(MemoryId memory) const { return arrays_[memory]; }
+    std::span<const int64_t> shape(MemoryId memory) const { return shapes_[memory]; }
+
+    void report(Bit when, const std::vector<Word>& values, Handler handler);
+    void fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe);
+    /// `message` must outlive the run.
+    void warn(UnitId unit, Bit when, std::string_view message);
+    /// A bit that holds from cycle `first` to before `end`. It is switched from outside the
+    /// netlist, so the other cycles pay nothing for it. Only probes may depend on it.
+    Bit during(uint64_t first, uint64_t end);
+    /// Makes a word readable in the netlist. Valid, ready and transfer signals always are.
+    void keep(Word word);
+
+    /// Refuses a ring with no buffer, and settles loops through `ready`.
+    logic::Compiled compile();
+
+    bool handle(uint32_t tag, uint64_t cycle, LimbSpan values) const {
+        return handlers_[tag](cycle, values);
+    }
+    /// What `during` needs done, by rising cycle.
+    const std::multimap<uint64_t, Switch>& switches() const { return switches_; }
+    const std::vector<Diagnostic>& warnings() const { return warnings_; }
+    const std::optional<Diagnostic>& firstFault() const { return fault_; }
+
+private:
+    void resolveLoops();
+    void stopAt(Bit when, const std::vector<Word>& values,
+                std::function<Diagnostic(LimbSpan)> explain);
+    std::string inCycle(uint64_t cycle) const;
+
+    const Circuit& circuit_;
+    logic::Builder logic_;
+    IdVector<ChannelId, Link> links_;
+    IdVector<MemoryId, logic::Array> arrays_;
+    IdVector<MemoryId, std::vector<int64_t>> shapes_;
+    std::vector<logic::Signal> kept_;
+    std::vector<Handler> handlers_;
+    std::multimap<uint64_t, Switch> switches_;
+    std::vector<Diagnostic> warnings_;
+    std::optional<Diagnostic> fault_;
+};
+
+} // namespace sluice::units

@@ -1,0 +1,52 @@
+#include "units/queue.h"
+
+namespace sluice::units {
+
+using logic::Role;
+
+Queue::Queue(logic::Builder& logic, uint64_t capacity, unsigned width, LimbSpan initial) {
+    if (capacity == 1 || width == 0) {
+        oldest_ = only_ = logic.newRegister(Role::Data, width, initial);
+        return;
+    }
+    ring_ = logic.array(capacity, width, initial);
+    const uint64_t end = (initial.size() / limbsFor(width)) & maskOf(ring_.addressBits);
+    head_ = logic.newRegister(Role::Data, ring_.addressBits);
+    tail_ = logic.newRegister(Role::Data, ring_.addressBits, {&end, 1});
+    oldest_ = ring_[head_];
+}
+
+void Queue::update(Bit push, Word value, Bit pop) const {
+    if (!ring_.builder) {
+        only_.load(push, value);
+        return;
+    }
+    ring_.write(push, tail_, value);
+    tail_.load(push, tail_ + tail_.like(1));
+    head_.load(pop, head_ + head_.like(1));
+}
+
+Occupancy::Occupancy(logic::Builder& logic, uint64_t capacity, uint64_t initial)
+    : capacity_(capacity),
+      count_(logic.newRegister(capacity > deepestControl ? Role::Data : Role::Control,
+                               bitsToIndex(capacity + 1), {&initial, 1})) {
+    if (capacity > deepestControl) {
+        empty_ = logic.flag(initial == 0);
+        full_ = logic.flag(initial == capacity);
+    } else {
+        empty_ = {decide(equal(count_, 0))};
+        full_ = {decide(equal(count_, capacity))};
+    }
+}
+
+void Occupancy::update(Bit up, Bit down) const {
+    const Bit changes = up ^ down;
+    const Word next = count_ + select(up, count_.like(1), count_.like(-1));
+    count_.load(changes, next);
+    if (capacity_ > deepestControl) {
+        empty_.next(select(changes, down & decide(equal(next, 0)), empty_));
+        full_.next(select(changes, up & decide(equal(next, capacity_)), full_));
+    }
+}
+
+} // namespace sluice::units

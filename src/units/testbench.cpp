@@ -1,0 +1,78 @@
+#include "units/testbench.h"
+
+#include <algorithm>
+
+namespace sluice::units {
+namespace {
+
+using logic::Register;
+using logic::Role;
+
+/// Counts the cycles in which `step` holds, up to `total`.
+struct Counter {
+    Register count;
+    Flag done;
+
+    Counter(logic::Builder& logic, Bit step, uint64_t total)
+        : count(logic.newRegister(Role::Data, bitsToIndex(total))), done(logic.flag(total == 0)) {
+        if (count.width > 0)
+            count.load(step & !done, count + count.like(1));
+        done.next(done | (step & decide(equal(count, total - 1))));
+    }
+};
+
+} // namespace
+
+Testbench::Testbench(Hardware& hardware, const Stimulus& stimulus)
+    : hardware_(hardware), deliveries_(stimulus.results.size()) {
+    const Circuit& circuit = hardware.circuit();
+    for (size_t i = 0; i < circuit.arguments.size(); ++i)
+        if (const UnitId unit = circuit.arguments[i].unit)
+            feed(hardware.link(circuit.units[unit].outputs[0]), stimulus.arguments[i]);
+    for (size_t i = 0; i < circuit.results.size(); ++i)
+        drain(i, stimulus.results[i]);
+}
+
+Bit Testbench::follow(const std::vector<bool>& pattern) {
+    logic::Builder& logic = hardware_.logic();
+    if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern))
+        return logic.bit(pattern[0]);
+    const logic::Array bits = logic.array(pattern.size(), 1, Limbs(pattern.begin(), pattern.end()));
+    const Register position = logic.newRegister(Role::Data, bits.addressBits);
+    position.next(
+        select(equal(position, pattern.size() - 1), position.like(0), position + position.like(1)));
+    return decide(bits[position]);
+}
+
+void Testbench::feed(const Link& link, const PortPlan& plan) {
+    logic::Builder& logic = hardware_.logic();
+    const Counter taken(logic, link.transfer, plan.tokens);
+    const Flag waiting = logic.flag();
+    waiting.next(link.valid & !link.ready);
+    const Word data = plan.values.size() > link.data.limbs()
+                          ? logic.array(plan.tokens, link.data.width, plan.values)[taken.count]
+                          : logic.constant(plan.values, link.data.width);
+    link.offer((!taken.done) & (waiting | follow(plan.pattern)), data);
+}
+
+void Testbench::drain(size_t result, const PortPlan& plan) {
+    const Circuit& circuit = hardware_.circuit();
+    const UnitId unit = circuit.results[result].unit;
+    const Link& link = hardware_.link(circuit.units[unit].inputs[0]);
+    link.accept(follow(plan.pattern));
+
+    wanted_.push_back(plan.tokens);
+    incomplete_ += plan.tokens > 0 ? 1 : 0;
+    const Counter delivered(hardware_.logic(), link.transfer, plan.tokens);
+    hardware_.report((!delivered.done) & link.transfer, {link.data},
+                     [this, result](uint64_t, LimbSpan value) {
+                         Delivery& delivery = deliveries_[result];
+                         delivery.values.insert(delivery.values.end(), value.begin(), value.end());
+                         return ++delivery.tokens == wanted_[result] && --incomplete_ == 0;
+                     });
+    if (circuit.results[result].carriesData())
+        hardware_.warn(unit, delivered.done & link.transfer,
+                       "gets more tokens than it waits for, and drops them; see --tokens");
+}
+
+} // namespace sluice::units

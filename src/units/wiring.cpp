@@ -1,0 +1,88 @@
+#include "units/wiring.h"
+
+#include "units/hardware.h"
+
+namespace sluice::units {
+
+Link Link::make(logic::Builder& logic, unsigned width) {
+    const Bit valid = logic.wire();
+    const Bit ready = logic.wire();
+    return {valid, ready, logic.wire(width), valid & ready};
+}
+
+void Link::offer(Bit isValid, Word value) const {
+    valid.builder->drive(valid, isValid);
+    valid.builder->drive(data, value);
+}
+
+Wiring::Wiring(Hardware& hardware, UnitId unit) : hardware_(hardware), unit_(unit) {
+    for (const ChannelId channel : hardware.circuit().units[unit].inputs)
+        ins_.push_back(hardware.link(channel));
+    for (const ChannelId channel : hardware.circuit().units[unit].outputs)
+        outs_.push_back(hardware.link(channel));
+}
+
+logic::Builder& Wiring::logic() const {
+    return hardware_.logic();
+}
+
+const logic::Array& Wiring::array() const {
+    return hardware_.array(hardware_.circuit().units[unit_].memory);
+}
+
+std::string Wiring::arrayName() const {
+    const Circuit& circuit = hardware_.circuit();
+    return circuit.nameOf(circuit.memories[circuit.units[unit_].memory]);
+}
+
+std::span<const int64_t> Wiring::arrayShape() const {
+    return hardware_.shape(hardware_.circuit().units[unit_].memory);
+}
+
+void Wiring::fault(Bit when, const std::vector<Word>& values, Describe describe) const {
+    hardware_.fault(unit_, when, values, std::move(describe));
+}
+
+void Wiring::accessFault(size_t input, Bit when, const std::vector<Word>& values,
+                         Describe describe) const {
+    const Circuit& circuit = hardware_.circuit();
+    const UnitId access = accessBehind(circuit, circuit.units[unit_].inputs[input]);
+    hardware_.fault(access ? access : unit_, when, values, std::move(describe));
+}
+
+void Wiring::warn(Bit when, std::string_view message) const {
+    hardware_.warn(unit_, when, message);
+}
+
+Bit Wiring::all(Links links, Bit Link::*signal) const {
+    Bit result = links.empty() ? bit(true) : links[0].*signal;
+    for (size_t i = 1; i < links.size(); ++i)
+        result = result & links[i].*signal;
+    return result;
+}
+
+Bit Wiring::any(std::span<const Bit> bits) const {
+    Bit result = bits.empty() ? bit(false) : bits[0];
+    for (size_t i = 1; i < bits.size(); ++i)
+        result = result | bits[i];
+    return result;
+}
+
+std::vector<Bit> lowest(std::span<const Bit> requests) {
+    std::vector<Bit> grants;
+    Bit earlier;
+    for (const Bit request : requests) {
+        grants.push_back(grants.empty() ? request : request & !earlier);
+        earlier = grants.size() == 1 ? request : earlier | request;
+    }
+    return grants;
+}
+
+Word pick(std::span<const Bit> chosen, std::span<const Word> options) {
+    Word result = options.back();
+    for (size_t i = options.size() - 1; i-- > 0;)
+        result = select(chosen[i], options[i], result);
+    return result;
+}
+
+} // namespace sluice::units

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "circuit/circuit.h"
+#include "logic/expressions.h"
+
+namespace sluice::units {
+
+using logic::Bit;
+using logic::Flag;
+using logic::Word;
+
+/// The signals of a channel. The producer calls `offer` and the consumer `accept`, once each.
+struct Link {
+    Bit valid;
+    Bit ready;
+    Word data;
+    Bit transfer; ///< valid and ready
+
+    static Link make(logic::Builder& logic, unsigned width);
+    /// Without `value`, the channel has no data.
+    void offer(Bit isValid, Word value = {}) const;
+    void accept(Bit isReady) const { ready.builder->drive(ready, isReady); }
+};
+
+using Links = std::span<const Link>;
+
+/// Makes the text of a fault or warning from the limbs of the values that it was given.
+using Describe = std::function<std::string(LimbSpan)>;
+
+class Hardware;
+
+/// What a unit sees while it states its equations.
+class Wiring {
+public:
+    Wiring(Hardware& hardware, UnitId unit);
+
+    Links ins() const { return ins_; }
+    Links outs() const { return outs_; }
+    const Link& in(size_t i = 0) const { return ins_[i]; }
+    const Link& out(size_t i = 0) const { return outs_[i]; }
+
+    logic::Builder& logic() const;
+    Bit bit(bool value) const { return logic().bit(value); }
+    /// A channel inside the unit.
+    Link link(unsigned width) const { return Link::make(logic(), width); }
+
+    /// The array of a memory unit, with its name and its dimensions.
+    const logic::Array& array() const;
+    std::string arrayName() const;
+    std::span<const int64_t> arrayShape() const;
+
+    /// Stops the run in the first cycle in which `when` holds.
+    void fault(Bit when, const std::vector<Word>& values, Describe describe) const;
+    /// The same, but reported at the load or store that an input of a memory comes from.
+    void accessFault(size_t input, Bit when, const std::vector<Word>& values,
+                     Describe describe) const;
+    /// Warns in the first cycle in which `when` holds.
+    void warn(Bit when, std::string_view message) const;
+
+    /// Whether `signal` holds for each link; true if there are none.
+    Bit all(Links links, Bit Link::*signal) const;
+    Bit any(std::span<const Bit> bits) const;
+
+private:
+    Hardware& hardware_;
+    UnitId unit_;
+    std::vector<Link> ins_;
+    std::vector<Link> outs_;
+};
+
+/// Of the requests that hold, the first alone.
+std::vector<Bit> lowest(std::span<const Bit> requests);
+
+/// The option whose bit holds. If none does, the last.
+Word pick(std::span<const Bit> chosen, std::span<const Word> options);
+
+/// One member of each link, such as `&Link::valid`.
+template <class Signal>
+std::vector<Signal> each(Links links, Signal Link::*member) {
+    std::vector<Signal> signals;
+    for (const Link& link : links)
+        signals.push_back(link.*member);
+    return signals;
+}
+
+} // namespace sluice::units
