@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(sluice VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A cycle-accurate simulator of dataflow circuits in handshake IR")
+
+option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Floats must round after every operation, as the hardware's do.
+add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+
+add_subdirectory(src)
+if(SLUICE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,116 @@
+#include "cli/arguments.h"
+
+#include <algorithm>
+
+#include <CLI/CLI.hpp>
+
+#include "support/text.h"
+
+namespace sluice::cli {
+namespace {
+
+std::vector<OwnOption> optionsOf(const Command& command) {
+    std::vector<OwnOption> options = command.options;
+    const bool runs = command.takes == Command::Takes::RunOptions;
+    if (runs)
+        options.push_back(
+            {"case", "FILE", "Inputs, options and expectations; the command line overrides it"});
+    for (const io::Option& option : io::options())
+        if (runs || (command.takes == Command::Takes::CircuitOptions &&
+                     option.group == io::Option::Group::Circuit))
+            options.push_back({option.name, option.value, option.help});
+    options.push_back({"json", "", "Print one JSON object, and nothing else, on standard output"});
+    options.push_back({"verbose", "", "Also log what is done and how long it takes", "v"});
+    options.push_back({"quiet", "", "Log only errors", "q"});
+    return options;
+}
+
+void declare(CLI::App& app, const Command& command, Invocation& invocation) {
+    for (const OwnOption& option : optionsOf(command)) {
+        const std::string name(option.name);
+        const std::string spellings =
+            (option.letter.empty() ? "" : fmt::format("-{},", option.letter)) + "--" + name;
+        const auto take = [&invocation, name](const std::vector<std::string>& values) {
+            for (const std::string& value : values)
+                invocation.options.emplace_back(name, value);
+        };
+        if (option.value.empty())
+            app.add_flag_callback(
+                spellings, [take] { take({"true"}); }, std::string(option.help));
+        else
+            app.add_option_function<std::vector<std::string>>(spellings, take,
+                                                              std::string(option.help))
+                ->allow_extra_args(false)
+                ->option_text(std::string(option.value));
+    }
+    // Words are collected as extras: as positionals, CLI11 would split a list in brackets.
+    app.allow_extras();
+    app.footer(fmt::format("In full: sluice {} [OPTIONS] {}", command.name, command.words));
+}
+
+void takeWords(const Command& command, const std::vector<std::string>& extras,
+               Invocation& invocation) {
+    bool onlyWords = false;
+    for (const std::string& word : extras) {
+        if (word == "--" && !onlyWords) {
+            onlyWords = true;
+        } else if (word.starts_with("--") && !onlyWords) {
+            std::vector<std::string> names;
+            for (const OwnOption& option : optionsOf(command))
+                names.push_back(fmt::format("--{}", option.name));
+            const std::string name = word.substr(0, word.find('='));
+            fail({}, "'{}' has no option {}; {}", command.name, name, suggest(name, names));
+        } else if (word.size() == 2 && word[0] == '-' && std::isalpha(word[1] & 0x7F) &&
+                   !onlyWords) {
+            fail({}, "'{}' has no option {}; see sluice {} --help", command.name, word,
+                 command.name);
+        } else {
+            invocation.words.push_back(word);
+        }
+    }
+}
+
+} // namespace
+
+const Command* parseArguments(std::span<const Command> commands, std::vector<std::string> arguments,
+                              Invocation& invocation, std::string& help) {
+    CLI::App app("A cycle-accurate simulator of dataflow circuits in handshake IR", "sluice");
+    app.set_version_flag("--version", "sluice " SLUICE_VERSION);
+    app.require_subcommand(1);
+    const auto word =
+        std::ranges::find_if(arguments, [](const auto& w) { return !w.starts_with('-'); });
+    const Command* chosen = nullptr;
+    std::vector<std::string> names;
+    for (const Command& command : commands) {
+        CLI::App* sub =
+            app.add_subcommand(names.emplace_back(command.name), std::string(command.help));
+        if (word != arguments.end() && *word == command.name) {
+            chosen = &command;
+            declare(*sub, command, invocation);
+        }
+    }
+    if (word != arguments.end() && !chosen)
+        fail({}, "there is no command '{}'; {}", *word, suggest(*word, names));
+    if (chosen) // options may also stand before the command
+        std::rotate(arguments.begin(), word, word + 1);
+
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        help = app.help();
+        return nullptr;
+    } catch (const CLI::CallForVersion& version) {
+        help = fmt::format("{}\n", version.what());
+        return nullptr;
+    } catch (const CLI::ParseError& error) {
+        if (chosen)
+            fail({}, "{}", error.what());
+    }
+    if (!chosen)
+        fail({}, "give a command: there are {}; see sluice --help", listed(names));
+    takeWords(*chosen, app.remaining(true), invocation);
+    return chosen;
+}
+
+} // namespace sluice::cli

@@ -1,0 +1,106 @@
+#include "cli/job.h"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include "cli/terminal.h"
+#include "dialects/load.h"
+#include "io/case_file.h"
+#include "io/stimulus.h"
+#include "io/vcd.h"
+#include "support/text.h"
+
+namespace sluice::cli {
+namespace {
+
+std::filesystem::path circuitFile(const Invocation& invocation) {
+    if (!invocation.words.empty())
+        return invocation.words[0];
+    if (!isatty(STDIN_FILENO))
+        return "-";
+    if (const auto caseFile = invocation.option("case"))
+        return io::circuitOfCase(*caseFile);
+    fail({}, "give a circuit file, or pipe one in");
+}
+
+void logStatistics(const engine::Statistics& statistics) {
+    spdlog::debug("events: {}", counted(statistics.eventCycles, "cycle"));
+    spdlog::debug("replay: {}; {}, {}, {}; the table was full {}",
+                  counted(statistics.replayCycles, "cycle"), counted(statistics.states, "state"),
+                  counted(statistics.paths, "path"), counted(statistics.recordings, "recording"),
+                  counted(statistics.clears, "time"));
+}
+
+} // namespace
+
+io::Settings settingsOf(const Invocation& invocation) {
+    io::Settings settings;
+    if (const auto caseFile = invocation.option("case"))
+        io::applyCase(settings, readSource(*caseFile));
+    for (const auto& [name, value] : invocation.options)
+        if (std::ranges::count(io::options(), name, &io::Option::name) > 0)
+            io::applyOption(settings, {name, value, {}});
+    for (size_t i = 1; i < invocation.words.size(); ++i)
+        settings.arguments.push_back(io::Given::fromText(invocation.words[i]));
+    return settings;
+}
+
+Job::Job(const Invocation& invocation, Reply& reply)
+    : settings(settingsOf(invocation)), wantsJson(invocation.json()) {
+    const Stopwatch loading;
+    circuit = dialects::loadCircuit(readSource(circuitFile(invocation)), settings.build);
+    spdlog::debug("loaded @{} ({}) in {:.2f} ms: {}, {}", circuit.name, circuit.dialect,
+                  loading.seconds() * 1e3, counted(circuit.units.size(), "unit"),
+                  counted(circuit.channels.size(), "channel"));
+    std::vector<Diagnostic> remarks = circuit.notes;
+    stimulus = io::bindInputs(circuit, settings, remarks);
+    reply.say(remarks);
+}
+
+io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
+    const io::Comparison comparison(circuit, settings.expect);
+    std::optional<io::VcdWriter> waveform;
+    const io::WaveformSettings& wanted = settings.waveform;
+    if (wanted.file) {
+        if (std::error_code error; equivalent(*wanted.file, circuit.source->name(), error))
+            fail({}, "--vcd would overwrite the circuit, {}", wanted.file->string());
+        watchers.push_back(&waveform.emplace(circuit, *wanted.file, wanted));
+    } else if (wanted != io::WaveformSettings()) {
+        fail({}, "--vcd-channels and --vcd-cycles need --vcd FILE");
+    }
+
+    const Stopwatch building;
+    Simulation simulation(
+        circuit, stimulus,
+        {settings.tuning, settings.transfers || comparison.needsTransfers(), std::move(watchers)});
+    spdlog::debug("built the netlist in {:.2f} ms", building.seconds() * 1e3);
+    const Stopwatch running;
+    runWatched(simulation, settings.maxCycles, [&] { return !waveform || !waveform->failed(); });
+    const double seconds = running.seconds();
+    logStatistics(simulation.engine().statistics());
+
+    io::Report report{circuit, stimulus,           outcomeOf(simulation),
+                      {},      settings.transfers, simulation.cycles(),
+                      seconds};
+    report.verdict = comparison.judge(report.outcome);
+    reply.say(report.outcome.diagnostics);
+    reply.status = report.outcome.status;
+    reply.failed = report.verdict.differences > 0;
+    if (waveform) {
+        // A deadlock's first cycle is the one to look at.
+        const uint64_t cycles = report.outcome.cycles + (reply.status == Status::Deadlock ? 1 : 0);
+        if (wanted.firstCycle >= cycles && wanted.firstCycle > 0)
+            reply.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
+                                wanted.firstCycle));
+        waveform->finish(cycles + circuit.leadIn);
+    }
+    if (wantsJson)
+        reply.json = toJson(report);
+    else
+        reply.text = summarise(report);
+    return report;
+}
+
+} // namespace sluice::cli

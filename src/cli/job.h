@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace sluice::cli {
+
+/// The settings of a case file, if there is one, and then those of the command line.
+io::Settings settingsOf(const Invocation& invocation);
+
+/// The circuit and the inputs that a command line names. It is what every command that runs a
+/// circuit starts from.
+struct Job {
+    /// Says the notes and warnings that loading gives.
+    Job(const Invocation& invocation, Reply& reply);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+
+    /// Runs it once, with its waveform, and fills the reply's status, text and JSON.
+    io::Report run(Reply& reply, std::vector<Watcher*> watchers = {}) const;
+
+    io::Settings settings;
+    Circuit circuit;
+    Stimulus stimulus;
+    bool wantsJson;
+};
+
+} // namespace sluice::cli

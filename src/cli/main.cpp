@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <csignal>
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "cli/arguments.h"
+#include "cli/terminal.h"
+#include "support/files.h"
+
+namespace sluice::cli {
+namespace {
+
+int exitStatus(const Reply& reply) {
+    constexpr std::array codes{0, 2, 3, 4, 5, 6, 70, 130};
+    return reply.status == Status::Finished && reply.failed
+               ? 1
+               : codes.at(static_cast<size_t>(reply.status));
+}
+
+/// Runs `step`, and turns whatever it throws into the reply's status and a diagnostic.
+template <class Step>
+void guarded(Reply& reply, Step step) {
+    try {
+        step();
+    } catch (const Error& error) {
+        reply.status = interrupted() ? Status::Interrupted : error.status();
+        reply.say(error.diagnostic());
+    } catch (const std::bad_alloc&) {
+        reply.status = Status::Error;
+        reply.say(errorAt({}, "there is not enough memory for this input"));
+    } catch (const std::filesystem::filesystem_error& error) {
+        reply.status = Status::Error;
+        reply.say(errorAt({}, "{}: {}", error.path1().string(), error.code().message()));
+    } catch (const std::exception& error) {
+        reply.status = Status::Internal;
+        reply.say(errorAt({}, "this is a bug in sluice: {}", error.what()));
+    }
+}
+
+int run(const std::vector<std::string>& arguments) {
+    spdlog::set_default_logger(spdlog::stderr_logger_mt("sluice"));
+    spdlog::set_pattern("%v");
+    std::signal(SIGPIPE, SIG_IGN); // a closed pipe is then a failed write, with a message
+    std::signal(SIGXFSZ, SIG_IGN);
+    catchInterrupts();
+
+    Reply reply;
+    // Bad usage must be answered in JSON too, so this cannot wait for the parser.
+    bool json = std::ranges::count(arguments, "--json") > 0;
+    guarded(reply, [&] {
+        const std::vector commands{simulateCommand(), checkCommand(), benchCommand()};
+        Invocation invocation;
+        const Command* command = parseArguments(commands, arguments, invocation, reply.text);
+        json = invocation.json();
+        spdlog::set_level(invocation.option("quiet")     ? spdlog::level::err
+                          : invocation.option("verbose") ? spdlog::level::debug
+                                                         : spdlog::level::info);
+        if (command)
+            command->run(invocation, reply);
+    });
+    guarded(reply, [&] {
+        if (json) {
+            io::Json object{{"version", uint64_t{1}}, {"status", nameOf(reply.status)}};
+            object.merge(reply.json);
+            object.merge({{"diagnostics", io::toJson(reply.diagnostics)}});
+            reply.text = object.dump() + '\n';
+        }
+        writeStandardOutput(reply.text);
+    });
+    return exitStatus(reply);
+}
+
+} // namespace
+} // namespace sluice::cli
+
+int main(int argc, char** argv) { // NOLINT(*-exception-escape): only a failure to log can escape
+    return sluice::cli::run({argv + 1, argv + argc});
+}

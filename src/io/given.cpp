@@ -1,0 +1,107 @@
+#include "io/given.h"
+
+#include <cmath>
+
+#include "support/literal.h"
+#include "support/random.h"
+#include "support/text.h"
+
+namespace sluice::io {
+namespace {
+
+std::pair<std::string_view, std::string_view> splitBounds(std::string_view bounds) {
+    const size_t dots = bounds.find("..");
+    if (dots == std::string_view::npos)
+        throw BadLiteral(fmt::format("'{}' is no range such as 0..9", clip(bounds)));
+    return {bounds.substr(0, dots), bounds.substr(dots + 2)};
+}
+
+void addRandomReal(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    const auto [lowText, highText] = splitBounds(bounds.empty() ? "-4..4" : bounds);
+    Limbs ends;
+    parseLiteral(lowText, type, ends);
+    parseLiteral(highText, type, ends);
+    const double low = realValue(ends[0], type.width());
+    const double high = realValue(ends[1], type.width());
+    if (!(low <= high) || !std::isfinite(low) || !std::isfinite(high))
+        throw BadLiteral(fmt::format("the range {} is empty or has no end", bounds));
+    const double value = std::lerp(low, high, random.fraction());
+    into.push_back(type.width() == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value));
+}
+
+void addRandomInteger(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    int64_t low = 0;
+    int64_t high = type.width() >= 7 ? 99 : (int64_t{1} << type.width()) - 1;
+    if (!bounds.empty()) {
+        const auto bound = [&](std::string_view text) {
+            Limbs value;
+            parseLiteral(text, type, value); // it must fit the type, and then the generator
+            value.clear();
+            parseLiteral(text, Type::integer(64), value);
+            return static_cast<int64_t>(value[0]);
+        };
+        const auto [lowText, highText] = splitBounds(bounds);
+        low = bound(lowText);
+        high = bound(highText);
+        if (low > high)
+            throw BadLiteral(fmt::format("the range {} is empty", bounds));
+    }
+    const Limbs token = limbsOf(random.between(low, high), type.width());
+    into.insert(into.end(), token.begin(), token.end());
+}
+
+void addRandom(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    if (type.is(Type::Kind::Tuple))
+        for (const Type& field : type.fields())
+            addRandom(field, bounds, random, into);
+    else if (type.is(Type::Kind::Float))
+        addRandomReal(type, bounds, random, into);
+    else if (type.isIntegral())
+        addRandomInteger(type, bounds, random, into);
+}
+
+} // namespace
+
+Given Given::fromText(std::string_view text) {
+    text = trim(text);
+    if (text == "random" || text.starts_with("random:"))
+        return {.random = std::string(text.substr(std::min<size_t>(text.size(), 7)))};
+    const bool bracketed = text.starts_with('[') && text.ends_with(']');
+    std::string flat(text); // nested lists are arrays, in row-major order
+    std::erase_if(flat, [&](char c) { return bracketed && (c == '[' || c == ']'); });
+    const auto items = splitList(flat);
+    if (items.empty() && !bracketed)
+        return {.items = {""}};
+    return {.items = {items.begin(), items.end()}, .list = bracketed || items.size() > 1};
+}
+
+Limbs Given::tokens(const Type& type, std::string_view what) const {
+    if (rounded && !type.is(Type::Kind::Float))
+        fail(origin, "{}: write an integer of this size as a string, so that JSON keeps its digits",
+             what);
+    Limbs limbs;
+    limbs.reserve(items.size() * type.limbs());
+    for (size_t i = 0; i < items.size(); ++i) {
+        try {
+            parseLiteral(items[i], type, limbs);
+        } catch (const BadLiteral& bad) {
+            fail(origin, "{}{}: {}", what, list ? fmt::format("[{}]", i) : "", bad.what());
+        }
+    }
+    return limbs;
+}
+
+Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
+                   std::string_view name) {
+    Random random(seed, name);
+    Limbs limbs;
+    try {
+        for (uint64_t i = 0; i < count; ++i)
+            addRandom(type, bounds, random, limbs);
+    } catch (const BadLiteral& bad) {
+        fail({}, "{}: {}", name, bad.what());
+    }
+    return limbs;
+}
+
+} // namespace sluice::io

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "support/bits.h"
+#include "support/source.h"
+#include "support/type.h"
+
+namespace sluice::io {
+
+/// Where a setting comes from: a place in a file, or nowhere for the command line.
+struct Origin {
+    std::shared_ptr<const Source> source;
+    size_t offset = 0;
+
+    operator Location() const { return {source.get(), offset}; }
+};
+
+/// Values as a user gave them, before it is known what type they must have.
+struct Given {
+    std::vector<std::string> items = {};
+    bool list = false;    ///< it was written as a list, even if it has one item
+    bool rounded = false; ///< a JSON number was too large to have kept all its digits
+    /// For `random`, its bounds as they were written: `LO..HI`, or empty.
+    std::optional<std::string> random = {};
+    Origin origin = {};
+
+    /// From the command line: `7`, `2,3,4`, `[5]`, `(1, 2)` or `random:0..9`.
+    static Given fromText(std::string_view text);
+
+    /// The items as tokens of a type. `what` names them in an error.
+    Limbs tokens(const Type& type, std::string_view what) const;
+};
+
+/// A value for the argument or memory of a name.
+struct Named {
+    std::string name;
+    Given value;
+};
+
+/// `count` random tokens within `bounds`, as `Given::random` has them. Without bounds, integers are
+/// from 0 to 99, and floats from -4 to 4: wild values would be loop counts and addresses too.
+Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
+                   std::string_view name);
+
+} // namespace sluice::io

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "io/compare.h"
+
+namespace sluice::io {
+
+/// A run that has ended, with all that reports need.
+struct Report {
+    const Circuit& circuit;
+    const Stimulus& stimulus;
+    Outcome outcome;
+    Verdict verdict;
+    bool withTransfers = false;
+    uint64_t cyclesRun = 0; ///< more than the outcome's, for a deadlock
+    double seconds = 0;
+};
+
+/// The short summary for a person.
+std::string summarise(const Report& report);
+
+/// "12.3 M"
+std::string withPrefix(double number);
+
+} // namespace sluice::io

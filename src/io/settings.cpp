@@ -1,0 +1,183 @@
+#include "io/settings.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "dialects/dialect.h"
+#include "dialects/load.h"
+#include "support/limits.h"
+#include "support/text.h"
+#include "units/arithmetic.h"
+
+namespace sluice::io {
+namespace {
+
+using S = Settings&;
+using V = const OptionValue&;
+
+[[noreturn]] void bad(V value, std::string_view wanted) {
+    fail(value.origin, "--{} needs {}, not '{}'", value.option, wanted, clip(value.text));
+}
+
+uint64_t number(V value, uint64_t least = 0, uint64_t most = UINT64_MAX) {
+    const auto parsed = toNumber<uint64_t>(trim(value.text));
+    if (!parsed || *parsed < least || *parsed > most)
+        bad(value, most == UINT64_MAX
+                       ? fmt::format("a whole number from {} on", least)
+                       : fmt::format("a whole number from {} to {}", least, grouped(most)));
+    return *parsed;
+}
+
+bool flag(V value) {
+    if (value.text != "true" && value.text != "false")
+        bad(value, "true or false");
+    return value.text == "true";
+}
+
+std::string choice(V value, const std::vector<std::string>& choices) {
+    if (std::ranges::find(choices, value.text) == choices.end())
+        bad(value, fmt::format("{}", fmt::join(choices, " or ")));
+    return std::string(value.text);
+}
+
+/// The two sides of `NAME=VALUE`.
+std::pair<std::string, OptionValue> assignment(V value, std::string_view form) {
+    const size_t equals = value.text.find('=');
+    if (equals == 0 || equals == std::string_view::npos)
+        bad(value, form);
+    return {std::string(trim(value.text.substr(0, equals))),
+            {value.option, trim(value.text.substr(equals + 1)), value.origin}};
+}
+
+/// A path in a case file is relative to that file.
+std::filesystem::path path(V value) {
+    if (value.text.empty())
+        bad(value, "a file name");
+    const auto& source = value.origin.source;
+    return source ? std::filesystem::path(source->name()).parent_path() / value.text
+                  : std::filesystem::path(value.text);
+}
+
+void setInput(S s, V v) {
+    auto [name, value] = assignment(v, "NAME=VALUE");
+    Given given = Given::fromText(value.text);
+    given.origin = v.origin;
+    (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), std::move(given)});
+}
+
+void setLatency(S s, V v) {
+    const auto [name, value] = assignment(v, "OP=N");
+    const std::string op(dialects::withoutDialect(name));
+    if (!units::findArithmeticOp(op)) {
+        std::vector<std::string> names;
+        for (const auto table : {units::integerOps(), units::realOps()})
+            for (const units::ArithmeticOp& row : table)
+                names.emplace_back(row.name);
+        fail(v.origin, "--latency: there is no arithmetic op '{}'; {}", name, suggest(op, names));
+    }
+    s.build.latencies[op] = number(value, 0, limits::bufferSlots);
+}
+
+void setTokens(S s, V v) {
+    const auto [port, value] = assignment(v, "PORT=N");
+    s.tokens.push_back({port, number(value, 0, limits::tokens), v.origin});
+}
+
+void setStall(S s, V v) {
+    const auto [port, value] = assignment(v, "PORT=BITS");
+    if (value.text.empty() || value.text.find_first_not_of("01") != std::string_view::npos)
+        bad(value, "a pattern of 0 and 1, such as 110");
+    std::vector<bool> pattern;
+    for (const char bit : value.text)
+        pattern.push_back(bit == '1');
+    s.stalls.push_back({port, std::move(pattern), v.origin});
+}
+
+void setWindow(S s, V v) {
+    const size_t dots = v.text.find("..");
+    if (dots == std::string_view::npos)
+        bad(v, "FIRST..LAST, of which either may be left out");
+    const WaveformSettings whole;
+    const auto side = [&](std::string_view text, uint64_t otherwise) {
+        return text.empty() ? otherwise
+                            : std::min(whole.lastCycle, number({v.option, text, v.origin}));
+    };
+    s.waveform.firstCycle = side(v.text.substr(0, dots), whole.firstCycle);
+    s.waveform.lastCycle = side(v.text.substr(dots + 2), whole.lastCycle);
+    if (s.waveform.firstCycle > s.waveform.lastCycle)
+        bad(v, "a first cycle that is not after the last");
+}
+
+void setChannels(S s, V v) {
+    for (const std::string_view pattern : splitList(v.text))
+        s.waveform.channels.emplace_back(pattern);
+}
+
+void setTop(S s, V v) {
+    s.build.top = v.text;
+}
+
+void setEngine(S s, V v) {
+    s.tuning.top =
+        choice(v, {"auto", "event"}) == "event" ? engine::Tier::Events : engine::Tuning().top;
+}
+
+using enum Option::Group;
+
+constexpr Option table[] = {
+    {"top", "NAME", Circuit, "The function; by default the one that nothing instantiates, or main",
+     setTop},
+    {"top-level-function", "NAME", Circuit, "The same as --top", setTop},
+    {"part", "N", Circuit, "Which of the inputs that '// -----' separates, from 1",
+     [](S s, V v) { s.build.part = number(v, 1); }},
+    {"dialect", "NAME", Circuit, "Overrides what is recognised from the text",
+     [](S s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
+    {"channel-depth", "N", Circuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
+     [](S s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
+    {"buffer-all", "", Circuit, "A two-stage seq buffer on every channel that has none",
+     [](S s, V v) { s.build.bufferAll = flag(v); }},
+    {"latency", "OP=N", Circuit, "The latency of every such op, as in mulf=4", setLatency},
+    {"fifo", "seq|transparent", Circuit, "The meaning of CIRCT's fifo buffers",
+     [](S s, V v) {
+         s.build.transparentFifos = choice(v, {"seq", "transparent"}) != "seq";
+     }},
+    {"in", "NAME=VALUE", Run, "An argument or memory: a literal, a list, or random[:LO..HI]",
+     setInput},
+    {"random", "", Run, "Random values for every input that has none",
+     [](S s, V v) { s.random = flag(v); }},
+    {"seed", "N", Run, "The seed of random values; by default 1",
+     [](S s, V v) { s.seed = number(v); }},
+    {"tokens", "PORT=N", Run,
+     "How many tokens an output must deliver, or a control argument offers", setTokens},
+    {"stall", "PORT=BITS", Run,
+     "A repeating pattern, such as 110, of the cycles in which a port may act", setStall},
+    {"max-cycles", "N", Run, "Stop after N cycles", [](S s, V v) { s.maxCycles = number(v); }},
+    {"engine", "auto|event", Run, "With event, nothing is replayed. The outcome is the same",
+     setEngine},
+    {"transfers", "", Run, "Also give each channel's transfers",
+     [](S s, V v) { s.transfers = flag(v); }},
+    {"vcd", "FILE", Run, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
+    {"vcd-channels", "PATTERN,...", Run, "Only these channels, as in %12#0,stage.0/*", setChannels},
+    {"vcd-cycles", "FIRST..LAST", Run, "Only these cycles", setWindow},
+};
+
+} // namespace
+
+std::span<const Option> options() {
+    return table;
+}
+
+void applyOption(Settings& settings, const OptionValue& value) {
+    const auto* option = std::ranges::find(table, value.option, &Option::name);
+    if (option == std::end(table)) {
+        std::vector<std::string> names;
+        for (const Option& known : table)
+            names.emplace_back(known.name);
+        fail(value.origin, "there is no option '{}'; {}", value.option,
+             suggest(value.option, names));
+    }
+    option->apply(settings, value);
+}
+
+} // namespace sluice::io

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <exception>
+
+#include "io/settings.h"
+#include "simulation/simulation.h"
+#include "support/files.h"
+
+namespace sluice::io {
+
+/// Streams a run into a VCD file.
+///
+/// A cycle lasts 10 ns. Its values appear at its start, with the clock low, and the clock rises in
+/// its middle, so a reader gets the same values just before the edge and at it.
+class VcdWriter : public Watcher {
+public:
+    VcdWriter(const Circuit& circuit, const std::filesystem::path& path,
+              const WaveformSettings& settings);
+
+    void attach(units::Hardware& hardware) override;
+    /// Whether a write has failed. `finish` then throws the error.
+    bool failed() const { return failure_ != nullptr; }
+    /// Ends the waveform after `steps` cycles from reset, or after its last change, and commits it.
+    void finish(uint64_t steps);
+
+private:
+    struct Trace {
+        ChannelId channel;
+        std::array<std::string, 3> codes; ///< of valid, ready and data
+        bool valid = false;
+        bool ready = false;
+        Limbs data = {};
+    };
+
+    void declare(const std::vector<ChannelAlias>& names);
+    void declareScope(ScopeId scope, const std::vector<std::vector<const ChannelAlias*>>& names,
+                      const std::vector<std::vector<ScopeId>>& children,
+                      const IdVector<ChannelId, size_t>& traceOf);
+    void update(Trace& trace, uint64_t step, LimbSpan values);
+    void advanceTo(uint64_t step);
+    void startCycle();
+    void writeTime(uint64_t time);
+    void writeBit(bool value, const std::string& code);
+    void writeData(const Trace& trace);
+    void writeBits(LimbSpan value, const Type& type);
+
+    const Circuit& circuit_;
+    OutputFile file_;
+    std::string text_;
+    std::vector<Trace> traces_;
+    uint64_t first_;
+    uint64_t end_;
+    uint64_t step_;       ///< the cycle that is being written
+    bool dumped_ = false; ///< the first cycle is written whole, once all of it is known
+    std::exception_ptr failure_;
+};
+
+} // namespace sluice::io

@@ -1,0 +1,79 @@
+#include "simulation/simulation.h"
+
+namespace sluice {
+
+Simulation::Simulation(const Circuit& circuit, const Stimulus& stimulus, const RunOptions& options)
+    : circuit_(circuit), stimulus_(stimulus), hardware_(circuit, stimulus.memories),
+      testbench_(hardware_, stimulus), compiled_(compile(options)),
+      engine_(compiled_.netlist, *this, options.tuning),
+      detector_(hardware_, testbench_, compiled_) {
+    if (testbench_.finished())
+        status_ = Status::Finished;
+}
+
+logic::Compiled Simulation::compile(const RunOptions& options) {
+    if (options.countTransfers)
+        for (const ChannelId channel : circuit_.channels.ids())
+            transferTallies_.add(hardware_.logic().count(hardware_.link(channel).transfer));
+    for (Watcher* watcher : options.watchers)
+        watcher->attach(hardware_);
+    return hardware_.compile();
+}
+
+bool Simulation::report(uint32_t tag, uint64_t cycle, LimbSpan values) {
+    return hardware_.handle(tag, cycle, values);
+}
+
+std::optional<Status> Simulation::run(uint64_t until) {
+    while (!status_ && cycles() < until) {
+        advance(std::min(until, detector_.nextLook()));
+        if (!status_ && cycles() == detector_.nextLook())
+            if (auto hang = detector_.look(engine_.state())) {
+                hang_ = std::move(*hang);
+                status_ = Status::Deadlock;
+            }
+    }
+    return status_;
+}
+
+void Simulation::advance(uint64_t until) {
+    const auto& switches = hardware_.switches();
+    auto next = switches.lower_bound(cycles());
+    for (; next != switches.end() && next->first == cycles(); ++next)
+        engine_.set(next->second.reg, next->second.value);
+    if (!engine_.run(next == switches.end() ? until : std::min(until, next->first)))
+        return;
+    if (hardware_.firstFault())
+        status_ = Status::Fault;
+    else if (testbench_.finished())
+        status_ = Status::Finished;
+}
+
+Status Simulation::stop(Status reason) {
+    if (status_)
+        return *status_;
+    auto hang = reason == Status::Limit ? detector_.proveStuck(engine_.state()) : std::nullopt;
+    if (hang)
+        hang_ = std::move(*hang);
+    status_ = hang ? Status::Deadlock : reason;
+    return *status_;
+}
+
+Limbs Simulation::contents(MemoryId memory) const {
+    const logic::Array& array = hardware_.array(memory);
+    const unsigned limbs = limbsFor(array.width);
+    Limbs words(wordsIn(hardware_.shape(memory)) * limbs);
+    for (size_t i = 0; i < words.size(); ++i)
+        words[i] = engine_.state().arrays[array.index + i % limbs][i / limbs];
+    return words;
+}
+
+IdVector<ChannelId, Tally> Simulation::transfers() {
+    const std::vector<Tally>& tallies = engine_.settleTallies();
+    IdVector<ChannelId, Tally> transfers;
+    for (const uint32_t tally : transferTallies_)
+        transfers.add(tallies[tally]);
+    return transfers;
+}
+
+} // namespace sluice

@@ -1,0 +1,19 @@
+find_package(Catch2 CONFIG REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(sluice-tests runner/main.cpp ${unit_sources})
+target_link_libraries(sluice-tests PRIVATE sluice-core Catch2::Catch2)
+target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
+add_test(NAME unit COMMAND sluice-tests)
+
+# Each file of tests/cli runs the program as a user does. A file that skips all its tests, because
+# it reads the shared corpus and that is absent, is reported as skipped.
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file ${cli_tests})
+    get_filename_component(name ${file} NAME_WE)
+    string(REPLACE "test_" "" name ${name})
+    add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "SLUICE=$<TARGET_FILE:sluice-cli>;PYTHONDONTWRITEBYTECODE=1"
+        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+endforeach()
