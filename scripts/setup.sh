@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. `need` installs Debian packages, and `build` builds targets.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+deps=$root/.deps
+
+# Packages that were unpacked without root live in .deps.
+use_deps() {
+    [ -d "$deps/usr" ] || return 0
+    local lib
+    lib=$deps/usr/lib/$(uname -m)-linux-gnu
+    export PATH=$deps/usr/bin:$PATH
+    export LD_LIBRARY_PATH=$lib:$deps/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    export CMAKE_PREFIX_PATH=$deps/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+    export PYTHONPATH=$deps/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
+}
+
+unpack_without_root() {
+    local apt=(-qq -o "Dir::State::Lists=$deps/lists" -o "Dir::Cache=$deps/cache" -o Debug::NoLocking=1)
+    mkdir -p "$deps/lists/partial" "$deps/cache/archives/partial" "$deps/unpacked"
+    apt-get "${apt[@]}" update
+    apt-get "${apt[@]}" install -y --download-only --no-install-recommends "$@"
+    local file name
+    for file in "$deps"/cache/archives/*.deb; do
+        dpkg-deb -x "$file" "$deps"
+    done
+    for name in "$@"; do
+        touch "$deps/unpacked/$name"
+    done
+    use_deps
+}
+
+need() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is no Debian system, so these must be installed already: $*" >&2
+        return 0
+    fi
+    local missing=() name
+    for name in "$@"; do
+        [ -e "$deps/unpacked/$name" ] ||
+            [ "$(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null)" = installed ] ||
+            missing+=("$name")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    echo "Installing ${missing[*]}" >&2
+    local as_root=()
+    if [ "$(id -u)" != 0 ]; then
+        if sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v 2>/dev/null; }; then
+            as_root=(sudo)
+        else
+            unpack_without_root "${missing[@]}" >&2
+            return
+        fi
+    fi
+    "${as_root[@]}" apt-get -qq update >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+need_build_tools() {
+    need g++ cmake ninja-build libboost-dev libboost-graph-dev libcli11-dev libfmt-dev \
+        libspdlog-dev nlohmann-json3-dev "$@"
+}
+
+# build PRESET TARGET [CMAKE_OPTION...]
+build() {
+    (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&
+        cmake --build --preset "$1" --target "$2" --parallel "$(nproc)") >&2
+}
+
+use_deps

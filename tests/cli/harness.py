@@ -1,0 +1,92 @@
+"""Runs the program as a user does."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SLUICE = os.environ.get("SLUICE", str(ROOT / "build" / "sluice"))
+EXAMPLES = ROOT / "examples"
+OWN = ROOT / "tests" / "corpus"
+SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "corpus"
+EXIT = {"finished": 0, "error": 2, "deadlock": 3, "limit": 4, "fault": 5, "unsupported": 6}
+
+needs_shared = pytest.mark.skipif(not CORPUS.is_dir(), reason="the shared corpus is absent")
+
+
+def run(*arguments, text=None, **options):
+    command = [SLUICE, *map(str, arguments)]
+    return subprocess.run(
+        command, input=text or "", capture_output=True, text=True, timeout=120, **options
+    )
+
+
+def ask(*arguments, text=None):
+    """The JSON answer, with the exit status as `exit` and all messages as `messages`."""
+    done = run(*arguments, "--json", text=text)
+    answer = json.loads(done.stdout)
+    assert answer["version"] == 1
+    messages = "\n".join(item["message"] for item in answer["diagnostics"])
+    return {**answer, "exit": done.returncode, "messages": messages}
+
+
+def circuit_of(case):
+    return case.with_name(case.name.split(".")[0] + ".mlir")
+
+
+def cases_in(*folders):
+    found = [case for folder in folders for case in sorted(folder.glob("*.json"))]
+    return [case for case in found if not case.name.endswith(".long.json")]
+
+
+def over(name, paths):
+    """Runs a test on each of some files."""
+    return pytest.mark.parametrize(name, paths, ids=[f"{p.parent.name}/{p.name}" for p in paths])
+
+
+def read_vcd(path):
+    """For each rising edge of the clock, the value of every variable, by its path below the top."""
+    words = iter(path.read_text().split())
+    names, scopes, values, edges = {}, [], {}, []
+    for word in words:
+        if word == "$scope":
+            scopes.append([next(words), next(words)][1])
+        elif word == "$upscope":
+            scopes.pop()
+        elif word == "$var":
+            _, _, code, name = (next(words) for _ in range(4))
+            names.setdefault(code, []).append("/".join([*scopes[1:], name]))
+        elif word == "$enddefinitions":
+            break
+    for word in words:
+        if word[0] in "#$":
+            continue
+        value, code = (word[1:], next(words)) if word[0] == "b" else (word[0], word[1:])
+        if names[code] == ["clock"] and value == "1":
+            edges.append(dict(values))
+        values.update((name, None if value == "x" else int(value, 2)) for name in names[code])
+    return edges
+
+
+def recount(edges, channel):
+    """The count, the first cycle and the last cycle of a channel's transfers in a waveform."""
+    name = channel.replace("%", "v").replace("#", "_")
+    cycles = [e["cycle"] for e in edges if e[name + "_valid"] and e[name + "_ready"]]
+    cycles = [cycle - (cycle >> 63 << 64) for cycle in cycles]
+    return [len(cycles), cycles[0], cycles[-1]] if cycles else [0, 0, 0]
+
+
+def check_waveform(case, folder):
+    wave = folder / "run.vcd"
+    assert run("simulate", circuit_of(case), "--case", case, "--vcd", wave).returncode == 0
+    edges = read_vcd(wave)
+    golden = json.loads(case.read_text())["expect"]["transfers"]
+    assert {channel: recount(edges, channel) for channel in golden} == golden
+
+
+def with_transfers(cases):
+    return [case for case in cases if '"transfers"' in case.read_text()]

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/settings.h"
+#include "simulation/outcome.h"
+
+namespace sluice::test {
+
+/// A circuit with its inputs. Options are written as in `in=x=1,2` or `buffer-all`.
+struct Bench {
+    Bench(const std::string& text, const std::vector<std::string>& options = {});
+
+    Outcome run(const engine::Tuning& tuning = {}) const;
+    /// The tokens of a result, as in "1, 2".
+    std::string result(const Outcome& outcome, size_t index = 0) const;
+
+    io::Settings settings;
+    Circuit circuit;
+    Stimulus stimulus;
+    std::vector<Diagnostic> warnings;
+};
+
+/// Everything that a run gave, as text, so that two can be compared and a difference can be read.
+std::string transcript(const Bench& bench, const Outcome& outcome);
+
+/// Tunings that reach every tier, and every way from one to another.
+std::vector<engine::Tuning> fastTunings();
+
+} // namespace sluice::test
