@@ -10,3 +10,8 @@ add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)
 target_compile_definitions(sluice-cli PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice-cli PRIVATE sluice-core CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+
+configure_file(${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic ${PROJECT_BINARY_DIR} COPYONLY)
+include(GNUInstallDirs)
+install(TARGETS sluice-cli)
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic TYPE BIN)

@@ -69,6 +69,7 @@ struct Channel {
     Pin from = {};
     Pin to = {};
     bool added = false; ///< the far side of an added unit; it has the name of the near side
+    bool fixed = false; ///< its timing is part of a protocol, so nothing may add room or delay
 };
 
 /// One more name of a channel that crosses into or out of an instance.
@@ -85,6 +86,8 @@ struct Memory {
     ScopeId scope = {0};
     bool read = false;
     bool written = false;
+    /// What the file says that it starts with: all its words, or one for all.
+    std::shared_ptr<const Limbs> initial = {};
 };
 
 /// The top function, or one instance of another.
@@ -101,6 +104,7 @@ struct Port {
     Location location;
     UnitId unit = {};
     MemoryId memory = {};
+    bool alwaysValid = false; ///< the testbench never stops offering it
 
     bool carriesData() const { return !type.is(Type::Kind::None) && !type.is(Type::Kind::MemRef); }
 };
@@ -126,6 +130,8 @@ struct Circuit {
     std::string_view bufferAdvice;
     /// How many cycles the testbench runs before the one that it calls 0.
     uint64_t leadIn = 0;
+    /// Whether the testbench takes no output until all are valid.
+    bool joinsOutputs = false;
 
     /// The testbench's number for a cycle that is `step` cycles after reset.
     int64_t cycleAt(uint64_t step) const { return static_cast<int64_t>(step - leadIn); }

@@ -61,6 +61,7 @@ public:
             for (ChannelId next = onward_[first.index]; next && !merged[next];
                  next = onward_[next.index]) {
                 merged[next] = kept;
+                flat_.channels[kept].fixed |= channels_[next].fixed;
                 if (!channels_[next].added)
                     flat_.aliases.push_back({channels_[next].name, channels_[next].scope, kept});
             }
@@ -125,6 +126,9 @@ private:
 
     void copyCallee(const Unit& instance, unsigned number) {
         const Circuit& callee = findCallee_(instance);
+        if (callee.results.size() != instance.outputs.size())
+            refuse(instance.location,
+                   "sluice does not model an instance of a function that waits for its memories");
         for (const Port& port : callee.arguments)
             if (port.memory)
                 refuse(instance.location,

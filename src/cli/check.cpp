@@ -1,5 +1,6 @@
 #include "cli/job.h"
 #include "dialects/load.h"
+#include "io/project.h"
 #include "io/stimulus.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -10,7 +11,8 @@ namespace {
 void check(const Invocation& invocation, Reply& reply) {
     if (invocation.words.size() > 1)
         fail({}, "'check' takes one file, not {}", invocation.words.size());
-    const auto source = readSource(invocation.words.empty() ? "-" : invocation.words[0]);
+    const std::filesystem::path path = invocation.words.empty() ? "-" : invocation.words[0];
+    const auto source = readSource(io::circuitInFolder(path).value_or(path));
     std::string dialect;
     uint64_t units = 0;
     uint64_t channels = 0;

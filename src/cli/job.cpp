@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "dialects/load.h"
 #include "io/case_file.h"
+#include "io/project.h"
 #include "io/stimulus.h"
+#include "io/value_files.h"
 #include "io/vcd.h"
 #include "support/text.h"
 
@@ -43,24 +44,26 @@ io::Settings settingsOf(const Invocation& invocation) {
         if (std::ranges::count(io::options(), name, &io::Option::name) > 0)
             io::applyOption(settings, {name, value, {}});
     for (size_t i = 1; i < invocation.words.size(); ++i)
-        settings.arguments.push_back(io::Given::fromText(invocation.words[i]));
+        settings.arguments.push_back(io::readGiven({"in", invocation.words[i], {}}));
     return settings;
 }
 
 Job::Job(const Invocation& invocation, Reply& reply)
     : settings(settingsOf(invocation)), wantsJson(invocation.json()) {
     const Stopwatch loading;
-    circuit = dialects::loadCircuit(readSource(circuitFile(invocation)), settings.build);
+    std::vector<Diagnostic> remarks;
+    circuit = io::openCircuit(circuitFile(invocation), settings, remarks);
     spdlog::debug("loaded @{} ({}) in {:.2f} ms: {}, {}", circuit.name, circuit.dialect,
                   loading.seconds() * 1e3, counted(circuit.units.size(), "unit"),
                   counted(circuit.channels.size(), "channel"));
-    std::vector<Diagnostic> remarks = circuit.notes;
+
     stimulus = io::bindInputs(circuit, settings, remarks);
     reply.say(remarks);
 }
 
 io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
     const io::Comparison comparison(circuit, settings.expect);
+    const io::OutputFiles outputs(circuit, settings);
     std::optional<io::VcdWriter> waveform;
     const io::WaveformSettings& wanted = settings.waveform;
     if (wanted.file) {
@@ -96,6 +99,10 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
                                 wanted.firstCycle));
         waveform->finish(cycles + circuit.leadIn);
     }
+    if (reply.status == Status::Finished)
+        outputs.write(report);
+    else if (!settings.outputs.empty())
+        reply.say(noteAt({}, "the run did not finish, so --out wrote nothing"));
     if (wantsJson)
         reply.json = toJson(report);
     else

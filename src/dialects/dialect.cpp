@@ -4,6 +4,7 @@
 
 #include "circuit/edit.h"
 #include "dialects/functions.h"
+#include "support/text.h"
 #include "units/buffers.h"
 
 namespace sluice::dialects {
@@ -20,6 +21,23 @@ bool Dialect::parseOperation(ir::Parser& parser, ir::Operation& op) const {
     return definition != nullptr;
 }
 
+void UnknownOps::consider(std::string_view name, Location location) {
+    if (!seen_.insert(name).second || dialect_.find(name))
+        return;
+    names_.push_back(fmt::format("'{}'", name));
+    places_.push_back(noteAt(location, "'{}' is first used here", name));
+}
+
+void UnknownOps::refuseAny() const {
+    if (names_.empty())
+        return;
+    throw Error(Status::Unsupported, {Severity::Error,
+                                      fmt::format("sluice does not model the op{} {}",
+                                                  names_.size() > 1 ? "s" : "", listed(names_)),
+                                      places_[0].place,
+                                      {places_.begin() + 1, places_.end()}});
+}
+
 std::string_view withoutDialect(std::string_view name) {
     return name.substr(name.find('.') + 1);
 }
@@ -33,9 +51,11 @@ const OpDefinition* findIn(std::span<const OpDefinition> table, std::string_view
 
 void addChannelDepth(Circuit& circuit, uint64_t depth) {
     if (depth > 0)
-        addBuffers(circuit,
-                   {UnitKind::Buffer, "buffer", units::fifo(depth, units::transparentFifo)},
-                   [&](ChannelId id) { return circuit.consumer(id).kind != UnitKind::Sink; });
+        addBuffers(
+            circuit, {UnitKind::Buffer, "buffer", units::fifo(depth, units::transparentFifo)},
+            [&](ChannelId id) {
+                return !circuit.channels[id].fixed && circuit.consumer(id).kind != UnitKind::Sink;
+            });
 }
 
 } // namespace sluice::dialects

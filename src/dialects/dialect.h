@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "circuit/circuit.h"
 #include "dialects/options.h"
 #include "ir/parser.h"
@@ -25,8 +27,9 @@ public:
     virtual const OpDefinition* find(std::string_view name) const = 0;
     /// The fork that a value with several uses gets.
     virtual Behaviour fork() const = 0;
-    /// Whether a memref argument that no op takes as an array is a token, and not an error.
-    virtual bool carriesMemRefs() const = 0;
+    /// What a memref argument is if no op takes it as an array.
+    enum class SpareMemRef { Error, Token, Array };
+    virtual SpareMemRef spareMemRef() const = 0;
     /// Changes each function before inlining, and the whole circuit after it.
     virtual void finishFunction(Circuit& /*function*/, const BuildOptions& /*options*/) const {}
     virtual void finishCircuit(Circuit& circuit, const BuildOptions& options) const = 0;
@@ -35,13 +38,28 @@ public:
     bool parseOperation(ir::Parser& parser, ir::Operation& op) const final;
 };
 
+/// Gathers the ops that a dialect lacks, one of each kind.
+class UnknownOps {
+public:
+    explicit UnknownOps(const Dialect& dialect) : dialect_(dialect) {}
+
+    void consider(std::string_view name, Location location);
+    void refuseAny() const;
+
+private:
+    const Dialect& dialect_;
+    std::unordered_set<std::string_view> seen_;
+    std::vector<std::string> names_;
+    std::vector<Diagnostic> places_;
+};
+
 /// `fork` for `handshake.fork`, and `addi` for `arith.addi`.
 std::string_view withoutDialect(std::string_view name);
 
 /// Finds an op of the handshake dialect in a table.
 const OpDefinition* findIn(std::span<const OpDefinition> table, std::string_view name);
 
-/// Puts a transparent FIFO on every channel but those into sinks.
+/// Puts a transparent FIFO on every channel but the fixed ones and those into sinks.
 void addChannelDepth(Circuit& circuit, uint64_t depth);
 
 } // namespace sluice::dialects

@@ -32,6 +32,11 @@ void parseUniform(ir::Parser& parser, ir::Operation& op) {
     setOperandTypes(op, op.resultTypes[0]);
 }
 
+void parseSource(ir::Parser& parser, ir::Operation& op) {
+    parser.parseAttributes(op.attributes);
+    op.resultTypes = {parser.accept(":") ? parser.parseType() : Type::none()};
+}
+
 void parseSink(ir::Parser& parser, ir::Operation& op) {
     parseUniform(parser, op);
     op.resultTypes.clear();

@@ -18,6 +18,8 @@ ir::Span parseBracketedNumber(ir::Parser& parser);
 void parseUniform(ir::Parser& parser, ir::Operation& op);
 /// `%a {...} : T`, with no result.
 void parseSink(ir::Parser& parser, ir::Operation& op);
+/// `{...} : T`, where the type may be left out.
+void parseSource(ir::Parser& parser, ir::Operation& op);
 /// `[N] %a {...} : T`
 void parseFork(ir::Parser& parser, ir::Operation& op);
 /// `@callee(%a, %b) {...} : (...) -> (...)`

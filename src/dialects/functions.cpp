@@ -53,10 +53,11 @@ void parseFunction(ir::Parser& parser, ir::Operation& op) {
 void rejectStrayOps(const ir::Operation& op) {
     if (op.name != "func.func" && op.name != "func" && !op.name.starts_with("handshake."))
         return;
-    for (ir::Cursor text(op.span); !text.at(TokenKind::End); text.take()) {
-        const std::string_view word = text.peek().text;
-        if (word.starts_with("handshake.") || word.starts_with("\"handshake."))
-            fail(text.location(), "{} must be inside a 'handshake.func'", word);
+    for (ir::Cursor text(op.span); !text.at(TokenKind::End);) {
+        const Location where = text.location();
+        const std::string_view word = text.take().text;
+        if ((word.starts_with("handshake.") || word.starts_with("\"handshake.")) && !text.at("="))
+            fail(where, "{} must be inside a 'handshake.func'", word);
     }
 }
 

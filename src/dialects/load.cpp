@@ -5,6 +5,7 @@
 
 #include "circuit/inline.h"
 #include "dialects/circt/dialect.h"
+#include "dialects/dynamatic/dialect.h"
 #include "dialects/lowering.h"
 #include "ir/attribute.h"
 #include "support/text.h"
@@ -14,7 +15,7 @@ namespace sluice::dialects {
 namespace {
 
 std::vector<const Dialect*> allDialects() {
-    return {&circt::today(), &circt::legacy()};
+    return {&circt::today(), &circt::legacy(), &dynamatic::dialect()};
 }
 
 const Dialect& dialectNamed(std::string_view name) {
@@ -39,15 +40,39 @@ std::vector<ir::Span> partsOf(const Source& source, const BuildOptions& options)
     return parts;
 }
 
+/// Dynamatic's research branches add ops, and change the syntax of others. Their files are refused
+/// for those ops, and not for what then looks like a slip of the pen.
+ir::Module parse(ir::Span span, const Dialect& dialect) {
+    try {
+        return ir::parseModule(span, dialect);
+    } catch (const Error&) {
+        UnknownOps unknown(dialect);
+        bool afterResults = false;
+        for (ir::Cursor text(span);
+             &dialect == &dynamatic::dialect() && !text.at(ir::TokenKind::End);) {
+            const ir::Token token = text.take();
+            if (afterResults && token.text == "=" && text.at(ir::TokenKind::Word) &&
+                text.peek().end() < span.end)
+                unknown.consider(text.peek().text, text.location());
+            afterResults =
+                token.kind == ir::TokenKind::Value || token.kind == ir::TokenKind::Number;
+        }
+        unknown.refuseAny();
+        throw;
+    }
+}
+
 /// One input of a file, with each function lowered or else the reason why not.
 class Part {
 public:
     Part(std::shared_ptr<const Source> source, ir::Span span, const BuildOptions& options)
         : source_(std::move(source)), span_(span), options_(options),
-          dialect_(options.dialect ? &dialectNamed(*options.dialect) : &circt::today()),
-          module_(ir::parseModule(span, *dialect_)), functions_(module_),
+          dialect_(options.dialect               ? &dialectNamed(*options.dialect)
+                   : dynamatic::recognises(span) ? &dynamatic::dialect()
+                                                 : &circt::today()),
+          module_(parse(span, *dialect_)), functions_(module_),
           instantiated_(functions_.all().size()) {
-        if (!options.dialect && circt::isLegacy(functions_))
+        if (!options.dialect && dialect_ == &circt::today() && circt::isLegacy(functions_))
             dialect_ = &circt::legacy();
         for (const Function& function : functions_.all()) {
             markCallees(function);

@@ -68,7 +68,7 @@ void defineResults(Lowering& lowering, const ir::Operation& op) {
     std::vector<Value>& values = lowering.values;
     auto next = static_cast<uint32_t>(values.size());
     for (size_t i = 0; i < op.resultTypes.size(); ++i)
-        values.push_back({op.resultTypes[i], op.location, "", &op});
+        values.push_back({op.resultTypes[i], op.location, "", &op, static_cast<uint32_t>(i)});
     if (op.results.empty())
         for (size_t i = 0; i < op.resultTypes.size(); ++i)
             values[next + i].name = fmt::format("{}:{}#{}", op.name, op.location.line(), i);
@@ -81,33 +81,21 @@ void defineResults(Lowering& lowering, const ir::Operation& op) {
     }
 }
 
-/// Builds every op. What is malformed counts before what is only not modelled, so ops of the second
-/// kind are gathered, one of each, and refused at the end.
+/// Without the types of the ops that the dialect lacks, the rest cannot be checked.
+void refuseUnknownOps(const Lowering& lowering) {
+    UnknownOps unknown(lowering.dialect);
+    for (const ir::Operation& op : lowering.function.body->operations)
+        unknown.consider(op.name, op.location);
+    unknown.refuseAny();
+}
+
 void buildOps(Lowering& lowering) {
-    std::vector<Diagnostic> refusals;
-    std::unordered_set<std::string_view> refused;
     size_t firstResult = lowering.circuit.arguments.size();
     for (const ir::Operation& op : lowering.function.body->operations) {
-        try {
-            const OpDefinition* definition = lowering.dialect.find(op.name);
-            if (!definition)
-                refuse(op.location, "sluice does not model the op '{}'", op.name);
-            OpSite site(lowering, op, firstResult);
-            definition->build(site);
-        } catch (const Error& error) {
-            if (error.status() != Status::Unsupported)
-                throw;
-            if (refused.insert(op.name).second)
-                refusals.push_back(error.diagnostic());
-        }
+        OpSite site(lowering, op, firstResult);
+        lowering.dialect.find(op.name)->build(site);
         firstResult += op.resultTypes.size();
     }
-    if (refusals.empty())
-        return;
-    Diagnostic error = refusals.front();
-    for (size_t i = 1; i < refusals.size(); ++i)
-        error.notes.push_back({Severity::Note, refusals[i].message, refusals[i].place});
-    throw Error(Status::Unsupported, std::move(error));
 }
 
 void buildArguments(Lowering& lowering) {
@@ -115,7 +103,10 @@ void buildArguments(Lowering& lowering) {
     for (size_t i = 0; i < circuit.arguments.size(); ++i) {
         Port& port = circuit.arguments[i];
         Value& value = lowering.values[i];
-        if (port.type.is(Type::Kind::MemRef) && !value.memory && !lowering.dialect.carriesMemRefs())
+        const bool spare = port.type.is(Type::Kind::MemRef) && !value.memory;
+        if (spare && lowering.dialect.spareMemRef() == Dialect::SpareMemRef::Array)
+            lowering.arrayOf(value);
+        if (spare && lowering.dialect.spareMemRef() == Dialect::SpareMemRef::Error)
             fail(port.location, "the memref argument {} must be used by one 'extmemory'",
                  port.ssaName);
         if (value.memory) {
@@ -146,6 +137,7 @@ void connect(Lowering& lowering) {
     for (const Value& value : lowering.values) {
         if (value.memory)
             continue;
+        circuit.channels[value.channel].fixed = value.fixed;
         if (value.uses.size() == 1)
             circuit.attach(value.channel, value.uses[0]);
         else if (value.uses.empty())
@@ -173,6 +165,20 @@ ChannelId Lowering::channelOf(Value& value) {
     return value.channel;
 }
 
+MemoryId Lowering::arrayOf(Value& value) {
+    if (!value.memory)
+        value.memory = addMemory(value.name, value.type, value.location);
+    return value.memory;
+}
+
+MemoryId Lowering::addMemory(std::string name, const Type& type, Location location) {
+    if (!type.isModelled() || type.element().limbs() == 0)
+        refuse(location, "sluice does not model the type {}", type.spelling());
+    if (!memoryNames.insert(name).second)
+        name += fmt::format(":{}", location.line());
+    return circuit.memories.add({std::move(name), type, location});
+}
+
 Circuit lowerFunction(const Functions& functions, const Function& function, const Dialect& dialect,
                       const BuildOptions& options) {
     Lowering lowering{functions, function, dialect, options};
@@ -191,6 +197,7 @@ Circuit lowerFunction(const Functions& functions, const Function& function, cons
     }
     for (const ir::Operation& op : function.body->operations)
         defineResults(lowering, op);
+    refuseUnknownOps(lowering);
     buildOps(lowering);
     if (!lowering.returned)
         fail(circuit.location, "the body of @{} does not end in a return", function.name);

@@ -20,9 +20,12 @@ struct Lowering {
         Location location;
         std::string name;
         const ir::Operation* definer = nullptr; ///< null for an argument
+        uint32_t result = 0;                    ///< which of the definer's it is
         ChannelId channel = {};
         MemoryId memory = {};
         std::vector<Pin> uses = {};
+        bool served = false; ///< an op has it as its array
+        bool fixed = false;
     };
     struct Group {
         uint32_t first;
@@ -36,12 +39,15 @@ struct Lowering {
     Circuit circuit = {};
     std::vector<Value> values = {};
     std::unordered_map<std::string_view, Group> groups = {};
-    std::unordered_set<std::string_view> noted = {};
+    std::unordered_set<std::string> noted = {};
     std::unordered_set<std::string> memoryNames = {};
     bool returned = false;
 
     Value& valueOf(const ir::Operand& operand);
     ChannelId channelOf(Value& value);
+    /// Makes the value an array, if it is not one yet.
+    MemoryId arrayOf(Value& value);
+    MemoryId addMemory(std::string name, const Type& type, Location location);
 };
 
 } // namespace sluice::dialects

@@ -80,7 +80,7 @@ void OpSite::expectIndex(const Type& type, size_t choices) const {
 }
 
 void OpSite::note(std::string_view message) const {
-    if (lowering_.noted.insert(message).second)
+    if (lowering_.noted.emplace(message).second)
         lowering_.circuit.notes.push_back(noteAt(op_.location, "{}", message));
 }
 
@@ -88,22 +88,53 @@ MemoryId OpSite::takeArray() {
     Lowering::Value& value = *operands_[0];
     if (value.type.is(Type::Kind::Unknown) || !value.type.isModelled())
         refuse(value.location, "sluice does not model this array");
-    if (!value.type.is(Type::Kind::MemRef) || value.definer)
-        reject("needs a memref argument of the function, and {} is none", value.name);
-    if (value.memory)
-        reject("uses {}, which another op has as its array already", value.name);
-    takesArray_ = true;
-    value.memory = addMemory(value.name, value.type);
-    return value.memory;
+    if (!value.type.is(Type::Kind::MemRef) ||
+        (value.definer && withoutDialect(value.definer->name) != "ram"))
+        reject("needs an array, and {} is none", value.name);
+    if (value.served)
+        refuse(op_.location, "sluice does not model two memory interfaces on one array, as on {}",
+               value.name);
+    takesArray_ = value.served = true;
+    return lowering_.arrayOf(value);
+}
+
+MemoryId OpSite::defineArray() const {
+    const MemoryId id = lowering_.arrayOf(results_[0]);
+    memory(id).name = "mem:" + unitName();
+    return id;
 }
 
 MemoryId OpSite::addMemory(std::string name, const Type& type) const {
-    if (!type.isModelled() || type.element().limbs() == 0)
-        refuse(op_.location, "sluice does not model the type {}", type.spelling());
-    auto& memories = lowering_.circuit.memories;
-    if (!lowering_.memoryNames.insert(name).second)
-        name += fmt::format(":{}", op_.location.line());
-    return memories.add({std::move(name), type, op_.location});
+    return lowering_.addMemory(std::move(name), type, op_.location);
+}
+
+OpSite::Origin OpSite::sourceOf(size_t operand,
+                                std::initializer_list<std::string_view> through) const {
+    const Lowering::Value* value = operands_[operand];
+    // Such ops can form a ring, so the walk is bounded.
+    for (size_t steps = 0; value->definer && steps < lowering_.values.size(); ++steps) {
+        const std::string_view name = withoutDialect(value->definer->name);
+        if (std::ranges::find(through, name) == through.end() || value->definer->operands.empty())
+            return {name, value->result};
+        value = &lowering_.valueOf(value->definer->operands[0]);
+    }
+    return {};
+}
+
+bool OpSite::followsOp(std::initializer_list<std::string_view> names) const {
+    return std::ranges::any_of(lowering_.function.body->operations, [&](const ir::Operation& op) {
+        return std::ranges::find(names, withoutDialect(op.name)) != names.end();
+    });
+}
+
+std::string OpSite::unitName() const {
+    if (const auto given = attribute("handshake.name"))
+        return given->string();
+    if (const auto older = attribute("name"); older && older->text().starts_with("#handshake.name"))
+        return older->keyword();
+    if (!op_.results.empty())
+        return std::string(op_.results[0].name);
+    return fmt::format("{}:{}", withoutDialect(op_.name), op_.location.line());
 }
 
 void OpSite::moveOperand(size_t from, size_t to) {
@@ -126,11 +157,9 @@ UnitId OpSite::addUnit(UnitKind kind, std::string name,
 }
 
 Unit& OpSite::build(UnitKind kind, Behaviour behaviour) {
-    const auto given = attribute("handshake.name");
-    const std::string name = given                  ? given->string()
-                             : !op_.results.empty() ? std::string(op_.results[0].name)
-                                                    : fmt::format("{}:{}", withoutDialect(op_.name),
-                                                                  op_.location.line());
+    const std::string name = unitName();
+    const bool given = !op_.results.empty() ? name != op_.results[0].name
+                                            : attribute("handshake.name").has_value();
     Circuit& circuit = lowering_.circuit;
     const UnitId id = addUnit(kind, name, std::span(operands_).subspan(takesArray_ ? 1 : 0));
     Unit& unit = circuit.units[id];
@@ -159,8 +188,10 @@ void OpSite::buildInstance() {
     build(UnitKind::Instance, {}).callee = *number;
 }
 
-void OpSite::buildReturn() {
+void OpSite::buildReturn(Surplus surplus) {
     std::vector<Port>& ports = lowering_.circuit.results;
+    while (surplus == Surplus::Awaited && ports.size() < inputs())
+        ports.push_back({fmt::format("done{}", ports.size()), "", Type::none(), op_.location});
     if (inputs() != ports.size())
         reject("has {}, but the function has {}", counted(inputs(), "operand"),
                counted(ports.size(), "result"));

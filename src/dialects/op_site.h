@@ -39,11 +39,22 @@ public:
     /// `type` is that of an address, or of a number that tells `choices` inputs apart.
     void expectIndex(const Type& type, size_t choices = 1) const;
 
+    /// The op that an operand comes from, behind any of the ops `through`; empty for an argument.
+    struct Origin {
+        std::string_view op;
+        uint32_t result = 0;
+    };
+    Origin sourceOf(size_t operand, std::initializer_list<std::string_view> through) const;
+    /// Whether the function has one of these ops.
+    bool followsOp(std::initializer_list<std::string_view> names) const;
+
     /// Tells the user what was assumed, once for each function.
     void note(std::string_view message) const;
 
     /// Takes the first operand as an array, so that it is no input of the unit.
     MemoryId takeArray();
+    /// Makes the op's result an array.
+    MemoryId defineArray() const;
     MemoryId addMemory(std::string name, const Type& type) const;
     Memory& memory(MemoryId id) const { return lowering_.circuit.memories[id]; }
 
@@ -53,9 +64,15 @@ public:
     Unit& build(UnitKind kind, Behaviour behaviour);
     void buildInstance();
     /// Makes each operand a result of the function.
-    void buildReturn();
+    /// Older Dynamatic files have more operands than results, and wait for those too.
+    enum class Surplus { Error, Awaited };
+    void buildReturn(Surplus surplus = Surplus::Error);
+    /// Says that no option or analysis may add room or delay to an operand's or a result's channel.
+    void fixInput(size_t operand) const { operands_[operand]->fixed = true; }
+    void fixOutput(size_t result) const { results_[result].fixed = true; }
 
 private:
+    std::string unitName() const;
     UnitId addUnit(UnitKind kind, std::string name, std::span<Lowering::Value* const> inputs) const;
 
     Lowering& lowering_;

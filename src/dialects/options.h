@@ -15,7 +15,9 @@ struct BuildOptions {
     std::optional<uint64_t> channelDepth;
     bool bufferAll = false;
     std::optional<bool> transparentFifos;
-    std::map<std::string, uint64_t, std::less<>> latencies; ///< by op, without its dialect
+    std::optional<bool> verilog;                              ///< Dynamatic's back end
+    std::optional<std::pair<uint64_t, uint64_t>> queueDepths; ///< of loads and of stores
+    std::map<std::string, uint64_t, std::less<>> latencies;   ///< by op, without its dialect
 };
 
 } // namespace sluice::dialects

@@ -83,9 +83,18 @@ bool Events::commit() {
         case Action::Report:
             stop |= listener_.report(effect.target, state_.cycle, gather(operands));
             break;
+        case Action::Step: step(netlist_.devices[effect.target]); break;
         }
     });
     return stop;
+}
+
+/// A device's effect comes after those that load its inputs, so they have been carried out.
+void Events::step(const DeviceSpec& spec) {
+    spec.device->step(&state_.slots[spec.firstRegister]);
+    for (uint32_t reg = spec.firstRegister; reg < spec.firstRegister + spec.outputs; ++reg)
+        if (const Signal signal = fanout_.signalOf(reg); signal != noSignal)
+            agenda_.insert(signal);
 }
 
 LimbSpan Events::gather(std::span<const Signal> signals) {

@@ -25,6 +25,7 @@ public:
 private:
     void settle();
     bool commit();
+    void step(const logic::DeviceSpec& spec);
     uint64_t compute(const logic::Node& node);
     LimbSpan gather(std::span<const logic::Signal> signals);
 

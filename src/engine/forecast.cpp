@@ -60,6 +60,11 @@ private:
         const auto operands = netlist_.operands(effect);
         if (effect.action == Action::Load && !values_[operands[0]].is(state_.slots[effect.target]))
             lose(fanout_.signalOf(effect.target));
+        if (effect.action == Action::Step) {
+            const DeviceSpec& spec = netlist_.devices[effect.target];
+            for (uint32_t output = 0; output < spec.outputs; ++output)
+                lose(fanout_.signalOf(spec.firstRegister + output));
+        }
         if (effect.action == Action::Write && !arrayChanges_[effect.target]) {
             const Partial address = values_[operands[0]];
             if (address.known &&
@@ -72,7 +77,7 @@ private:
     }
 
     void lose(Signal signal) {
-        if (values_[signal].known) {
+        if (signal != noSignal && values_[signal].known) {
             values_[signal] = {};
             lost_.push_back(signal);
         }

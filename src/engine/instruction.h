@@ -18,6 +18,7 @@ enum class Code : uint8_t {
     Guard,    ///< goes on if `a` is the number `b`, and otherwise at instruction `to`
     Write,    ///< array number `to` at address `a` = `b`
     Report,   ///< gives the tag `to` and the `c` slots from `a` on to the listener
+    Step,     ///< device number `to`, whose words start at `a`
     End,      ///< of the cycle. `a` is the path's number, and `to` the next state's
     Miss,     ///< nothing has been recorded from here on
 };

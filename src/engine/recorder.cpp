@@ -90,6 +90,10 @@ Recording& Recorder::record() {
     for (const Effect* effect : enabled_)
         addEffect(*effect);
     addMoves();
+    for (const Effect* effect : enabled_)
+        if (effect->action == Action::Step)
+            recording_.instructions.push_back(
+                {Code::Step, 64, effect->target, netlist_.devices[effect->target].firstRegister});
     return recording_;
 }
 
@@ -114,6 +118,7 @@ void Recorder::addEffect(const Effect& effect) {
         recording_.instructions.push_back(
             {Code::Write, 64, effect.target, slotOf(operands[0]), slotOf(operands[1])});
         break;
+    case Action::Step: break; // it comes after the moves
     case Action::Count: recording_.tallies.push_back(effect.target); break;
     case Action::Report:
         passArguments(operands);

@@ -82,6 +82,7 @@ bool Replay::interpret(uint64_t until) {
         case Code::Read: slots[i.to] = arrays[i.b][slots[i.a]]; continue;
         case Code::Write: arrays[i.to][slots[i.a]] = slots[i.b]; continue;
         case Code::Call: slots[i.to] = netlist_.functions[i.b]({slots + i.a, i.c}); continue;
+        case Code::Step: netlist_.devices[i.to].device->step(slots + i.a); continue;
         case Code::Guard:
             if (slots[i.a] != i.b)
                 next = code + i.to;

@@ -1,5 +1,7 @@
 #include "io/case_file.h"
 
+#include <fmt/ranges.h>
+
 #include "io/json_file.h"
 #include "support/text.h"
 
@@ -25,14 +27,10 @@ void addItems(const JsonValue& whole, const json& value, Given& given) {
 }
 
 Given givenOf(const JsonValue& value) {
-    Given given;
-    if (value.json().is_string()) {
-        given = Given::fromText(value.string());
-    } else {
-        given.list = value.json().is_array();
-        addItems(value, value.json(), given);
-    }
-    given.origin = value.origin();
+    if (value.json().is_string())
+        return readGiven({"in", value.string(), value.origin()});
+    Given given{.list = value.json().is_array(), .origin = value.origin()};
+    addItems(value, value.json(), given);
     return given;
 }
 
@@ -41,7 +39,9 @@ void readOptions(Settings& settings, const JsonValue& options) {
         const auto apply = [&](const std::string& text) {
             applyOption(settings, {option.key(), text, option.origin()});
         };
-        if (option.json().is_array())
+        if (option.json().is_array() && option.key() == "lsq-depth")
+            apply(fmt::format("{}", fmt::join(givenOf(option).items, ",")));
+        else if (option.json().is_array())
             for (const json& item : option.json())
                 apply(textOf(item));
         else if (option.json().is_object())
@@ -91,7 +91,7 @@ void readExpected(Expectation& expect, const JsonValue& value) {
     } else if (key == "tolerance") {
         if (!value.json().is_number() || value.json().get<double>() < 0)
             value.mustBe("a number that is 0 or more");
-        expect.tolerance = value.json().get<double>();
+        expect.tolerance = {value.json().get<double>(), value.json().get<double>()};
     } else {
         value.unknownKey({"status", "cycles", "results", "memories", "transfers", "tolerance"});
     }

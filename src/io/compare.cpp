@@ -14,12 +14,12 @@ namespace sluice::io {
 namespace {
 
 /// Any NaN matches any other. With a tolerance, the two zeros match too.
-bool agree(LimbSpan expected, LimbSpan actual, const Type& type, double tolerance) {
+bool agree(LimbSpan expected, LimbSpan actual, const Type& type, std::array<double, 2> tolerances) {
     if (type.is(Type::Kind::Tuple)) {
         size_t at = 0;
         for (const Type& field : type.fields()) {
             if (!agree(expected.subspan(at, field.limbs()), actual.subspan(at, field.limbs()),
-                       field, tolerance))
+                       field, tolerances))
                 return false;
             at += field.limbs();
         }
@@ -29,6 +29,7 @@ bool agree(LimbSpan expected, LimbSpan actual, const Type& type, double toleranc
         return true;
     if (!type.is(Type::Kind::Float))
         return false;
+    const double tolerance = tolerances[type.width() == 32 ? 0 : 1];
     const double a = realValue(expected[0], type.width());
     const double b = realValue(actual[0], type.width());
     return (std::isnan(a) && std::isnan(b)) || (tolerance > 0 && std::abs(a - b) <= tolerance);
@@ -79,6 +80,9 @@ Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
                 results_.emplace_back(
                     i, tokensOf(port.name, port.type, (*expect.results)[results_.size()]));
     }
+    for (const auto& [name, given] : expect.outputs)
+        if (const auto index = findPort(circuit.results, name))
+            results_.emplace_back(*index, tokensOf(name, circuit.results[*index].type, given));
     for (const auto& [name, given] : expect.memories) {
         const MemoryId id = findMemory(circuit, name);
         if (!id)
@@ -97,7 +101,7 @@ void Comparison::compare(const Tokens& expected, LimbSpan actual, size_t count,
     for (size_t i = 0; i < std::min(count, expected.count); ++i) {
         const LimbSpan want = LimbSpan(expected.values).subspan(i * limbs, limbs);
         const LimbSpan got = actual.subspan(i * limbs, limbs);
-        if (!agree(want, got, expected.type, expect_.tolerance))
+        if (!agree(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
             differ(verdict,
                    {count == 1 ? expected.name : fmt::format("{}[{}]", expected.name, i),
                     formatLiteral(want, expected.type), formatLiteral(got, expected.type)});

@@ -60,6 +60,16 @@ void addRandom(const Type& type, std::string_view bounds, Random& random, Limbs&
         addRandomInteger(type, bounds, random, into);
 }
 
+/// A bit pattern that is too wide for an integer type, as the signed number that its digits spell.
+std::string withoutSignExtension(const std::string& text, const Type& type) {
+    const auto bits = static_cast<unsigned>(4 * text.size() - 8);
+    if (!type.isIntegral() || !text.starts_with("0xf") || bits <= type.width() || bits > 64)
+        return text;
+    Limbs value;
+    parseLiteral(text, Type::integer(bits), value);
+    return formatLiteral(value, Type::integer(bits));
+}
+
 } // namespace
 
 Given Given::fromText(std::string_view text) {
@@ -83,9 +93,11 @@ Limbs Given::tokens(const Type& type, std::string_view what) const {
     limbs.reserve(items.size() * type.limbs());
     for (size_t i = 0; i < items.size(); ++i) {
         try {
-            parseLiteral(items[i], type, limbs);
+            parseLiteral(bitPatterns ? withoutSignExtension(items[i], type) : items[i], type,
+                         limbs);
         } catch (const BadLiteral& bad) {
-            fail(origin, "{}{}: {}", what, list ? fmt::format("[{}]", i) : "", bad.what());
+            fail(Origin{origin.source, offsets.empty() ? origin.offset : offsets[i]}, "{}{}: {}",
+                 what, list ? fmt::format("[{}]", i) : "", bad.what());
         }
     }
     return limbs;

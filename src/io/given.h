@@ -26,6 +26,9 @@ struct Given {
     /// For `random`, its bounds as they were written: `LO..HI`, or empty.
     std::optional<std::string> random = {};
     Origin origin = {};
+    std::vector<size_t> offsets = {}; ///< of the items, if each has a place of its own
+    /// From a `.dat` file, where a negative number may be sign-extended to more digits than it has.
+    bool bitPatterns = false;
 
     /// From the command line: `7`, `2,3,4`, `[5]`, `(1, 2)` or `random:0..9`.
     static Given fromText(std::string_view text);

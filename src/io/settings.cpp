@@ -6,6 +6,7 @@
 
 #include "dialects/dialect.h"
 #include "dialects/load.h"
+#include "io/value_files.h"
 #include "support/limits.h"
 #include "support/text.h"
 #include "units/arithmetic.h"
@@ -61,9 +62,8 @@ std::filesystem::path path(V value) {
 
 void setInput(S s, V v) {
     auto [name, value] = assignment(v, "NAME=VALUE");
-    Given given = Given::fromText(value.text);
-    given.origin = v.origin;
-    (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), std::move(given)});
+
+    (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), readGiven(value)});
 }
 
 void setLatency(S s, V v) {
@@ -114,6 +114,19 @@ void setChannels(S s, V v) {
         s.waveform.channels.emplace_back(pattern);
 }
 
+void setOutput(S s, V v) {
+    const auto [name, file] = assignment(v, "NAME=FILE");
+    s.outputs.push_back({name, path(file), v.origin});
+}
+
+void setQueueDepths(S s, V v) {
+    const auto depths = splitList(v.text);
+    if (depths.empty() || depths.size() > 2)
+        bad(v, "L,S");
+    s.build.queueDepths = {number({v.option, depths.front(), v.origin}, 1, limits::queueEntries),
+                           number({v.option, depths.back(), v.origin}, 1, limits::queueEntries)};
+}
+
 void setTop(S s, V v) {
     s.build.top = v.text;
 }
@@ -123,49 +136,70 @@ void setEngine(S s, V v) {
         choice(v, {"auto", "event"}) == "event" ? engine::Tier::Events : engine::Tuning().top;
 }
 
-using enum Option::Group;
+constexpr auto ofCircuit = Option::Group::Circuit;
+constexpr auto ofRun = Option::Group::Run;
 
 constexpr Option table[] = {
-    {"top", "NAME", Circuit, "The function; by default the one that nothing instantiates, or main",
-     setTop},
-    {"top-level-function", "NAME", Circuit, "The same as --top", setTop},
-    {"part", "N", Circuit, "Which of the inputs that '// -----' separates, from 1",
+    {"top", "NAME", ofCircuit,
+     "The function; by default the one that nothing instantiates, or main", setTop},
+    {"top-level-function", "NAME", ofCircuit, "The same as --top", setTop},
+    {"part", "N", ofCircuit, "Which of the inputs that '// -----' separates, from 1",
      [](S s, V v) { s.build.part = number(v, 1); }},
-    {"dialect", "NAME", Circuit, "Overrides what is recognised from the text",
+    {"dialect", "NAME", ofCircuit, "Overrides what is recognised from the text",
      [](S s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
-    {"channel-depth", "N", Circuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
+    {"channel-depth", "N", ofCircuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
      [](S s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
-    {"buffer-all", "", Circuit, "A two-stage seq buffer on every channel that has none",
+    {"buffer-all", "", ofCircuit, "A two-stage seq buffer on every channel that has none",
      [](S s, V v) { s.build.bufferAll = flag(v); }},
-    {"latency", "OP=N", Circuit, "The latency of every such op, as in mulf=4", setLatency},
-    {"fifo", "seq|transparent", Circuit, "The meaning of CIRCT's fifo buffers",
+    {"latency", "OP=N", ofCircuit, "The latency of every such op, as in mulf=4", setLatency},
+    {"fifo", "seq|transparent", ofCircuit, "The meaning of CIRCT's fifo buffers",
      [](S s, V v) {
          s.build.transparentFifos = choice(v, {"seq", "transparent"}) != "seq";
      }},
-    {"in", "NAME=VALUE", Run, "An argument or memory: a literal, a list, or random[:LO..HI]",
-     setInput},
-    {"random", "", Run, "Random values for every input that has none",
+    {"hdl", "vhdl|verilog", ofCircuit,
+     "Dynamatic's back end; by default that of the folder, or VHDL",
+     [](S s, V v) {
+         s.build.verilog = choice(v, {"vhdl", "verilog"}) != "vhdl";
+     }},
+    {"lsq-depth", "L,S", ofCircuit, "The depths of Dynamatic's load and store queues",
+     setQueueDepths},
+    {"in", "NAME=VALUE", ofRun,
+     "An argument or memory: a literal, a list, @FILE or random[:LO..HI]", setInput},
+    {"vectors", "DIR", ofRun, "Inputs and expectations from a Dynamatic sim folder",
+     [](S s, V v) { s.vectors = path(v); }},
+    {"out", "NAME=FILE", ofRun, "Write a result or a memory, in the format of the file's extension",
+     setOutput},
+    {"random", "", ofRun, "Random values for every input that has none",
      [](S s, V v) { s.random = flag(v); }},
-    {"seed", "N", Run, "The seed of random values; by default 1",
+    {"seed", "N", ofRun, "The seed of random values; by default 1",
      [](S s, V v) { s.seed = number(v); }},
-    {"tokens", "PORT=N", Run,
+    {"tokens", "PORT=N", ofRun,
      "How many tokens an output must deliver, or a control argument offers", setTokens},
-    {"stall", "PORT=BITS", Run,
+    {"stall", "PORT=BITS", ofRun,
      "A repeating pattern, such as 110, of the cycles in which a port may act", setStall},
-    {"max-cycles", "N", Run, "Stop after N cycles", [](S s, V v) { s.maxCycles = number(v); }},
-    {"engine", "auto|event", Run, "With event, nothing is replayed. The outcome is the same",
+    {"max-cycles", "N", ofRun, "Stop after N cycles", [](S s, V v) { s.maxCycles = number(v); }},
+    {"engine", "auto|event", ofRun, "With event, nothing is replayed. The outcome is the same",
      setEngine},
-    {"transfers", "", Run, "Also give each channel's transfers",
+    {"transfers", "", ofRun, "Also give each channel's transfers",
      [](S s, V v) { s.transfers = flag(v); }},
-    {"vcd", "FILE", Run, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
-    {"vcd-channels", "PATTERN,...", Run, "Only these channels, as in %12#0,stage.0/*", setChannels},
-    {"vcd-cycles", "FIRST..LAST", Run, "Only these cycles", setWindow},
+    {"vcd", "FILE", ofRun, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
+    {"vcd-channels", "PATTERN,...", ofRun, "Only these channels, as in %12#0,stage.0/*",
+     setChannels},
+    {"vcd-cycles", "FIRST..LAST", ofRun, "Only these cycles", setWindow},
 };
 
 } // namespace
 
 std::span<const Option> options() {
     return table;
+}
+
+Given readGiven(const OptionValue& value) {
+    if (value.text.starts_with('@'))
+        return readValues(path({value.option, value.text.substr(1), value.origin}));
+    Given given = Given::fromText(value.text);
+    given.origin = value.origin;
+    return given;
 }
 
 void applyOption(Settings& settings, const OptionValue& value) {

@@ -23,7 +23,9 @@ struct Expectation {
     Origin resultsOrigin;
     std::vector<Named> memories;
     std::vector<Transfers> transfers;
-    double tolerance = 0;
+    std::vector<Named> outputs; ///< results by name
+    /// The absolute error that an f32 and an f64 may have.
+    std::optional<std::array<double, 2>> tolerance;
 };
 
 template <class Value>
@@ -50,6 +52,8 @@ struct Settings {
     std::vector<Given> arguments; ///< by position; these count after a case's inputs
     std::vector<Named> caseInputs;
     std::vector<Named> inputs;
+    std::optional<std::filesystem::path> vectors;
+    std::vector<ForPort<std::filesystem::path>> outputs;
     bool random = false;
     uint64_t seed = 1;
     std::vector<ForPort<uint64_t>> tokens;
@@ -79,6 +83,9 @@ struct Option {
 };
 
 std::span<const Option> options();
+
+/// A value as `--in` takes it, which may be `@FILE`.
+Given readGiven(const OptionValue& value);
 
 /// A flag takes the text "true" or "false".
 void applyOption(Settings& settings, const OptionValue& value);

@@ -39,8 +39,9 @@ public:
         const uint64_t calls = countCalls();
         for (units::PortPlan& plan : stimulus_.results)
             plan.tokens = calls;
-        for (units::PortPlan& plan : stimulus_.arguments)
-            plan.tokens = calls;
+        for (size_t i = 0; i < forArgument_.size(); ++i)
+            stimulus_.arguments[i].tokens =
+                circuit_.arguments[i].alwaysValid ? units::PortPlan::endless : calls;
         for (const auto& [port, tokens, origin] : settings_.tokens)
             planOf(port, origin).tokens = tokens;
         for (const auto& [port, pattern, origin] : settings_.stalls)
@@ -132,7 +133,8 @@ private:
         const Port& port = circuit_.arguments[index];
         const Given* given = forArgument_[index];
         units::PortPlan& plan = stimulus_.arguments[index];
-        if (given && !used)
+        if (given && !used && !given->bitPatterns) // a vector is there whether it is needed or not
+
             warnings_.push_back(warningAt(port.location,
                                           "the argument {} only feeds a sink, so its "
                                           "value changes nothing",
@@ -170,7 +172,7 @@ private:
 
         const uint64_t words = wordsIn(contents.shape);
         const bool isArgument = std::ranges::count(circuit_.arguments, id, &Port::memory) > 0;
-        const bool isInput = memory.read && (isArgument || !memory.written);
+        const bool isInput = memory.read && (isArgument || !memory.written) && !memory.initial;
         if (const auto bounds = randomBounds(given, isInput)) {
             contents.values = randomTokens(element, words, *bounds, settings_.seed, name);
         } else if (given) {
@@ -179,6 +181,10 @@ private:
                      describeArray(contents.shape, element), counted(words, "value"),
                      grouped(given->items.size()));
             contents.values = given->tokens(element, name);
+        } else if (memory.initial) {
+            while (contents.values.size() < words * element.limbs())
+                contents.values.insert(contents.values.end(), memory.initial->begin(),
+                                       memory.initial->end());
         } else if (isInput) {
             warnings_.push_back(warningAt(memory.location,
                                           "{0} ({1}) is read but has no value, so it is "

@@ -124,6 +124,13 @@ std::string describeVerdict(const Verdict& verdict) {
     return text;
 }
 
+/// The line that Dynamatic's test suite looks for.
+std::string latencyLine(const Report& report) {
+    if (report.circuit.dialect != "dynamatic" || report.outcome.status != Status::Finished)
+        return "";
+    return fmt::format("Simulation done! Latency = {} cycles\n", report.outcome.cycles);
+}
+
 } // namespace
 
 std::string withPrefix(double number) {
@@ -145,7 +152,7 @@ std::string summarise(const Report& report) {
         text += fmt::format("  {}\n", report.circuit.assumption);
     return text + describeResults(report) + describeMemories(report) +
            (report.withTransfers ? describeTransfers(report) : "") +
-           describeVerdict(report.verdict);
+           describeVerdict(report.verdict) + latencyLine(report);
 }
 
 } // namespace sluice::io

@@ -47,6 +47,11 @@ void Array::write(Bit enable, Word address, Word value) const {
         builder->add(Action::Write, enable, index + i, {inside, value.limb(i)});
 }
 
+void DeviceWords::step(Bit enable) const {
+    const DeviceSpec& spec = first.builder->draft().devices[device];
+    first.builder->add(Action::Step, enable, device, {at(spec.outputs, 64 * spec.inputs)});
+}
+
 Builder::Builder() {
     draft_.nodes = {Node::constant(0), Node::constant(1)};
 }
@@ -128,6 +133,13 @@ Array Builder::array(size_t size, unsigned width, LimbSpan initial) {
             draft_.arrays.back().initial.push_back(initial[i]);
     }
     return array;
+}
+
+DeviceWords Builder::device(DeviceSpec spec) {
+    const Register words = newRegister(Role::Data, 64 * spec.initial.size(), spec.initial);
+    spec.firstRegister = words.index;
+    draft_.devices.push_back(std::move(spec));
+    return {words, static_cast<uint32_t>(draft_.devices.size() - 1)};
 }
 
 Word Builder::call(const std::vector<Word>& operands, unsigned width, Function function) {

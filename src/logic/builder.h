@@ -54,6 +54,20 @@ struct Array {
     void write(Bit enable, Word address, Word value) const;
 };
 
+/// The words of a device.
+struct DeviceWords {
+    Register first;
+    uint32_t device = 0;
+
+    /// An input to load, or an output to read as a word of this width.
+    Register at(uint32_t word, unsigned width = 64) const {
+        return {{first.builder, first.signal + word, width}, first.index + word};
+    }
+    /// Steps it at the end of each cycle in which `enable` holds. A cycle without that must be one
+    /// in which a step would change nothing.
+    void step(Bit enable) const;
+};
+
 /// Collects a draft netlist. Wires stand for signals that are defined later, so a draft may have
 /// loops, and has no order until it is compiled.
 class Builder {
@@ -74,6 +88,8 @@ public:
     Register newRegister(Role role, unsigned width, LimbSpan initial = {});
     /// `initial` has the limbs of each word in turn. Words past its end are 0.
     Array array(size_t size, unsigned width, LimbSpan initial = {});
+
+    DeviceWords device(DeviceSpec spec);
 
     /// A pure function of the operands' limbs, with a result of at most 64 bits.
     Word call(const std::vector<Word>& operands, unsigned width, Function function);

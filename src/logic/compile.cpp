@@ -36,6 +36,7 @@ public:
         netlist.registers = std::move(draft_.registers);
         netlist.arrays = std::move(draft_.arrays);
         netlist.functions = std::move(draft_.functions);
+        netlist.devices = std::move(draft_.devices);
         netlist.tallies = draft_.tallies;
         for (uint32_t i = 0; i < draft_.effects.size(); ++i)
             if (needed_[i])

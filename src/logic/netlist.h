@@ -11,6 +11,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "logic/operators.h"
@@ -64,6 +65,7 @@ enum class Action : uint8_t {
     Write,  ///< the target is an array; the operands are address and value. The last write wins
     Count,  ///< the target is a tally
     Report, ///< the target is a tag, which the listener gets with the operands' values
+    Step,   ///< the target is a device, which steps after all else; the operands are its inputs
 };
 
 struct Effect {
@@ -77,6 +79,23 @@ struct Effect {
 /// A pure function, for what is too rare or too wide to be an operator.
 using Function = std::function<uint64_t(LimbSpan)>;
 
+/// What is better written as a program than as gates. All its state is a run of data registers.
+class Device {
+public:
+    virtual ~Device() = default;
+    /// Takes the inputs that the netlist has just loaded, and sets the outputs for the next cycle.
+    virtual void step(uint64_t* words) const = 0;
+};
+
+/// A device's words are its outputs, then its inputs, then what only it reads.
+struct DeviceSpec {
+    std::shared_ptr<const Device> device;
+    Limbs initial;
+    uint32_t outputs = 0;
+    uint32_t inputs = 0;
+    uint32_t firstRegister = 0;
+};
+
 struct Netlist {
     std::vector<Node> nodes; ///< once compiled, each comes after its operands
     std::vector<Effect> effects;
@@ -84,6 +103,7 @@ struct Netlist {
     std::vector<RegisterSpec> registers;
     std::vector<ArraySpec> arrays;
     std::vector<Function> functions;
+    std::vector<DeviceSpec> devices;
     uint32_t tallies = 0;
 
     std::span<const Signal> operands(const Node& node) const {

@@ -23,7 +23,7 @@ uint64_t stuckSince(const Simulation& simulation, IdVector<ChannelId, Tally> tra
     for (const ChannelId id : circuit.channels.ids())
         if (simulation.hang().dead[id] && transfers[id].count > 0 &&
             needed[circuit.channels[id].from.unit])
-            since = std::max(since, transfers[id].last + 1);
+            since = std::max(since, transfers[id].last + 1 - circuit.leadIn);
     return since;
 }
 

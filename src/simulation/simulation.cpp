@@ -25,9 +25,10 @@ bool Simulation::report(uint32_t tag, uint64_t cycle, LimbSpan values) {
 }
 
 std::optional<Status> Simulation::run(uint64_t until) {
-    while (!status_ && cycles() < until) {
+    until = std::max(until, until + circuit_.leadIn);
+    while (!status_ && steps() < until) {
         advance(std::min(until, detector_.nextLook()));
-        if (!status_ && cycles() == detector_.nextLook())
+        if (!status_ && steps() == detector_.nextLook())
             if (auto hang = detector_.look(engine_.state())) {
                 hang_ = std::move(*hang);
                 status_ = Status::Deadlock;
@@ -38,8 +39,8 @@ std::optional<Status> Simulation::run(uint64_t until) {
 
 void Simulation::advance(uint64_t until) {
     const auto& switches = hardware_.switches();
-    auto next = switches.lower_bound(cycles());
-    for (; next != switches.end() && next->first == cycles(); ++next)
+    auto next = switches.lower_bound(steps());
+    for (; next != switches.end() && next->first == steps(); ++next)
         engine_.set(next->second.reg, next->second.value);
     if (!engine_.run(next == switches.end() ? until : std::min(until, next->first)))
         return;

@@ -37,8 +37,8 @@ public:
     const Circuit& circuit() const { return circuit_; }
     const Stimulus& stimulus() const { return stimulus_; }
     std::optional<Status> status() const { return status_; }
-    /// How many cycles have been run.
-    uint64_t cycles() const { return engine_.state().cycle; }
+    /// How many cycles have been run, from cycle 0 on.
+    uint64_t cycles() const { return std::max(steps(), circuit_.leadIn) - circuit_.leadIn; }
     const std::vector<units::Delivery>& deliveries() const { return testbench_.deliveries(); }
     /// The words of a memory, in row-major order.
     Limbs contents(MemoryId memory) const;
@@ -54,6 +54,7 @@ private:
     bool report(uint32_t tag, uint64_t cycle, LimbSpan values) override;
     logic::Compiled compile(const RunOptions& options);
     void advance(uint64_t until);
+    uint64_t steps() const { return engine_.state().cycle; }
 
     const Circuit& circuit_;
     const Stimulus& stimulus_;

@@ -28,24 +28,6 @@ Bit forkInto(const Wiring& unit, Bit valid, Links outs, const std::vector<Word>&
     return allDone;
 }
 
-/// The fields of a tuple, each of which starts a limb.
-std::vector<Word> fieldsOf(Word tuple, Links outs) {
-    std::vector<Word> fields;
-    for (const Link& out : outs) {
-        fields.push_back({tuple.builder, tuple.signal, out.data.width});
-        tuple.signal += out.data.limbs();
-    }
-    return fields;
-}
-
-Word tupleOf(const Wiring& unit, const std::vector<Word>& fields) {
-    std::vector<Word> limbs;
-    for (const Word field : fields)
-        for (unsigned i = 0; i < field.limbs(); ++i)
-            limbs.push_back(field.limb(i));
-    return unit.logic().fromLimbs(64 * limbs.size(), [&](unsigned i) { return limbs[i]; });
-}
-
 /// Loads and stores have no fork state, so an output that is free repeats while another stalls.
 void offerTogether(const Wiring& unit, Links ins, Links outs, const std::vector<Word>& data) {
     const Bit valid = unit.all(ins, &Link::valid);
@@ -142,10 +124,10 @@ void mux(Wiring& unit) {
     const Link& selector = unit.in(0);
     const Links ins = unit.ins().subspan(1);
     const Word index = resize(selector.data, bitsToIndex(ins.size()));
-    std::vector<Bit> named;
+    const std::vector<Bit> named = decode(index, ins.size());
     std::vector<Bit> offers;
     for (size_t i = 0; i < ins.size(); ++i) {
-        named.push_back(index.width == 1 && i == 0 ? !decide(index) : decide(equal(index, i)));
+
         offers.push_back(ins[i].valid & named[i]);
         ins[i].accept(unit.out().transfer & named[i]);
     }
@@ -169,18 +151,16 @@ void merge(Wiring& unit) {
 void controlMerge(Wiring& unit) {
     const size_t count = unit.ins().size();
     std::vector<Flag> held;
-    std::vector<Word> numbers;
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = 0; i < count; ++i)
         held.push_back(unit.logic().flag());
-        numbers.push_back(unit.out(1).data.like(static_cast<int64_t>(i)));
-    }
     const Bit holds = unit.any(std::vector<Bit>(held.begin(), held.end()));
     std::vector<Bit> wins = lowest(each(unit.ins(), &Link::valid));
     for (size_t i = 0; i < count; ++i)
         wins[i] = select(holds, held[i], wins[i]);
 
-    const Bit done = forkInto(unit, unit.any(wins), unit.outs(),
-                              {pick(wins, each(unit.ins(), &Link::data)), pick(wins, numbers)});
+    const Bit done = forkInto(
+        unit, unit.any(wins), unit.outs(),
+        {pick(wins, each(unit.ins(), &Link::data)), numberOf(wins, unit.out(1).data.width)});
     for (size_t i = 0; i < count; ++i) {
         unit.in(i).accept(wins[i] & done);
         held[i].next(wins[i] & !done);
@@ -223,9 +203,7 @@ Behaviour memory(size_t loads, size_t stores) {
 Behaviour operation(Operation operation, uint64_t latency) {
     return [=](Wiring& unit) {
         const bool twoResults = unit.outs().size() == 2;
-        const unsigned width = twoResults
-                                   ? 64 * (unit.out(0).data.limbs() + unit.out(1).data.limbs())
-                                   : unit.out().data.width;
+        const unsigned width = twoResults ? tupleWidth(unit.outs()) : unit.out().data.width;
         const Link out = twoResults ? unit.link(width) : unit.out();
         const Link joined = latency ? unit.link(width) : out;
 

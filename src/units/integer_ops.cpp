@@ -99,7 +99,7 @@ void tooFar(X x) {
 
 using enum Signature;
 
-constexpr ArithmeticOp table[] = {
+constexpr ArithmeticOp integerTable[] = {
     {"addi", IntBinary, plain<Op::Add>},
     {"subi", IntBinary, plain<Op::Sub>},
     {"muli", IntBinary, plain<Op::Mul>},
@@ -141,7 +141,7 @@ constexpr ArithmeticOp table[] = {
 } // namespace
 
 std::span<const ArithmeticOp> integerOps() {
-    return table;
+    return integerTable;
 }
 
 } // namespace sluice::units

@@ -9,19 +9,19 @@ using logic::Op;
 using X = const Operands&;
 
 template <Op op>
-Word plain(X x) {
+Word real(X x) {
     return apply(op, x.a, x.b);
 }
 
-Word signMask(Word real) {
-    return real.like(1) << (real.width - 1);
+Word signMask(Word value) {
+    return value.like(1) << (value.width - 1);
 }
 
-Word isNumber(Word real) {
-    return apply(Op::FEq, real, real);
+Word isNumber(Word value) {
+    return apply(Op::FEq, value, value);
 }
 
-Word compare(X x) {
+Word compareReals(X x) {
     // Each unordered predicate is the negation of an ordered one.
     constexpr unsigned negated[] = {6, 5, 4, 3, 2, 1, 7, 0};
     const auto ordered = [&](unsigned predicate) -> Word {
@@ -143,18 +143,18 @@ void outOfRange(X x) {
 
 using enum Signature;
 
-constexpr ArithmeticOp table[] = {
-    {"addf", RealBinary, plain<Op::FAdd>},
-    {"subf", RealBinary, plain<Op::FSub>},
-    {"mulf", RealBinary, plain<Op::FMul>},
-    {"divf", RealBinary, plain<Op::FDiv>},
+constexpr ArithmeticOp realTable[] = {
+    {"addf", RealBinary, real<Op::FAdd>},
+    {"subf", RealBinary, real<Op::FSub>},
+    {"mulf", RealBinary, real<Op::FMul>},
+    {"divf", RealBinary, real<Op::FDiv>},
     {"remf", RealBinary, SLUICE_LIBRARY(2, fmod)},
     {"negf", RealUnary, [](X x) { return x.a ^ signMask(x.a); }},
     {"minimumf", RealBinary, extremeOrNan<false>},
     {"maximumf", RealBinary, extremeOrNan<true>},
     {"minnumf", RealBinary, extremeNumber<false>},
     {"maxnumf", RealBinary, extremeNumber<true>},
-    {"cmpf", RealCompare, compare},
+    {"cmpf", RealCompare, compareReals},
     {"extf", RealExtend, convertReal},
     {"truncf", RealTruncate, convertReal},
     {"sitofp", IntToReal, signedToReal},
@@ -199,7 +199,7 @@ constexpr ArithmeticOp table[] = {
 } // namespace
 
 std::span<const ArithmeticOp> realOps() {
-    return table;
+    return realTable;
 }
 
 } // namespace sluice::units

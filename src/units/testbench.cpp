@@ -26,11 +26,27 @@ struct Counter {
 Testbench::Testbench(Hardware& hardware, const Stimulus& stimulus)
     : hardware_(hardware), deliveries_(stimulus.results.size()) {
     const Circuit& circuit = hardware.circuit();
+    const Flag started = hardware.logic().flag(circuit.leadIn == 0);
+    started.next(hardware.logic().bit(true));
+    started_ = started;
     for (size_t i = 0; i < circuit.arguments.size(); ++i)
         if (const UnitId unit = circuit.arguments[i].unit)
             feed(hardware.link(circuit.units[unit].outputs[0]), stimulus.arguments[i]);
-    for (size_t i = 0; i < circuit.results.size(); ++i)
-        drain(i, stimulus.results[i]);
+
+    std::vector<Bit> open;
+    std::vector<Bit> offered; // a complete output holds up no other
+    for (size_t i = 0; i < circuit.results.size(); ++i) {
+        open.push_back(follow(stimulus.results[i].pattern));
+        offered.push_back(drain(i, stimulus.results[i]) | (linkOf(i).valid & open[i]));
+    }
+    const std::vector<Bit> others = allOthers(offered);
+    for (size_t i = 0; i < open.size(); ++i)
+        linkOf(i).accept(circuit.joinsOutputs ? others[i] & open[i] : open[i]);
+}
+
+const Link& Testbench::linkOf(size_t result) const {
+    const Circuit& circuit = hardware_.circuit();
+    return hardware_.link(circuit.units[circuit.results[result].unit].inputs[0]);
 }
 
 Bit Testbench::follow(const std::vector<bool>& pattern) {
@@ -38,7 +54,8 @@ Bit Testbench::follow(const std::vector<bool>& pattern) {
     if (std::ranges::count(pattern, pattern[0]) == std::ssize(pattern))
         return logic.bit(pattern[0]);
     const logic::Array bits = logic.array(pattern.size(), 1, Limbs(pattern.begin(), pattern.end()));
-    const Register position = logic.newRegister(Role::Data, bits.addressBits);
+    const uint64_t first = (pattern.size() - hardware_.circuit().leadIn) % pattern.size();
+    const Register position = logic.newRegister(Role::Data, bits.addressBits, {&first, 1});
     position.next(
         select(equal(position, pattern.size() - 1), position.like(0), position + position.like(1)));
     return decide(bits[position]);
@@ -52,15 +69,16 @@ void Testbench::feed(const Link& link, const PortPlan& plan) {
     const Word data = plan.values.size() > link.data.limbs()
                           ? logic.array(plan.tokens, link.data.width, plan.values)[taken.count]
                           : logic.constant(plan.values, link.data.width);
-    link.offer((!taken.done) & (waiting | follow(plan.pattern)), data);
+    const Bit hasToken =
+        plan.tokens == PortPlan::endless ? logic.bit(true) : started_ & !taken.done;
+    link.offer(hasToken & (waiting | follow(plan.pattern)), data);
 }
 
-void Testbench::drain(size_t result, const PortPlan& plan) {
+/// Gives whether the output is complete.
+Bit Testbench::drain(size_t result, const PortPlan& plan) {
     const Circuit& circuit = hardware_.circuit();
     const UnitId unit = circuit.results[result].unit;
-    const Link& link = hardware_.link(circuit.units[unit].inputs[0]);
-    link.accept(follow(plan.pattern));
-
+    const Link& link = linkOf(result);
     wanted_.push_back(plan.tokens);
     incomplete_ += plan.tokens > 0 ? 1 : 0;
     const Counter delivered(hardware_.logic(), link.transfer, plan.tokens);
@@ -73,6 +91,7 @@ void Testbench::drain(size_t result, const PortPlan& plan) {
     if (circuit.results[result].carriesData())
         hardware_.warn(unit, delivered.done & link.transfer,
                        "gets more tokens than it waits for, and drops them; see --tokens");
+    return delivered.done;
 }
 
 } // namespace sluice::units

@@ -6,6 +6,8 @@ namespace sluice::units {
 
 /// What the testbench does at one port of the top function.
 struct PortPlan {
+    static constexpr uint64_t endless = UINT64_MAX;
+
     uint64_t tokens = 1;
     Limbs values = {}; ///< of an argument: for each token, or one for all of them
     /// Repeats from cycle 0: when an output is ready, or an input may offer its next token.
@@ -40,10 +42,13 @@ public:
 
 private:
     void feed(const Link& link, const PortPlan& plan);
-    void drain(size_t result, const PortPlan& plan);
+    Bit drain(size_t result, const PortPlan& plan);
     Bit follow(const std::vector<bool>& pattern);
 
+    const Link& linkOf(size_t result) const;
+
     Hardware& hardware_;
+    Bit started_; ///< from cycle 0 on
     std::vector<uint64_t> wanted_;
     std::vector<Delivery> deliveries_;
     size_t incomplete_ = 0;

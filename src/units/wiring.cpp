@@ -43,11 +43,19 @@ void Wiring::fault(Bit when, const std::vector<Word>& values, Describe describe)
     hardware_.fault(unit_, when, values, std::move(describe));
 }
 
-void Wiring::accessFault(size_t input, Bit when, const std::vector<Word>& values,
-                         Describe describe) const {
+UnitId Wiring::accessAt(size_t input) const {
     const Circuit& circuit = hardware_.circuit();
     const UnitId access = accessBehind(circuit, circuit.units[unit_].inputs[input]);
-    hardware_.fault(access ? access : unit_, when, values, std::move(describe));
+    return access ? access : unit_;
+}
+
+void Wiring::accessFault(size_t input, Bit when, const std::vector<Word>& values,
+                         Describe describe) const {
+    hardware_.fault(accessAt(input), when, values, std::move(describe));
+}
+
+void Wiring::accessWarning(size_t input, Bit when, std::string_view message) const {
+    hardware_.warn(accessAt(input), when, message);
 }
 
 void Wiring::warn(Bit when, std::string_view message) const {
@@ -68,6 +76,21 @@ Bit Wiring::any(std::span<const Bit> bits) const {
     return result;
 }
 
+std::vector<Bit> allOthers(std::span<const Bit> bits) {
+    if (bits.empty())
+        return {};
+    Bit later = bits[0].builder->bit(true);
+    std::vector<Bit> others(bits.size(), later);
+    for (size_t i = 1; i < bits.size(); ++i)
+        others[i] = others[i - 1] & bits[i - 1];
+
+    for (size_t i = bits.size(); i-- > 1;) {
+        later = later & bits[i];
+        others[i - 1] = others[i - 1] & later;
+    }
+    return others;
+}
+
 std::vector<Bit> lowest(std::span<const Bit> requests) {
     std::vector<Bit> grants;
     Bit earlier;
@@ -76,6 +99,44 @@ std::vector<Bit> lowest(std::span<const Bit> requests) {
         earlier = grants.size() == 1 ? request : earlier | request;
     }
     return grants;
+}
+
+std::vector<Word> fieldsOf(Word tuple, Links outs) {
+    std::vector<Word> fields;
+    for (const Link& out : outs) {
+        fields.push_back({tuple.builder, tuple.signal, out.data.width});
+        tuple.signal += out.data.limbs();
+    }
+    return fields;
+}
+
+Word tupleOf(const Wiring& unit, const std::vector<Word>& fields) {
+    std::vector<Word> limbs;
+    for (const Word field : fields)
+        for (unsigned i = 0; i < field.limbs(); ++i)
+            limbs.push_back(field.limb(i));
+    return unit.logic().fromLimbs(64 * limbs.size(), [&](unsigned i) { return limbs[i]; });
+}
+
+unsigned tupleWidth(Links links) {
+    unsigned limbs = 0;
+    for (const Link& link : links)
+        limbs += link.data.limbs();
+    return 64 * limbs;
+}
+
+std::vector<Bit> decode(Word index, size_t count) {
+    std::vector<Bit> named;
+    for (size_t i = 0; i < count; ++i)
+        named.push_back(index.width == 1 && i == 0 ? !decide(index) : decide(equal(index, i)));
+    return named;
+}
+
+Word numberOf(std::span<const Bit> chosen, unsigned width) {
+    std::vector<Word> numbers;
+    for (size_t i = 0; i < chosen.size(); ++i)
+        numbers.push_back(chosen[i].builder->constant(i, width));
+    return pick(chosen, numbers);
 }
 
 Word pick(std::span<const Bit> chosen, std::span<const Word> options) {

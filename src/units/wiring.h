@@ -56,23 +56,40 @@ public:
                      Describe describe) const;
     /// Warns in the first cycle in which `when` holds.
     void warn(Bit when, std::string_view message) const;
+    void accessWarning(size_t input, Bit when, std::string_view message) const;
 
     /// Whether `signal` holds for each link; true if there are none.
     Bit all(Links links, Bit Link::*signal) const;
     Bit any(std::span<const Bit> bits) const;
 
 private:
+    UnitId accessAt(size_t input) const;
+
     Hardware& hardware_;
     UnitId unit_;
     std::vector<Link> ins_;
     std::vector<Link> outs_;
 };
 
+/// For each bit, whether all the others hold.
+std::vector<Bit> allOthers(std::span<const Bit> bits);
+
 /// Of the requests that hold, the first alone.
 std::vector<Bit> lowest(std::span<const Bit> requests);
 
 /// The option whose bit holds. If none does, the last.
 Word pick(std::span<const Bit> chosen, std::span<const Word> options);
+
+/// For each number below `count`, whether `index` is that.
+std::vector<Bit> decode(Word index, size_t count);
+/// The position of the bit that holds.
+Word numberOf(std::span<const Bit> chosen, unsigned width);
+
+/// Words side by side, as in a tuple: each starts a limb.
+Word tupleOf(const Wiring& unit, const std::vector<Word>& fields);
+/// Such a tuple taken apart again, into the data of these links.
+std::vector<Word> fieldsOf(Word tuple, Links outs);
+unsigned tupleWidth(Links links);
 
 /// One member of each link, such as `&Link::valid`.
 template <class Signal>

@@ -52,7 +52,7 @@ void build(OpSite& site) {
 }
 
 /// `{...} 42 : i32`, or `true`.
-void parseConstant(ir::Parser& parser, ir::Operation& op) {
+void parseLiteralConstant(ir::Parser& parser, ir::Operation& op) {
     parser.parseAttributes(op.attributes);
     const size_t begin = parser.peek().offset;
     const bool truth = parser.at("true") || parser.at("false");
@@ -69,7 +69,7 @@ void parseConstant(ir::Parser& parser, ir::Operation& op) {
 
 const OpDefinition* findArithmetic(std::string_view name) {
     static constexpr OpDefinition arithmetic{"", parse, build};
-    static constexpr OpDefinition constant{"", parseConstant, buildConstant};
+    static constexpr OpDefinition constant{"", parseLiteralConstant, buildConstant};
     if (name == "arith.constant" || name == "std.constant")
         return &constant;
     return rowOf(name) ? &arithmetic : nullptr;

@@ -27,7 +27,9 @@ public:
 
     std::string_view name() const override { return legacy_ ? "circt-legacy" : "circt"; }
     Behaviour fork() const override { return units::circt::fork; }
-    bool carriesMemRefs() const override { return legacy_; }
+    SpareMemRef spareMemRef() const override {
+        return legacy_ ? SpareMemRef::Token : SpareMemRef::Error;
+    }
 
     const OpDefinition* find(std::string_view name) const override {
         for (const auto table : {flowOps(), memoryOps()})

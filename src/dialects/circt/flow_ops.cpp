@@ -14,11 +14,6 @@ using ir::Operation;
 using ir::Parser;
 using ir::TokenKind;
 
-void parseSource(Parser& parser, Operation& op) {
-    parser.parseAttributes(op.attributes);
-    op.resultTypes = {parser.accept(":") ? parser.parseType() : Type::none()};
-}
-
 void parseSync(Parser& parser, Operation& op) {
     parser.parseOperands(op);
     parseAttributesAndColon(parser, op);
@@ -201,7 +196,7 @@ void buildBranch(OpSite& site) {
     buildConditionalBranch(site, unit::conditionalBranch);
 }
 
-constexpr OpDefinition table[] = {
+constexpr OpDefinition flowTable[] = {
     {"buffer", parseBuffer, buildBuffer},
     {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork); }},
     {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork); }},
@@ -228,7 +223,7 @@ constexpr OpDefinition table[] = {
 } // namespace
 
 std::span<const OpDefinition> flowOps() {
-    return table;
+    return flowTable;
 }
 
 } // namespace sluice::dialects::circt

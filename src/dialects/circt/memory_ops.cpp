@@ -12,6 +12,10 @@ using ir::Operation;
 using ir::Parser;
 using ir::TokenKind;
 
+bool inLegacyFile(const OpSite& site) {
+    return &site.dialect() == &legacy();
+}
+
 /// `[ld = 1, st = 0]`
 void parsePortCounts(Parser& parser, Operation& op) {
     const auto count = [&](std::string_view key, std::string_view attribute) {
@@ -75,7 +79,7 @@ void buildPorts(OpSite& site, MemoryId id, size_t firstInput) {
     const size_t rank = memory.type.shape().size();
     const size_t loads = site.need({"ldCount", "ld_count"}).count(0, limits::ports, "'ld'");
     const size_t stores = site.need({"stCount", "st_count"}).count(0, limits::ports, "'st'");
-    if (rank != 1 && !site.dialect().carriesMemRefs())
+    if (rank != 1 && !inLegacyFile(site))
         site.reject("needs a memref of one dimension, not {}", memory.type.spelling());
     if (rank == 0 && loads > 0)
         refuse(site.op().location, "sluice does not model a load from a memory of rank 0: "
@@ -101,7 +105,7 @@ void buildMemory(OpSite& site) {
         site.reject("needs a memref type, not {}", type.spelling());
     if (std::ranges::count(type.shape(), Type::dynamicSize) > 0)
         site.reject("needs a memref of static size, not {}", type.spelling());
-    if (!site.dialect().carriesMemRefs())
+    if (!inLegacyFile(site))
         site.need({"lsq"}); // the hardware ignores it, but the verifier wants it
     buildPorts(site, site.addMemory(fmt::format("mem:{}", site.need({"id"}).integer()), type), 0);
 }
@@ -131,7 +135,7 @@ void buildLoad(OpSite& site) {
 void buildStore(OpSite& site) {
     site.expectAtLeast(2, 1);
     const size_t rank = site.inputs() - 2;
-    const bool dataFirst = site.op().generic && site.dialect().carriesMemRefs();
+    const bool dataFirst = site.op().generic && inLegacyFile(site);
     checkAccess(site, dataFirst ? 0 : rank, dataFirst ? 1 : 0);
     if (dataFirst)
         site.moveOperand(0, rank);
@@ -147,7 +151,7 @@ void buildAlloc(OpSite& site) {
     site.build(UnitKind::Source, units::circt::oneToken);
 }
 
-constexpr OpDefinition table[] = {
+constexpr OpDefinition memoryTable[] = {
     {"load", parseAccess, buildLoad},
     {"store", parseAccess, buildStore},
     {"memory", parseMemory, buildMemory},
@@ -160,7 +164,7 @@ constexpr OpDefinition table[] = {
 } // namespace
 
 std::span<const OpDefinition> memoryOps() {
-    return table;
+    return memoryTable;
 }
 
 } // namespace sluice::dialects::circt

@@ -1,0 +1,212 @@
+#include "units/dynamatic.h"
+
+#include "units/queue.h"
+
+namespace sluice::units::dynamatic {
+namespace {
+
+void forkInto(const Wiring& unit, const Link& in, Links outs, const std::vector<Word>& data) {
+    Bit allDone = unit.bit(true);
+    for (size_t i = 0; i < outs.size(); ++i) {
+        const Flag sent = unit.logic().flag();
+        outs[i].offer(in.valid & !sent, data[i]);
+        const Bit done = sent | outs[i].ready;
+        sent.next(in.valid & done & !in.ready);
+        allDone = i ? allDone & done : done;
+    }
+    in.accept(allDone);
+}
+
+/// The channel that leads to `out`: through a slot in VHDL, and directly in Verilog.
+Link before(const Wiring& unit, const Link& out, Hdl hdl) {
+    if (hdl == Hdl::Verilog)
+        return out;
+    const Link inner = unit.link(out.data.width);
+    fifo(inner, out, 1, slot);
+    return inner;
+}
+
+/// The lowest valid input wins. Gives which one that is.
+std::vector<Bit> arbitrate(const Wiring& unit, Bit ready) {
+    std::vector<Bit> wins = lowest(each(unit.ins(), &Link::valid));
+    for (size_t i = 0; i < wins.size(); ++i)
+        unit.in(i).accept(wins[i] & ready);
+    return wins;
+}
+
+} // namespace
+
+void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
+    out.offer(unit.all(ins, &Link::valid), data);
+    const std::vector<Bit> others = allOthers(each(ins, &Link::valid));
+    for (size_t i = 0; i < ins.size(); ++i)
+        ins[i].accept(others[i] & out.ready);
+}
+
+void fork(Wiring& unit) {
+    forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().data));
+}
+
+void lazyFork(Wiring& unit) {
+    const std::vector<Bit> others = allOthers(each(unit.outs(), &Link::ready));
+    for (size_t i = 0; i < others.size(); ++i)
+        unit.out(i).offer(unit.in().valid & others[i], unit.in().data);
+    unit.in().accept(unit.all(unit.outs(), &Link::ready));
+}
+
+void join(Wiring& unit) {
+    joinInto(unit, unit.ins(), unit.out(), unit.out().data.width ? unit.in().data : Word{});
+}
+
+void conditionalBranch(Wiring& unit) {
+    const Link& condition = unit.in(0);
+    const Link& in = unit.in(1);
+    const Bit taken = decide(condition.data);
+    unit.out(0).offer(condition.valid & in.valid & taken, in.data);
+    unit.out(1).offer(condition.valid & in.valid & !taken, in.data);
+    const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
+    condition.accept(in.valid & ready);
+    in.accept(condition.valid & ready);
+}
+
+void select(Wiring& unit) {
+    const Link& condition = unit.in(0);
+    const Link& out = unit.out();
+    // It fires without the value that it does not choose, and owes that input a token.
+    const std::array owes{unit.logic().flag(), unit.logic().flag()};
+    const Bit chosen = logic::select(decide(condition.data), unit.in(1).valid, unit.in(2).valid);
+    out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
+              logic::select(condition.data, unit.in(1).data, unit.in(2).data));
+    condition.accept((!condition.valid) | out.transfer);
+    for (size_t i = 0; i < 2; ++i) {
+        const Link& in = unit.in(i + 1);
+        in.accept((!in.valid) | out.transfer | owes[i]);
+        owes[i].next((!in.valid) & (out.transfer | owes[i]));
+    }
+}
+
+Behaviour merge(Hdl hdl) {
+    return [=](Wiring& unit) {
+        const Link out = before(unit, unit.out(), hdl);
+        out.offer(unit.any(each(unit.ins(), &Link::valid)),
+                  pick(arbitrate(unit, out.ready), each(unit.ins(), &Link::data)));
+    };
+}
+
+void controlMerge(Wiring& unit) {
+    const Link held = unit.link(tupleWidth(unit.outs()));
+    const Link winner = before(unit, held, Hdl::Vhdl);
+    const std::vector<Bit> wins = arbitrate(unit, winner.ready);
+    winner.offer(unit.any(each(unit.ins(), &Link::valid)),
+                 tupleOf(unit, {pick(wins, each(unit.ins(), &Link::data)),
+                                numberOf(wins, unit.out(1).data.width)}));
+    forkInto(unit, held, unit.outs(), fieldsOf(held.data, unit.outs()));
+}
+
+Behaviour mux(Hdl hdl) {
+    return [=](Wiring& unit) {
+        const Link& selector = unit.in(0);
+        const Links ins = unit.ins().subspan(1);
+        const Link out = before(unit, unit.out(), hdl);
+        const std::vector<Bit> named = decode(selector.data, ins.size());
+        std::vector<Bit> offers;
+        for (size_t i = 0; i < ins.size(); ++i) {
+            offers.push_back(ins[i].valid & named[i]);
+            ins[i].accept((!ins[i].valid) | (out.transfer & named[i]));
+        }
+        out.offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
+        selector.accept((!selector.valid) | out.transfer);
+    };
+}
+
+Behaviour init(bool ones) {
+    return [=](Wiring& unit) {
+        const Limbs token = limbsOf(ones ? -1 : 0, unit.in().data.width);
+        fifo(unit.in(), unit.out(), 1, slot, &token);
+    };
+}
+
+Behaviour shiftRegister(uint64_t stages) {
+    return [=](Wiring& unit) { pipeline(unit.in(), unit.out(), stages); };
+}
+
+Behaviour counterBuffer(uint64_t latency) {
+    return [=](Wiring& unit) {
+        const Link held = unit.link(unit.in().data.width);
+        fifo(unit.in(), held, 1, breaksDataAndValid);
+        const logic::Register wait =
+            unit.logic().newRegister(logic::Role::Data, bitsToIndex(latency + 1));
+        const Bit ripe = decide(equal(wait, 0));
+        wait.load(unit.in().transfer | (held.valid & !ripe),
+                  logic::select(unit.in().transfer, wait.like(static_cast<int64_t>(latency) - 1),
+                                wait - wait.like(1)));
+        unit.out().offer(held.valid & ripe, held.data);
+        held.accept(unit.out().transfer);
+    };
+}
+
+Behaviour slotThenFifo(uint64_t depth) {
+    return [=](Wiring& unit) {
+        const Link between = unit.link(unit.in().data.width);
+        fifo(unit.in(), between, 1, slot);
+        fifo(between, unit.out(), depth, breaksDataAndValid);
+    };
+}
+
+void load(Wiring& unit) {
+    for (size_t i = 0; i < 2; ++i)
+        fifo(unit.in(i), unit.out(i), 1, slot);
+}
+
+void store(Wiring& unit) {
+    wires(unit);
+}
+
+void wires(Wiring& unit) {
+    for (size_t i = 0; i < unit.ins().size(); ++i)
+        pipeline(unit.in(i), unit.out(i), 0);
+}
+
+Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
+    return [credits = std::move(credits), latency](Wiring& unit) {
+        const size_t users = credits.size();
+        const size_t operands = unit.outs().size() - users;
+        const Link& answer = unit.ins().back();
+        std::vector<Occupancy> inFlight;
+        std::vector<Bit> requests;
+        for (size_t k = 0; k < users; ++k) {
+            inFlight.emplace_back(unit.logic(), credits[k]);
+            requests.push_back(unit.all(unit.ins().subspan(k * operands, operands), &Link::valid) &
+                               !inFlight[k].full());
+        }
+        const std::vector<Bit> grants = lowest(requests);
+        for (size_t m = 0; m < operands; ++m) {
+            std::vector<Word> data;
+            for (size_t k = 0; k < users; ++k) {
+                data.push_back(unit.in(k * operands + m).data);
+                unit.in(k * operands + m).accept(grants[k]);
+            }
+            unit.out(users + m).offer(unit.any(requests), pick(grants, data));
+        }
+
+        // Results come back in the order of the grants.
+        const unsigned bits = std::max(1U, bitsToIndex(users));
+        const Link granted = unit.link(bits);
+        const Link order = unit.link(bits);
+        granted.offer(unit.any(requests), numberOf(grants, bits));
+        fifo(granted, order, latency, breaksDataAndValid);
+        const std::vector<Bit> owner = decode(order.data, users);
+        std::vector<Bit> hasRoom;
+        for (size_t k = 0; k < users; ++k) {
+            const Link result = unit.link(answer.data.width);
+            result.offer(answer.valid & order.valid & owner[k], answer.data);
+            fifo(result, unit.out(k), credits[k], breaksNothing);
+            hasRoom.push_back(owner[k] & result.ready);
+            inFlight[k].update(grants[k], unit.out(k).transfer);
+        }
+        answer.accept(order.valid & unit.any(hasRoom));
+        order.accept(answer.valid & unit.any(hasRoom));
+    };
+}
+
+} // namespace sluice::units::dynamatic

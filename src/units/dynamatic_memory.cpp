@@ -1,0 +1,286 @@
+#include "units/basic.h"
+#include "units/dynamatic.h"
+
+namespace sluice::units::dynamatic {
+namespace {
+
+using logic::Register;
+using logic::Role;
+
+/// One read or write that an interface may make in this cycle.
+struct Request {
+    Bit granted;
+    Word address;
+    Word data = {};
+    size_t input = 0; ///< where it comes from, for messages
+};
+
+/// The array behind an interface, with one read port and one write port. At most one request of
+/// each kind is granted. Gives the word that each read gets, which its user holds in a register.
+std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
+                        std::span<const Request> writes, bool internal) {
+    const logic::Array& array = unit.array();
+    std::vector<Word> writeOffsets;
+    for (const Request& write : writes) {
+        const Address address = locate(unit, {write.address});
+        checkRange(unit, write.input, write.granted, address, "writes");
+        array.write(write.granted & address.inside, address.offset, write.data);
+        writeOffsets.push_back(address.offset);
+    }
+
+    const Register last = unit.logic().newRegister(Role::Data, array.width);
+    std::vector<Word> words;
+    std::vector<Bit> grants;
+    for (const Request& read : reads) {
+        const Address address = locate(unit, {read.address});
+        Word word = array[address.offset];
+        if (internal) {
+            checkRange(unit, read.input, read.granted, address, "reads");
+        } else {
+            // The testbench's array shows a write to a read of the same cycle. A correct C program
+            // can read out of range, since the front end evaluates both sides of && and ||.
+            for (size_t i = 0; i < writes.size(); ++i)
+                word = logic::select(
+                    writes[i].granted,
+                    logic::select(equal(writeOffsets[i], address.offset), writes[i].data, word),
+                    word);
+            word = logic::select(address.inside, word, last);
+            unit.accessWarning(read.input, read.granted & !address.inside,
+                               "reads outside its array, and gets the last word that was read, as "
+                               "in Dynamatic's testbench");
+        }
+        words.push_back(word);
+        grants.push_back(read.granted);
+    }
+    if (!reads.empty())
+        last.load(unit.any(grants), pick(grants, words));
+    return words;
+}
+
+/// Grants the lowest of the requests, which are given as if all were granted.
+void arbitrate(std::vector<Request>& requests) {
+    std::vector<Bit> wanted;
+    for (const Request& request : requests)
+        wanted.push_back(request.granted);
+    const std::vector<Bit> grants = lowest(wanted);
+    for (size_t i = 0; i < requests.size(); ++i)
+        requests[i].granted = grants[i];
+}
+
+void endController(const Wiring& unit, Bit idle) {
+    const Link& start = unit.ins().front();
+    const Link& control = unit.ins().back();
+    const Link& end = unit.outs().back();
+    const Flag running = unit.logic().flag();
+    const Flag ending = unit.logic().flag();
+    start.accept(!running);
+    control.accept(!ending);
+    end.offer(running & ending & idle);
+    running.next(logic::select(running, !end.transfer, start.valid));
+    ending.next((ending | control.valid) & !end.transfer);
+}
+
+void endQueue(const Wiring& unit, Bit idle) {
+    const Link& start = unit.ins().front();
+    const Link& control = unit.ins().back();
+    const Link& end = unit.outs().back();
+    const Flag startReady = unit.logic().flag(true);
+    const Flag endReady = unit.logic().flag();
+    const Flag ended = unit.logic().flag(); // it never clears, so a second call needs a reset
+    const Bit quiet = control.valid & idle;
+    start.accept(startReady);
+    control.accept(endReady);
+    end.offer(ended);
+    ended.next(ended | quiet);
+    endReady.next((!control.transfer) & (endReady | quiet));
+    startReady.next(end.transfer | (startReady & !start.valid));
+}
+
+/// A queue's device, wired to its groups and ports. The memory side is left to its user.
+class QueuePorts {
+public:
+    QueuePorts(const Wiring& unit, const QueueShape& shape, size_t firstInput)
+        : unit_(unit), at_(shape), device_(unit.logic().device(makeQueueDevice(shape))),
+          events_(at_.eventBits, unit.bit(false)), anyGroup_(unit.bit(false)) {
+        const Link* in = &unit.in(firstInput);
+        uint32_t loads = 0;
+        uint32_t stores = 0;
+        Bit twoGroups = unit.bit(false);
+        for (uint32_t group = 0; group < at_.groups; ++group) {
+            twoGroups = twoGroups | (anyGroup_ & in->valid);
+            anyGroup_ = anyGroup_ | in->valid;
+            take(*in++, at_.groupReady + group, at_.groupTaken + group, 0);
+            for (const Access access : shape.groups[group]) {
+                if (access == Access::Load) {
+                    take(*in++, at_.loadAddressReady + loads, at_.loadAddressTaken + loads,
+                         at_.loadAddress + loads);
+                    const Link& out = unit.out(loads);
+                    out.offer(flag(at_.loadDataValid + loads),
+                              word(at_.loadData + loads, out.data.width));
+                    events_[at_.loadDataTaken + loads++] = out.transfer;
+                } else {
+                    take(*in++, at_.storeAddressReady + stores, at_.storeAddressTaken + stores,
+                         at_.storeAddress + stores);
+                    take(*in++, at_.storeDataReady + stores, at_.storeDataTaken + stores,
+                         at_.storeData + stores);
+                    ++stores;
+                }
+            }
+        }
+        unit.fault(twoGroups, {}, [](LimbSpan) {
+            return "is offered two groups at once, so their order is lost; a lazy_fork and a "
+                   "buffer "
+                   "on the control path prevent that";
+        });
+    }
+
+    Bit flag(uint32_t output) const { return decide(word(output, 1)); }
+    Word word(uint32_t output, unsigned width) const { return device_.at(output, width); }
+    Bit anyGroup() const { return anyGroup_; }
+
+    void finish(Bit readTaken, Bit writeTaken, Bit replied, Word reply) {
+        events_[QueueLayout::readTaken] = readTaken;
+        events_[QueueLayout::writeTaken] = writeTaken;
+        events_[QueueLayout::replied] = replied;
+        device_.at(at_.replyData).load(replied, reply);
+        const Bit steps = unit_.any(events_) | flag(QueueLayout::busy);
+        for (uint32_t word = 0; word < limbsFor(at_.eventBits); ++word) {
+            Word bits = unit_.logic().constant(0, 64);
+            for (uint32_t event = 64 * word; event < std::min(64 * word + 64, at_.eventBits);
+                 ++event)
+                bits = bits | resize(events_[event], 64) << (event % 64);
+            device_.at(at_.events + word).load(steps, bits);
+        }
+        device_.step(steps);
+    }
+
+private:
+    void take(const Link& in, uint32_t ready, uint32_t event, uint32_t data) {
+        in.accept(flag(ready));
+        events_[event] = in.transfer;
+        if (in.data.width > 0)
+            device_.at(data).load(in.transfer, in.data);
+    }
+
+    const Wiring& unit_;
+    QueueLayout at_;
+    logic::DeviceWords device_;
+    std::vector<Bit> events_;
+    Bit anyGroup_;
+};
+
+/// The widest address that reaches a queue, and the input of its first access of one kind.
+struct QueueInputs {
+    unsigned addressWidth = 0;
+    std::array<size_t, 2> onlyInput = {}; ///< for each kind of access, if it has a single port
+
+    QueueInputs(const Wiring& unit, const QueueShape& shape, size_t input) {
+        for (const std::vector<Access>& group : shape.groups) {
+            ++input;
+            for (const Access access : group) {
+                addressWidth = std::max(addressWidth, unit.in(input).data.width);
+                onlyInput.at(static_cast<size_t>(access)) = shape.ports(access) == 1 ? input : 0;
+                input += access == Access::Load ? 1 : 2;
+            }
+        }
+    }
+};
+
+} // namespace
+
+Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surroundings) {
+    return [ports = std::move(ports), surroundings](Wiring& unit) {
+        const Register pending = unit.logic().newRegister(Role::Data, 32);
+        Word announced = pending;
+        Bit anyCount = unit.bit(false);
+        std::vector<Request> reads;
+        std::vector<Request> writes;
+        size_t input = surroundings.framed ? 1 : 0;
+        for (const ControllerPort port : ports) {
+            const Link& in = unit.in(input);
+            if (port == ControllerPort::Load) {
+                reads.push_back({in.valid & unit.out(reads.size()).ready, in.data, {}, input});
+            } else if (port == ControllerPort::Store) {
+                const Link& data = unit.in(input + 1);
+                writes.push_back({in.valid & data.valid, in.data, data.data, input++});
+            } else {
+                in.accept(unit.bit(true));
+                announced = logic::select(in.valid, announced + resize(in.data, 32), announced);
+                anyCount = anyCount | in.valid;
+            }
+            ++input;
+        }
+        arbitrate(reads);
+        arbitrate(writes);
+
+        const std::vector<Word> words = serve(unit, reads, writes, surroundings.internal);
+        for (size_t i = 0; i < reads.size(); ++i) {
+            unit.in(reads[i].input).accept(reads[i].granted);
+            const Link read = unit.link(words[i].width);
+            read.offer(reads[i].granted, words[i]);
+            fifo(read, unit.out(i), 1, breaksDataAndValid);
+        }
+        Bit stores = unit.bit(false);
+        for (const Request& write : writes) {
+            unit.in(write.input).accept(write.granted);
+            unit.in(write.input + 1).accept(write.granted);
+            stores = stores | write.granted;
+        }
+        pending.load(anyCount | stores,
+                     logic::select(stores, announced - pending.like(1), announced));
+
+        const Bit idle = (!anyCount) & decide(equal(pending, 0));
+        if (surroundings.framed)
+            endController(unit, idle);
+        else
+            unit.outs().back().offer(idle);
+    };
+}
+
+Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
+    return [shape = std::move(shape), surroundings](Wiring& unit) {
+        using At = QueueLayout;
+        const size_t first = surroundings.framed ? 1 : 0;
+        const QueueInputs inputs(unit, shape, first);
+        QueuePorts queue(unit, shape, first);
+        const Request read{queue.flag(At::readValid),
+                           queue.word(At::readAddress, inputs.addressWidth),
+                           {},
+                           inputs.onlyInput[0]};
+        const Request write{queue.flag(At::writeValid),
+                            queue.word(At::writeAddress, inputs.addressWidth),
+                            queue.word(At::writeData, unit.array().width), inputs.onlyInput[1]};
+
+        const Flag reading = unit.logic().flag();
+        const Register reply = unit.logic().newRegister(Role::Data, unit.array().width);
+        reading.next(read.granted);
+        reply.load(read.granted, serve(unit, {&read, 1}, {&write, 1}, surroundings.internal)[0]);
+        queue.finish(read.granted, write.granted, reading, reply);
+
+        const Bit idle = (!queue.anyGroup()) & queue.flag(At::empty);
+        if (surroundings.framed)
+            endQueue(unit, idle);
+        else
+            unit.outs().back().offer(idle);
+    };
+}
+
+Behaviour slaveQueue(QueueShape shape) {
+    return [shape = std::move(shape)](Wiring& unit) {
+        using At = QueueLayout;
+        QueuePorts queue(unit, shape, 0);
+        const Links requests = unit.outs().last(3);
+        const Link& reply = unit.ins().back();
+        const auto offer = [&](const Link& out, uint32_t valid, uint32_t data) {
+            out.offer(queue.flag(valid), resize(queue.word(data, 64), out.data.width));
+        };
+        offer(requests[0], At::readValid, At::readAddress);
+        offer(requests[1], At::writeValid, At::writeAddress);
+        offer(requests[2], At::writeValid, At::writeData);
+        reply.accept(unit.bit(true));
+        queue.finish(requests[0].transfer, requests[1].transfer & requests[2].ready, reply.valid,
+                     reply.data);
+    };
+}
+
+} // namespace sluice::units::dynamatic
