@@ -1,8 +1,10 @@
 """Measures sluice beside its peers, in one run, and prints the ratios."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
+from c_programs import seconds_in_c
 from measure import (
     CORPUS,
     ROOT,
@@ -13,6 +15,8 @@ from measure import (
     run_for_a_second,
     verilate,
 )
+
+RECORDED_FIR_RATE = 2.4e6  # Verilator's, on the machine that recorded the Dynamatic speeds
 
 
 def long_cases(folder: Path) -> list[Path]:
@@ -57,6 +61,34 @@ def circt_beside_verilator(cache: Path) -> None:
     row("geometric mean", "", "", f"{speed:,.1f}", "", "", f"{answer:,.0f}", "")
 
 
+def dynamatic_beside_an_estimate(cache: Path) -> None:
+    """That RTL cannot be shared, so its recorded speeds are scaled to this machine."""
+    folder = CORPUS / "bench-dynamatic"
+    lines = (folder / "README.md").read_text().splitlines()
+    table = [[cell.strip(" `") for cell in line.split("|")] for line in lines]
+    column = next(r for r in table if "Verilator A, cycles/s" in r).index("Verilator A, cycles/s")
+    recorded = {r[1]: r[column].replace(",", "") for r in table if len(r) > column + 2}
+    fir = verilate(CORPUS / "bench" / "fir.long.json", cache)
+    scale = fir["cycles"] / fir["run_seconds"] / RECORDED_FIR_RATE
+
+    heading(
+        f"Dynamatic circuits: M cycles/s. Verilator's is an estimate, {scale:.2f} of the recorded",
+        *("circuit", "sluice", "estimate", "est. ratio", "time over C", "peak MB"),
+    )
+    ratios = []
+    for case in long_cases(folder):
+        answer_case(case)
+        run, rounds = run_for_a_second(case, "rounds")
+        estimate = float(recorded[name_of(case)]) * scale
+        ratios.append(run.rate / estimate)
+        row(
+            *(name_of(case), f"{run.rate / 1e6:.1f}", f"{estimate / 1e6:.3f}"),
+            *(f"{ratios[-1]:,.1f}", f"{run.seconds / seconds_in_c(case, rounds, run):,.1f}"),
+            f"{run.megabytes:.0f}",
+        )
+    row("geometric mean", "", "", f"{geometric_mean(ratios):,.1f}", "", "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
@@ -65,11 +97,20 @@ def main() -> None:
         default=ROOT / ".cache" / "verilator",
         help="keeps Verilator's builds, which then report the time that they first took",
     )
+    parser.add_argument("parts", nargs="*", help="circt or dynamatic; by default all")
     options = parser.parse_args()
+    parts: dict[str, Callable[[], None]]
     if (CORPUS / "bench").is_dir():
-        circt_beside_verilator(options.cache)
+        parts = {
+            "circt": lambda: circt_beside_verilator(options.cache),
+            "dynamatic": lambda: dynamatic_beside_an_estimate(options.cache),
+        }
     else:
-        circt_alone()
+        parts = {"circt": circt_alone}
+    for name in options.parts or parts:
+        if name not in parts:
+            parser.error(f"there is no part {name} here, but {', '.join(parts)}")
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,12 @@ def check_waveform(case, folder):
 
 def with_transfers(cases):
     return [case for case in cases if '"transfers"' in case.read_text()]
+
+
+def check_corpus(names, engine):
+    """Runs the shared checker on folders of the corpus. Long cases are too slow for events."""
+    paths = [CORPUS / name for name in names]
+    if engine == "auto":
+        paths += [case for folder in paths for case in folder.glob("*.long.json")]
+    command = [sys.executable, SHARED / "check.py", SLUICE, *paths, "--", "--engine", engine]
+    subprocess.run(command, check=True)

@@ -2,16 +2,13 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from harness import (
     CORPUS,
-    SHARED,
-    SLUICE,
     ask,
     cases_in,
+    check_corpus,
     check_waveform,
     circuit_of,
     needs_shared,
@@ -27,11 +24,7 @@ MUL_MAXIMUM = CORPUS / "mul-maximum" / "circuit.mlir"
 
 @pytest.mark.parametrize("engine", ["auto", "event"])
 def test_goldens(engine):
-    paths = [CORPUS / name for name in ("circt", "mul-maximum", "bench")]
-    if engine == "auto":
-        paths += sorted((CORPUS / "bench").glob("*.long.json"))
-    command = [sys.executable, SHARED / "check.py", SLUICE, *paths, "--", "--engine", engine]
-    subprocess.run(command, check=True)
+    check_corpus(["circt", "mul-maximum", "bench"], engine)
 
 
 @over("case", with_transfers(cases_in(CORPUS / "circt")))

@@ -27,6 +27,10 @@ TEST_CASE("all engines agree on random CIRCT circuits") {
     holdEnginesEqual(randomCirct, 600);
 }
 
+TEST_CASE("all engines agree on random Dynamatic circuits") {
+    holdEnginesEqual(randomDynamatic, 400);
+}
+
 TEST_CASE("a table at its cap falls back to events, and is used again") {
     const RandomCircuit random = randomCirct(2);
     const Bench bench(random.text, random.options);

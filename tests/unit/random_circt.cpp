@@ -1,48 +1,19 @@
 #include "random_circuit.h"
 
-#include <fmt/ranges.h>
-
 namespace sluice::test {
 namespace {
 
-class CirctGenerator {
+class CirctGenerator : public Generator {
 public:
-    explicit CirctGenerator(uint64_t seed) : random_(seed), type_(anyOf(random_, types)) {}
+    explicit CirctGenerator(uint64_t seed) : Generator(seed, false) {}
 
     RandomCircuit make() {
-        for (uint64_t i = 3 + random_.below(14); i > 0; --i)
-            addUnit();
-        RandomCircuit circuit;
-        circuit.text = fmt::format("handshake.func @f(%a: {0}, %b: {0}) -> ({0}, {0}) {{\n{1}"
-                                   "return {2}, {3} : {0}, {0}\n}}\n",
-                                   type_, body_, values_.back(), values_[values_.size() - 2]);
-        for (const char* name : {"a", "b"})
-            circuit.options.push_back(
-                fmt::format("in={}={}", name, randomList(random_, 60, -60, 60)));
-        for (const char* port : {"a", "b", "out0", "out1"})
-            circuit.options.push_back(fmt::format("stall={}={}", port, randomPattern(random_)));
-        circuit.options.insert(circuit.options.end(),
-                               {"max-cycles=600", fmt::format("latency=muli={}", random_.below(5)),
-                                fmt::format("channel-depth={}", random_.below(3)),
-                                "fifo=transparent"});
+        RandomCircuit circuit = generate("return");
+        circuit.options.emplace_back("fifo=transparent");
         return circuit;
     }
 
 private:
-    static constexpr const char* types[] = {"i7", "i32", "i32", "i64", "i70"};
-
-    /// Adds an op with `results` results. In `form`, `{T}` is the circuit's type.
-    template <class... Args>
-    std::string add(int results, std::string_view form, const Args&... args) {
-        std::string name = fmt::format("%v{}", count_++);
-        body_ += fmt::format("{}:{} = {}\n", name, results,
-                             fmt::format(fmt::runtime(form), args..., fmt::arg("T", type_)));
-        return name;
-    }
-
-    std::string value() {
-        return values_[values_.size() - 1 - random_.below(std::min<size_t>(values_.size(), 4))];
-    }
     std::string constant(int64_t number) { return add(1, "arith.constant {} : {T}", number); }
 
     std::string condition(const std::string& of) {
@@ -109,7 +80,7 @@ private:
         return values_.back().substr(0, values_.back().size() - 1) + "1";
     }
 
-    std::string makeUnit() {
+    std::string makeUnit() override {
         const std::string first = value();
         switch (random_.below(10)) {
         case 0: return buffer(first);
@@ -123,34 +94,12 @@ private:
         default: return arithmetic(first, value());
         }
     }
-
-    void addUnit() { values_.push_back(makeUnit()); }
-
-    Random random_;
-    std::string type_;
-    std::string body_;
-    std::vector<std::string> values_{"%a", "%b"};
-    int count_ = 0;
 };
 
 } // namespace
 
 RandomCircuit randomCirct(uint64_t seed) {
     return CirctGenerator(seed).make();
-}
-
-std::string randomPattern(Random& random) {
-    std::string pattern = "1";
-    for (uint64_t i = random.below(7); i > 0; --i)
-        pattern += random.oneIn(2) ? '0' : '1';
-    return pattern;
-}
-
-std::string randomList(Random& random, size_t count, int64_t low, int64_t high) {
-    std::vector<int64_t> values(count);
-    for (int64_t& value : values)
-        value = random.between(low, high);
-    return fmt::format("{}", fmt::join(values, ","));
 }
 
 } // namespace sluice::test
