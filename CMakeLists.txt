@@ -24,6 +24,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(models)
+add_subdirectory(bench)
 if(SLUICE_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -9,7 +9,7 @@ target_link_libraries(sluice-core PUBLIC fmt::fmt PRIVATE Boost::headers nlohman
 add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)
 target_compile_definitions(sluice-cli PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sluice-cli PRIVATE sluice-core CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(sluice-cli PRIVATE sluice-models CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 
 configure_file(${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic ${PROJECT_BINARY_DIR} COPYONLY)
 include(GNUInstallDirs)

@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "cli/kernel_options.h"
 #include "cli/terminal.h"
 
 namespace sluice::cli {
@@ -33,18 +33,18 @@ Rates measure(const Job& job, engine::Tier tier, uint64_t cycles) {
             runs * static_cast<double>(transfersWithin(job, cycles)) / seconds};
 }
 
-void bench(const Invocation& invocation, Reply& reply) {
-    const Job job(invocation, reply);
+void benchJob(const Job& job, Reply& reply) {
     const uint64_t cycles = job.run(reply).outcome.cycles;
+    reply.text.resize(std::min(reply.text.size(), reply.text.find('\n') + 1)); // the headline
     if (reply.status == Status::Interrupted)
         return;
-    reply.text += fmt::format("\n{:<10}{:>12}{:>14}\n", "engine", "cycles/s", "transfers/s");
+    reply.text += fmt::format("  {:<10}{:>12}{:>14}\n", "engine", "cycles/s", "transfers/s");
     std::vector<io::Json> engines;
     for (const engine::Tier tier : engine::tiers()) {
         if (tier > job.settings.tuning.top)
             break;
         const Rates rates = measure(job, tier, cycles);
-        reply.text += fmt::format("{:<10}{:>12}{:>14}\n", nameOf(tier),
+        reply.text += fmt::format("  {:<10}{:>12}{:>14}\n", nameOf(tier),
                                   io::withPrefix(rates.cycles), io::withPrefix(rates.transfers));
         engines.push_back({{"engine", nameOf(tier)},
                            {"cycles_per_second", rates.cycles},
@@ -55,15 +55,49 @@ void bench(const Invocation& invocation, Reply& reply) {
         reply.status = Status::Interrupted;
 }
 
+/// The four models, at sizes at which a run is more than its first few cycles.
+void benchModels(const Invocation& invocation, Reply& reply) {
+    const std::pair<std::string, std::vector<std::string>> sizes[] = {
+        {"mul-maximum", {"rows=256", "columns=256"}},
+        {"laplacian", {"height=512", "width=512"}},
+        {"cast", {"elements=262144"}},
+        {"cgemm", {"m=64", "n=64", "k=128"}}};
+    std::vector<io::Json> circuits;
+    for (const auto& [name, parameters] : sizes) {
+        Invocation one{{name}, invocation.options};
+        for (const std::string& parameter : parameters)
+            one.options.emplace_back(parameterOption.name, parameter);
+        const models::Problem problem = problemOf(one);
+        Reply own;
+        benchJob(kernelJob(one, problem, problem.solve(), problem.circuit(), own), own);
+        reply.text += own.text;
+        reply.failed |= own.failed;
+        reply.status = own.status;
+        if (own.status != Status::Finished)
+            break;
+        circuits.push_back({{"kernel", name}, {"parameters", problem.parameters.describe()}});
+        circuits.back().merge(own.json.only({"cycles", "engines"}));
+    }
+    reply.json = {{"circuits", circuits}};
+}
+
+void bench(const Invocation& invocation, Reply& reply) {
+    if (invocation.words.empty() && !invocation.option("case"))
+        benchModels(invocation, reply);
+    else
+        benchJob(Job(invocation, reply), reply);
+}
+
 } // namespace
 
 Command benchCommand() {
-    return {"bench",
-            "[FILE [ARG...]]",
-            "Measure cycles and transfers a second, for each engine",
-            Command::Takes::RunOptions,
-            {},
-            bench};
+    return {
+        "bench",
+        "[FILE [ARG...]]",
+        "Measure cycles and transfers a second, for each engine; with no file, on the four models",
+        Command::Takes::RunOptions,
+        {},
+        bench};
 }
 
 } // namespace sluice::cli

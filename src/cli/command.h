@@ -52,5 +52,7 @@ struct Command {
 Command simulateCommand();
 Command checkCommand();
 Command benchCommand();
+Command kernelCommand();
+Command modelCommand();
 
 } // namespace sluice::cli

@@ -36,13 +36,18 @@ void logStatistics(const engine::Statistics& statistics) {
 
 } // namespace
 
+io::Settings applyOptions(const Invocation& invocation, io::Settings settings) {
+    for (const auto& [name, value] : invocation.options)
+        if (std::ranges::count(io::options(), name, &io::Option::name) > 0)
+            io::applyOption(settings, {name, value, {}});
+    return settings;
+}
+
 io::Settings settingsOf(const Invocation& invocation) {
     io::Settings settings;
     if (const auto caseFile = invocation.option("case"))
         io::applyCase(settings, readSource(*caseFile));
-    for (const auto& [name, value] : invocation.options)
-        if (std::ranges::count(io::options(), name, &io::Option::name) > 0)
-            io::applyOption(settings, {name, value, {}});
+    settings = applyOptions(invocation, std::move(settings));
     for (size_t i = 1; i < invocation.words.size(); ++i)
         settings.arguments.push_back(io::readGiven({"in", invocation.words[i], {}}));
     return settings;
@@ -57,6 +62,15 @@ Job::Job(const Invocation& invocation, Reply& reply)
                   loading.seconds() * 1e3, counted(circuit.units.size(), "unit"),
                   counted(circuit.channels.size(), "channel"));
 
+    bind(std::move(remarks), reply);
+}
+
+Job::Job(io::Settings ready, Circuit loaded, bool json, Reply& reply)
+    : settings(std::move(ready)), circuit(std::move(loaded)), wantsJson(json) {
+    bind(circuit.notes, reply);
+}
+
+void Job::bind(std::vector<Diagnostic> remarks, Reply& reply) {
     stimulus = io::bindInputs(circuit, settings, remarks);
     reply.say(remarks);
 }

@@ -4,6 +4,8 @@
 
 namespace sluice::cli {
 
+/// `settings`, with the options of the command line after them.
+io::Settings applyOptions(const Invocation& invocation, io::Settings settings);
 /// The settings of a case file, if there is one, and then those of the command line.
 io::Settings settingsOf(const Invocation& invocation);
 
@@ -12,6 +14,7 @@ io::Settings settingsOf(const Invocation& invocation);
 struct Job {
     /// Says the notes and warnings that loading gives.
     Job(const Invocation& invocation, Reply& reply);
+    Job(io::Settings ready, Circuit loaded, bool json, Reply& reply);
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
 
@@ -22,6 +25,9 @@ struct Job {
     Circuit circuit;
     Stimulus stimulus;
     bool wantsJson;
+
+private:
+    void bind(std::vector<Diagnostic> remarks, Reply& reply);
 };
 
 } // namespace sluice::cli

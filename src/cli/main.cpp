@@ -49,7 +49,8 @@ int run(const std::vector<std::string>& arguments) {
     // Bad usage must be answered in JSON too, so this cannot wait for the parser.
     bool json = std::ranges::count(arguments, "--json") > 0;
     guarded(reply, [&] {
-        const std::vector commands{simulateCommand(), checkCommand(), benchCommand()};
+        const std::vector commands{simulateCommand(), checkCommand(), benchCommand(),
+                                   kernelCommand(), modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
         json = invocation.json();

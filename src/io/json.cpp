@@ -87,12 +87,24 @@ void Json::merge(const Json& other) {
     value_->update(*other.value_);
 }
 
+Json Json::only(std::initializer_list<std::string> keys) const {
+    Json part;
+    for (const std::string& key : keys)
+        if (value_->contains(key))
+            append(*part.value_, key, value_->at(key));
+    return part;
+}
+
 std::string Json::dump() const {
     return value_->dump(-1, ' ', false, Value::error_handler_t::replace);
 }
 
 Json toJson(const std::vector<Diagnostic>& diagnostics) {
     return Json(diagnosticList(diagnostics));
+}
+
+Json toJson(LimbSpan values, const Type& type) {
+    return Json(tokenList(values, values.size() / type.limbs(), type));
 }
 
 Json toJson(const Report& report) {

@@ -24,6 +24,8 @@ public:
 
     /// Adds the members of another object.
     void merge(const Json& other);
+    /// The object with none but these members.
+    Json only(std::initializer_list<std::string> keys) const;
     std::string dump() const;
 
 private:
@@ -31,6 +33,7 @@ private:
 };
 
 Json toJson(const std::vector<Diagnostic>& diagnostics);
+Json toJson(LimbSpan values, const Type& type);
 /// The keys that `simulate --json` adds to `version`, `status` and `diagnostics`.
 Json toJson(const Report& report);
 

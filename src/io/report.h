@@ -18,6 +18,9 @@ struct Report {
 /// The short summary for a person.
 std::string summarise(const Report& report);
 
+/// The first few lines of some tokens, of which the first has `indent` columns in use.
+std::string preview(LimbSpan values, const Type& type, size_t indent);
+
 /// "12.3 M"
 std::string withPrefix(double number);
 

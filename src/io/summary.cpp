@@ -133,6 +133,10 @@ std::string latencyLine(const Report& report) {
 
 } // namespace
 
+std::string preview(LimbSpan values, const Type& type, size_t indent) {
+    return listTokens(values, values.size() / type.limbs(), type, indent, 6);
+}
+
 std::string withPrefix(double number) {
     for (const std::string_view prefix : {"", " k", " M"}) {
         if (number < 999.5)

@@ -50,6 +50,8 @@ void OutputFiles::write(const Report& report) const {
                                                        : report.outcome.results[result].values,
                                                 type));
     for (OutputFile& file : files)
+        file.close();
+    for (OutputFile& file : files)
         file.commit();
 }
 

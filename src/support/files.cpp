@@ -86,9 +86,14 @@ void OutputFile::write(std::string_view text) {
         failToWrite();
 }
 
+void OutputFile::close() {
+    if (file_ && std::fclose(std::exchange(file_, nullptr)) != 0)
+        failToWrite();
+}
+
 void OutputFile::commit() {
-    if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
-        (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0))
+    close();
+    if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)
         failToWrite();
     draft_.clear();
 }

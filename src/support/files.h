@@ -25,6 +25,8 @@ public:
     ~OutputFile();
 
     void write(std::string_view text);
+    /// Finds out whether all was written, for those who commit several files together.
+    void close();
     void commit();
 
 private:

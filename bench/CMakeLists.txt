@@ -1,0 +1,7 @@
+# Only this benchmark needs OpenBLAS, and only bench/run builds it.
+find_package(OpenBLAS CONFIG QUIET)
+if(OpenBLAS_FOUND)
+    add_executable(sluice-bench-kernels EXCLUDE_FROM_ALL kernels.cpp)
+    target_include_directories(sluice-bench-kernels SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+    target_link_libraries(sluice-bench-kernels PRIVATE sluice-models ${OpenBLAS_LIBRARIES})
+endif()

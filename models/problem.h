@@ -1,0 +1,37 @@
+#pragma once
+
+#include "circuit/circuit.h"
+#include "io/settings.h"
+#include "kernel.h"
+
+namespace sluice::models {
+
+/// A kernel with its inputs.
+struct Problem {
+    std::string name;
+    Parameters parameters;
+    std::unique_ptr<Kernel> kernel = {};
+    Buffers buffers = {};
+    std::optional<Buffer> expected = {}; ///< the output, if a golden vector has it
+
+    static Problem random(std::string_view name, Parameters parameters, uint64_t seed);
+    /// From a golden vector. `overrides` are `NAME=VALUE` pairs that count after its own.
+    static Problem fromVector(const std::shared_ptr<const Source>& source,
+                              const std::vector<std::pair<std::string, std::string>>& overrides);
+
+    /// The output, by the vector kernel.
+    Buffer solve() const;
+    std::shared_ptr<const Source> circuit() const;
+    /// Gives a circuit's run these inputs, and has it expect `output`.
+    void pose(const Circuit& circuit, const Buffer& output, io::Settings& settings) const;
+    /// The name that a buffer has in a circuit.
+    std::string nameIn(const Circuit& circuit, const Buffer& buffer) const;
+};
+
+Limbs wordsOf(const Buffer& buffer);
+/// Bit patterns in hex, with spaces between them, as golden vectors have them.
+std::string hexOf(const Buffer& buffer);
+/// The first word in which two buffers differ. Any NaN equals any other.
+std::optional<size_t> firstDifference(const Buffer& a, const Buffer& b);
+
+} // namespace sluice::models

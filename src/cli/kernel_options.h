@@ -1,0 +1,21 @@
+#pragma once
+
+// What the commands that work on the reference kernels share.
+
+#include "cli/job.h"
+#include "problem.h"
+
+namespace sluice::cli {
+
+constexpr OwnOption parameterOption{"param", "NAME=VALUE",
+                                    "A size or mode of the kernel, as in m=128", "p"};
+
+/// The golden vector of `--case`, or else the kernel that the first word names, on random inputs.
+models::Problem problemOf(const Invocation& invocation);
+
+/// A run of a circuit on a problem, which is expected to give `output`.
+Job kernelJob(const Invocation& invocation, const models::Problem& problem,
+              const models::Buffer& output, const std::shared_ptr<const Source>& source,
+              Reply& reply);
+
+} // namespace sluice::cli
