@@ -1,6 +1,8 @@
 """Measures sluice beside its peers, in one run, and prints the ratios."""
 
 import argparse
+import os
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,11 +10,13 @@ from c_programs import seconds_in_c
 from measure import (
     CORPUS,
     ROOT,
+    SLUICE,
     answer_case,
     geometric_mean,
     heading,
     row,
     run_for_a_second,
+    run_sluice,
     verilate,
 )
 
@@ -89,6 +93,20 @@ def dynamatic_beside_an_estimate(cache: Path) -> None:
     row("geometric mean", "", "", f"{geometric_mean(ratios):,.1f}", "", "")
 
 
+def kernels() -> None:
+    # Some machines set these to pin OpenBLAS to an older processor's kernels.
+    clean = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+    program = SLUICE.with_name("sluice-bench-kernels")
+    subprocess.run([program], env={**clean, "OPENBLAS_NUM_THREADS": "1"}, check=True)
+
+    circuits = run_sluice("bench").answer["circuits"]
+    engines = [engine["engine"] for engine in circuits[0]["engines"]]
+    heading("The kernels' circuits: M cycles/s on each engine", "circuit", "cycles", *engines)
+    for circuit in circuits:
+        rates = [f"{engine['cycles_per_second'] / 1e6:.2f}" for engine in circuit["engines"]]
+        row(circuit["kernel"], f"{circuit['cycles']:,}", *rates)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument(
@@ -97,7 +115,7 @@ def main() -> None:
         default=ROOT / ".cache" / "verilator",
         help="keeps Verilator's builds, which then report the time that they first took",
     )
-    parser.add_argument("parts", nargs="*", help="circt or dynamatic; by default all")
+    parser.add_argument("parts", nargs="*", help="circt, dynamatic or kernels; by default all")
     options = parser.parse_args()
     parts: dict[str, Callable[[], None]]
     if (CORPUS / "bench").is_dir():
@@ -107,6 +125,7 @@ def main() -> None:
         }
     else:
         parts = {"circt": circt_alone}
+    parts["kernels"] = kernels
     for name in options.parts or parts:
         if name not in parts:
             parser.error(f"there is no part {name} here, but {', '.join(parts)}")

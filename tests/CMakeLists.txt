@@ -1,7 +1,7 @@
 find_package(Catch2 CONFIG REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(sluice-tests runner/main.cpp ${unit_sources})
-target_link_libraries(sluice-tests PRIVATE sluice-core Catch2::Catch2)
+target_link_libraries(sluice-tests PRIVATE sluice-models Catch2::Catch2)
 target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
 add_test(NAME unit COMMAND sluice-tests)
 
