@@ -5,9 +5,9 @@
 #include <functional>
 
 #include <cblas.h>
-#include <hwy/targets.h>
 
 #include "cgemm/cgemm.h"
+#include "dispatch.h"
 #include "problem.h"
 
 namespace sluice::models {
@@ -81,7 +81,7 @@ int main() { // NOLINT(*-exception-escape): a wrong answer should end it loudly
     using namespace sluice::models;
     openblas_set_num_threads(1);
     fmt::print("\nNative kernels on {}, with 64 MB of input but for cgemm\n\n",
-               hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
+               nameOf(chosenVectors()));
     fmt::print("| kernel                 |      ms | peer             |      ms | speed |\n"
                "|------------------------|--------:|------------------|--------:|------:|\n");
     besideMemcpy("mul-maximum", {{"rows", "4096"}, {"columns", "4096"}});

@@ -5,4 +5,7 @@ add_library(sluice-models STATIC ${sources})
 target_include_directories(sluice-models PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # A buffer is stored in 64-bit words, and read as floats or bytes.
 target_compile_options(sluice-models PRIVATE -fno-strict-aliasing)
-target_link_libraries(sluice-models PUBLIC sluice-core hwy::hwy PRIVATE nlohmann_json::nlohmann_json)
+# dispatch.h says why the library must not be loaded. Only debug builds call into it.
+target_link_options(sluice-models INTERFACE LINKER:--as-needed)
+target_compile_definitions(sluice-models PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+target_link_libraries(sluice-models PUBLIC sluice-core PRIVATE hwy::hwy nlohmann_json::nlohmann_json)

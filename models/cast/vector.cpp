@@ -1,4 +1,5 @@
 #include "cast/cast.h"
+#include "dispatch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -75,10 +76,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-HWY_EXPORT(cast);
-
 void Cast::runVector(Buffers& buffers) const {
-    HWY_DYNAMIC_DISPATCH(cast)(*this, buffers[0].data<uint16_t>(), buffers[1].data<uint8_t>());
+    SLUICE_BEST_VERSION(cast)(*this, buffers[0].data<uint16_t>(), buffers[1].data<uint8_t>());
 }
 
 } // namespace sluice::models

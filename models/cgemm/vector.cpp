@@ -1,4 +1,5 @@
 #include "cgemm/cgemm.h"
+#include "dispatch.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -141,11 +142,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-HWY_EXPORT(cgemm);
-
 void Cgemm::runVector(Buffers& buffers) const {
     if (m > 0 && n > 0)
-        HWY_DYNAMIC_DISPATCH(cgemm)(*this, buffers);
+        SLUICE_BEST_VERSION(cgemm)(*this, buffers);
 }
 
 } // namespace sluice::models

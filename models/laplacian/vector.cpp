@@ -1,3 +1,4 @@
+#include "dispatch.h"
 #include "laplacian/laplacian.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -40,11 +41,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-HWY_EXPORT(laplacian);
-
 void Laplacian::runVector(Buffers& buffers) const {
     const float* in = buffers[0].data<float>() + inOffset / 4;
-    HWY_DYNAMIC_DISPATCH(laplacian)(*this, in, buffers[1].data<float>() + outOffset / 4);
+    SLUICE_BEST_VERSION(laplacian)(*this, in, buffers[1].data<float>() + outOffset / 4);
 }
 
 } // namespace sluice::models

@@ -1,3 +1,4 @@
+#include "dispatch.h"
 #include "mul_maximum/mul_maximum.h"
 
 #include <algorithm>
@@ -57,10 +58,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-HWY_EXPORT(mulMaximum);
-
 void MulMaximum::runVector(Buffers& buffers) const {
-    HWY_DYNAMIC_DISPATCH(mulMaximum)(*this, buffers);
+    SLUICE_BEST_VERSION(mulMaximum)(*this, buffers);
 }
 
 } // namespace sluice::models

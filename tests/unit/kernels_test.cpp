@@ -1,7 +1,8 @@
-#include <hwy/targets.h>
+
 
 #include "catch.h"
 #include "dialects/load.h"
+#include "dispatch.h"
 #include "io/compare.h"
 #include "io/stimulus.h"
 #include "problem.h"
@@ -110,15 +111,15 @@ uint64_t checkCircuit(const Problem& problem, const dialects::BuildOptions& opti
 
 TEST_CASE("each vector kernel equals its plain one, on every instruction set") {
     const std::string kernel = GENERATE(from_range(models::kernelNames()));
-    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
+    using enum models::Vectors;
+    for (const models::Vectors vectors : {Baseline, Sse4, Avx2, Avx512}) {
+        limitVectors(vectors);
         for (uint64_t seed = 1; seed <= 40; ++seed) {
             const Problem problem = randomProblem(kernel, seed);
-            CAPTURE(kernel, hwy::TargetName(target), problem.parameters.describe());
+            CAPTURE(kernel, nameOf(vectors), problem.parameters.describe());
             REQUIRE(!firstDifference(problem.solve(), plainOutput(problem)));
         }
     }
-    hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("each circuit equals its kernel, at any latency and with any buffers") {
