@@ -10,8 +10,6 @@
 namespace sluice::io {
 namespace {
 
-constexpr std::string_view clockCode = "!";
-constexpr std::string_view cycleCode = "\"";
 constexpr size_t untraced = SIZE_MAX;
 
 /// The short name of a variable. `$` and `#` are left out, since readers trip over them.
@@ -102,7 +100,7 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names) {
 
     text_ = fmt::format("$version sluice $end\n$timescale 1ns $end\n$scope module {} $end\n"
                         "$var wire 1 {} clock $end\n$var integer 64 {} cycle $end\n",
-                        identifierOf(circuit_.name), clockCode, cycleCode);
+                        identifierOf(circuit_.name), VcdClock::clockCode, VcdClock::cycleCode);
     declareScope({0}, inScope, children, traceOf);
     text_ += "$enddefinitions $end\n";
 }
@@ -181,38 +179,23 @@ void VcdWriter::update(Trace& trace, uint64_t step, LimbSpan values) {
 }
 
 void VcdWriter::advanceTo(uint64_t step) {
-    while (step_ < step) {
-        if (!dumped_) {
-            startCycle();
-            for (const Trace& trace : traces_) {
-                writeBit(trace.valid, trace.codes[0]);
-                writeBit(trace.ready, trace.codes[1]);
-                writeData(trace);
-            }
-            dumped_ = true;
+    if (step_ < step && !dumped_) {
+        clock_.emplace(step_, circuit_.cycleAt(step_));
+        text_ += clock_->start();
+        for (const Trace& trace : traces_) {
+            writeBit(trace.valid, trace.codes[0]);
+            writeBit(trace.ready, trace.codes[1]);
+            writeData(trace);
         }
-        writeTime(10 * step_ + 5);
-        text_.append("1").append(clockCode) += '\n';
-        if (++step_ < end_)
-            startCycle();
+        dumped_ = true;
+    }
+    for (; step_ < step; ++step_) {
+        text_ += clock_->tick(step_ + 1 < end_);
         if (text_.size() > 1 << 16) {
             file_.write(text_);
             text_.clear();
         }
     }
-}
-
-void VcdWriter::startCycle() {
-    writeTime(10 * step_);
-    const auto cycle = static_cast<uint64_t>(circuit_.cycleAt(step_));
-    text_.append("0").append(clockCode) += "\nb";
-    writeBits({&cycle, 1}, Type::integer(std::max<unsigned>(1, std::bit_width(cycle))));
-    text_.append(" ").append(cycleCode) += '\n';
-}
-
-void VcdWriter::writeTime(uint64_t time) {
-    const fmt::format_int digits(time);
-    text_.append("#").append(digits.data(), digits.size()) += '\n';
 }
 
 void VcdWriter::writeBit(bool value, const std::string& code) {
@@ -240,8 +223,9 @@ void VcdWriter::writeBits(LimbSpan value, const Type& type) {
     }
     const size_t end = text_.size() + type.width();
     text_.resize(end);
+    char* const last = &text_[end - 1];
     for (unsigned bit = 0; bit < type.width(); ++bit)
-        text_[end - 1 - bit] = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
+        *(last - bit) = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
 }
 
 void VcdWriter::finish(uint64_t steps) {
@@ -250,8 +234,6 @@ void VcdWriter::finish(uint64_t steps) {
     if (steps > first_ || dumped_) {
         end_ = std::min(end_, std::max(steps, step_ + 1));
         advanceTo(end_);
-        writeTime(10 * step_);
-        text_.append("0").append(clockCode) += '\n';
     }
     file_.write(text_);
     file_.commit();

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "io/settings.h"
+#include "io/vcd_clock.h"
 #include "simulation/simulation.h"
 #include "support/files.h"
 
@@ -38,8 +39,7 @@ private:
                       const IdVector<ChannelId, size_t>& traceOf);
     void update(Trace& trace, uint64_t step, LimbSpan values);
     void advanceTo(uint64_t step);
-    void startCycle();
-    void writeTime(uint64_t time);
+
     void writeBit(bool value, const std::string& code);
     void writeData(const Trace& trace);
     void writeBits(LimbSpan value, const Type& type);
@@ -52,6 +52,7 @@ private:
     uint64_t end_;
     uint64_t step_;       ///< the cycle that is being written
     bool dumped_ = false; ///< the first cycle is written whole, once all of it is known
+    std::optional<VcdClock> clock_;
     std::exception_ptr failure_;
 };
 
