@@ -3,6 +3,7 @@ project(sluice VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A cycle-accurate simulator of dataflow circuits in handshake IR")
 
 option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_NATIVE "Compile hot paths to native code, if asmjit is found" ON)
 option(SLUICE_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -19,6 +19,7 @@ from measure import (
     run_sluice,
     verilate,
 )
+from scaling import scaling
 
 RECORDED_FIR_RATE = 2.4e6  # Verilator's, on the machine that recorded the Dynamatic speeds
 
@@ -115,7 +116,9 @@ def main() -> None:
         default=ROOT / ".cache" / "verilator",
         help="keeps Verilator's builds, which then report the time that they first took",
     )
-    parser.add_argument("parts", nargs="*", help="circt, dynamatic or kernels; by default all")
+    parser.add_argument(
+        "parts", nargs="*", help="circt, dynamatic, scaling or kernels; by default all"
+    )
     options = parser.parse_args()
     parts: dict[str, Callable[[], None]]
     if (CORPUS / "bench").is_dir():
@@ -125,7 +128,7 @@ def main() -> None:
         }
     else:
         parts = {"circt": circt_alone}
-    parts["kernels"] = kernels
+    parts |= {"scaling": scaling, "kernels": kernels}
     for name in options.parts or parts:
         if name not in parts:
             parser.error(f"there is no part {name} here, but {', '.join(parts)}")

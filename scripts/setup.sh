@@ -60,7 +60,7 @@ need() {
 
 need_build_tools() {
     need g++ cmake ninja-build libboost-dev libboost-graph-dev libcli11-dev libfmt-dev \
-        libhwy-dev libspdlog-dev nlohmann-json3-dev "$@"
+        libasmjit-dev libhwy-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
 # build PRESET TARGET [CMAKE_OPTION...]

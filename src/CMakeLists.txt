@@ -2,9 +2,23 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(REMOVE_ITEM sources ${cli_sources})
 
+if(SLUICE_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    find_package(asmjit CONFIG QUIET)
+endif()
+if(asmjit_FOUND)
+    list(FILTER sources EXCLUDE REGEX "engine/native/absent.cpp$")
+else()
+    message(STATUS "Building without the native tier")
+    list(FILTER sources EXCLUDE REGEX "engine/native/x86[a-z_]*.cpp$")
+endif()
+
 add_library(sluice-core STATIC ${sources})
 target_include_directories(sluice-core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sluice-core PUBLIC fmt::fmt PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+
+if(asmjit_FOUND)
+    target_link_libraries(sluice-core PRIVATE asmjit::asmjit)
+endif()
 
 add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)

@@ -51,9 +51,11 @@ struct Unit {
     ScopeId scope = {0};
     std::vector<ChannelId> inputs = {};
     std::vector<ChannelId> outputs = {};
-    MemoryId memory = {}; ///< the array that a memory unit serves
-    uint32_t callee = 0;  ///< an instance's function, by its position in the file
-    bool added = false;   ///< by sluice; it has the name and place of the unit before it
+    MemoryId memory = {};   ///< the array that a memory unit serves
+    uint32_t callee = 0;    ///< an instance's function, by its position in the file
+    uint32_t slots = 0;     ///< of a buffer, as its op counts them
+    bool decouples = false; ///< a buffer that lets what is before and after it drift apart
+    bool added = false;     ///< by sluice; it has the name and place of the unit before it
 };
 
 /// An input or an output of a unit.

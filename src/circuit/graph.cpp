@@ -1,6 +1,7 @@
 #include "circuit/graph.h"
 
 #include <boost/graph/breadth_first_search.hpp>
+#include <boost/graph/strong_components.hpp>
 
 #include "circuit/reach.h"
 
@@ -38,6 +39,23 @@ IdVector<UnitId, bool> unitsThatFeed(const Circuit& circuit, std::span<const Uni
     for (const auto colour : colours)
         reached.add(colour != boost::white_color);
     return reached;
+}
+
+std::vector<uint32_t> componentsOf(const TokenGraph& graph) {
+    std::vector<uint32_t> components(num_vertices(graph));
+    boost::strong_components(graph, boost::make_iterator_property_map(
+                                        components.begin(), get(boost::vertex_index, graph)));
+    return components;
+}
+
+void markDecouplingBuffers(Circuit& circuit) {
+    const auto components =
+        componentsOf(tokenGraph(circuit, Direction::Downstream, [](ChannelId) { return true; }));
+    for (const UnitId id : circuit.units.ids())
+        if (Unit& unit = circuit.units[id]; unit.slots >= 2)
+            unit.decouples =
+                unit.slots > 2 ||
+                components[id.index] != components[circuit.channels[unit.outputs[0]].to.unit.index];
 }
 
 IdVector<UnitId, bool> unitsThatAreUsed(const Circuit& circuit) {

@@ -20,4 +20,7 @@ enum class Direction { Downstream, Upstream };
 TokenGraph tokenGraph(const Circuit& circuit, Direction direction,
                       const std::function<bool(ChannelId)>& wanted);
 
+/// For each unit, a number that it shares with just those that lie on a ring with it.
+std::vector<uint32_t> componentsOf(const TokenGraph& graph);
+
 } // namespace sluice

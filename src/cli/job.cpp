@@ -28,10 +28,17 @@ std::filesystem::path circuitFile(const Invocation& invocation) {
 
 void logStatistics(const engine::Statistics& statistics) {
     spdlog::debug("events: {}", counted(statistics.eventCycles, "cycle"));
-    spdlog::debug("replay: {}; {}, {}, {}; the table was full {}",
-                  counted(statistics.replayCycles, "cycle"), counted(statistics.states, "state"),
+    spdlog::debug("replay: {}; {} in {}, {}, {}; the table was full {}",
+                  counted(statistics.replayCycles - statistics.nativeCycles, "cycle"),
+                  counted(statistics.states, "state"), counted(statistics.regions, "region"),
                   counted(statistics.paths, "path"), counted(statistics.recordings, "recording"),
                   counted(statistics.clears, "time"));
+    spdlog::debug(
+        "native: {}; {} in {}{}", counted(statistics.nativeCycles, "cycle"),
+        counted(statistics.codeBytes, "byte"), counted(statistics.compilations, "compilation"),
+        statistics.codeRefused                           ? "; the system refused executable memory"
+        : engine::tiers().back() != engine::Tier::Native ? "; this build has no native tier"
+                                                         : "");
 }
 
 } // namespace

@@ -68,10 +68,10 @@ void parseReturn(ir::Parser& parser, ir::Operation& op) {
     assignTypes(op, parser.parseTypes());
 }
 
-void buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour) {
+Unit& buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour) {
     site.expectCounts(1, 1);
     site.expectIn(0, site.out());
-    site.build(kind, std::move(behaviour));
+    return site.build(kind, std::move(behaviour));
 }
 
 void buildFork(OpSite& site, Behaviour behaviour) {

@@ -30,7 +30,7 @@ void parseReturn(ir::Parser& parser, ir::Operation& op);
 void parseArithmetic(ir::Parser& parser, ir::Operation& op, units::Signature signature);
 
 // Each of these checks an op of its kind, and adds it as a unit with the given equations.
-void buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour);
+Unit& buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour);
 void buildFork(OpSite& site, Behaviour behaviour);
 void buildMerge(OpSite& site, Behaviour behaviour);
 void buildControlMerge(OpSite& site, Behaviour behaviour);

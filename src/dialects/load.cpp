@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "circuit/inline.h"
+#include "circuit/reach.h"
 #include "dialects/circt/dialect.h"
 #include "dialects/dynamatic/dialect.h"
 #include "dialects/lowering.h"
@@ -156,6 +157,7 @@ public:
         circuit.source = source_;
         circuit.notes = std::move(notes);
         dialect_->finishCircuit(circuit, options_);
+        markDecouplingBuffers(circuit);
         return circuit;
     }
 

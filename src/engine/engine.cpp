@@ -1,18 +1,22 @@
 #include "engine/engine.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/events.h"
 #include "engine/replay.h"
+#include "logic/regions.h"
 
 namespace sluice::engine {
 
 std::vector<Tier> tiers() {
+    if (Native::available())
+        return {Tier::Events, Tier::Replay, Tier::Native};
     return {Tier::Events, Tier::Replay};
 }
 
 std::string_view nameOf(Tier tier) {
-    return tier == Tier::Events ? "event" : "replay";
+    return tier == Tier::Events ? "event" : tier == Tier::Replay ? "replay" : "native";
 }
 
 Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
@@ -31,7 +35,8 @@ Events& Engine::events() {
 
 Replay& Engine::replay() {
     if (!replay_)
-        replay_ = std::make_unique<Replay>(netlist_, state_, listener_, tuning_.tableBytes);
+        replay_ = std::make_unique<Replay>(std::span(&netlist_, 1), state_, listener_, tuning_,
+                                           statistics_);
     if (std::exchange(replayStale_, false))
         replay_->reload();
     return *replay_;
@@ -55,26 +60,44 @@ bool Engine::runEvents(uint64_t until) {
 
 bool Engine::runReplay(uint64_t until) {
     const uint64_t start = state_.cycle;
-    const uint64_t allowed = allowance_;
+
     const Replay::Stop stop = replay().run(until, allowance_);
     statistics_.replayCycles += state_.cycle - start;
-    statistics_.recordings += allowed - allowance_;
+
     eventsStale_ = true;
     if (stop == Replay::Stop::Reached || stop == Replay::Stop::Listener)
         return stop == Replay::Stop::Listener;
 
     // A recording costs about as much as two cycles on events.
-    const bool paid = state_.cycle - trialStart_ > 2 * (tuning_.trial - allowance_);
+    const bool split = trySplitting();
+    const bool paid = split || state_.cycle - trialStart_ > 2 * (tuning_.trial - allowance_);
     backOff_ = paid ? 1 : 2 * backOff_;
-    if (stop == Replay::Stop::Full) {
+    const bool full = stop == Replay::Stop::Full && !split;
+    if (full) {
         replay_->clear();
         ++statistics_.clears;
     }
-    if (stop == Replay::Stop::Full || !paid)
+    if (full || !paid)
         eventsUntil_ = state_.cycle + backOff_ * tuning_.trial;
     trialStart_ = std::max(state_.cycle, eventsUntil_);
     allowance_ = tuning_.trial;
     return false;
+}
+
+bool Engine::trySplitting() {
+    if (regions_)
+        return false;
+    const uint64_t flags =
+        std::ranges::count(netlist_.registers, logic::Role::Control, &logic::RegisterSpec::role);
+    if (tuning_.pathsToSplit > 0 && replay_->table().paths.size() < tuning_.pathsToSplit + flags)
+        return false;
+    const auto& regions = regions_.emplace(splitIntoRegions(netlist_));
+    if (regions.empty())
+        return false;
+    replay_->settleTallies();
+    replay_ = std::make_unique<Replay>(regions, state_, listener_, tuning_, statistics_);
+    statistics_.regions = regions.size();
+    return true;
 }
 
 void Engine::set(uint32_t reg, uint64_t value) {

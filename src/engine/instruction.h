@@ -19,7 +19,7 @@ enum class Code : uint8_t {
     Write,    ///< array number `to` at address `a` = `b`
     Report,   ///< gives the tag `to` and the `c` slots from `a` on to the listener
     Step,     ///< device number `to`, whose words start at `a`
-    End,      ///< of the cycle. `a` is the path's number, and `to` the next state's
+    End,      ///< of path `a`. Region `b` goes to state `to`, and region `c` runs next
     Miss,     ///< nothing has been recorded from here on
 };
 

@@ -13,35 +13,25 @@ constexpr uint32_t noMove = UINT32_MAX;
 
 } // namespace
 
-Recorder::Recorder(const Netlist& netlist, State& state)
-    : netlist_(netlist), state_(state), fanout_(netlist, Fanout::Reach::Control),
+Recorder::Recorder(const Netlist& netlist, State& state, SlotMap& slots)
+    : netlist_(netlist), state_(state), slots_(slots), fanout_(netlist, Fanout::Reach::Control),
       control_(netlist.nodes.size()), agenda_(netlist.nodes.size() + netlist.effects.size()),
       candidates_(netlist.effects.size()), values_(netlist.nodes.size()),
       readers_(netlist.registers.size()), moveInto_(netlist.registers.size(), noMove) {
-    uint32_t arguments = 0;
-    uint32_t scratch = 1; // one breaks rings of moves
     for (Signal signal = 0; signal < netlist.nodes.size(); ++signal) {
         const Node& node = netlist.nodes[signal];
         const auto [a, b, c] = node.fields;
-        if (node.op == Op::Call)
-            arguments = std::max(arguments, c);
         if (!node.control)
-            scratch += node.op == Op::Register ? 0 : 1;
-        else if (node.op == Op::Constant)
+            continue;
+        if (node.op == Op::Constant)
             control_[signal] = Partial::of(node.value());
         else if (node.op == Op::Register)
             control_[signal] = Partial::of(state.slots[a]);
         else if (node.op != Op::Decide)
             control_[signal] = evaluatePartly(node, control_[a], control_[b], control_[c]);
     }
-    for (uint32_t i = 0; i < netlist.effects.size(); ++i) {
-        arguments = std::max(arguments, netlist.effects[i].count);
+    for (uint32_t i = 0; i < netlist.effects.size(); ++i)
         candidates_.assign(i, !control_[netlist.effects[i].enable].is(0));
-    }
-    firstArgument_ = static_cast<Slot>(netlist.registers.size());
-    firstScratch_ = firstArgument_ + arguments;
-    firstConstant_ = firstScratch_ + scratch;
-    state.slots.resize(firstConstant_);
 }
 
 void Recorder::setControl(uint32_t reg, uint64_t value) {
@@ -78,7 +68,7 @@ Recording& Recorder::record() {
         values_.assign(values_.size(), {});
         serial_ = 1;
     }
-    nextScratch_ = firstScratch_;
+    nextScratch_ = slots_.firstScratch;
     recording_.instructions.clear();
     recording_.changes.clear();
     recording_.tallies.clear();
@@ -111,8 +101,9 @@ void Recorder::addEffect(const Effect& effect) {
     case Action::Load:
         if (netlist_.loadsControl(effect))
             recording_.changes.push_back({effect.target, values_[operands[0]].now});
-        else if (const Slot from = slotOf(operands[0]); from != effect.target)
-            moves_.push_back({effect.target, from});
+        if (!netlist_.loadsControl(effect) || netlist_.registers[effect.target].published)
+            if (const Slot from = slotOf(operands[0]); from != effect.target)
+                moves_.push_back({effect.target, from});
         break;
     case Action::Write:
         recording_.instructions.push_back(
@@ -123,14 +114,14 @@ void Recorder::addEffect(const Effect& effect) {
     case Action::Report:
         passArguments(operands);
         recording_.instructions.push_back(
-            {Code::Report, 64, effect.target, firstArgument_, 0, effect.count});
+            {Code::Report, 64, effect.target, slots_.firstArgument, 0, effect.count});
         break;
     }
 }
 
 /// Registers load all at once, so a move must wait for those that read its target.
 void Recorder::addMoves() {
-    const auto isRegister = [&](Slot slot) { return slot < firstArgument_; };
+    const auto isRegister = [&](Slot slot) { return slot < slots_.firstArgument; };
     for (uint32_t i = 0; i < moves_.size(); ++i) {
         moveInto_[moves_[i].to] = i;
         if (isRegister(moves_[i].from))
@@ -211,8 +202,8 @@ Recorder::Value Recorder::compute(const Node& node) {
     case Op::Read: return emit({Code::Read, 64, 0, slotOf(a), b}, state_.arrays[b][values_[a].now]);
     case Op::Call:
         passArguments(netlist_.operands(node));
-        return emit({Code::Call, 64, 0, firstArgument_, a, c},
-                    netlist_.functions[a](LimbSpan(state_.slots).subspan(firstArgument_, c)));
+        return emit({Code::Call, 64, 0, slots_.firstArgument, a, c},
+                    netlist_.functions[a](LimbSpan(state_.slots).subspan(slots_.firstArgument, c)));
     default: return computeOperator(node);
     }
 }
@@ -220,6 +211,8 @@ Recorder::Value Recorder::compute(const Node& node) {
 Recorder::Value Recorder::computeOperator(const Node& node) {
     const auto [a, b, c] = node.fields;
     const auto isFixed = [&](Signal s) { return isResolved(s) && values_[s].slot == fixed; };
+    if (node.op == Op::Copy)
+        return values_[a];
     if (node.op == Op::Select && isFixed(a))
         return values_[values_[a].now ? b : c];
     for (const Signal operand : {a, b})
@@ -249,7 +242,7 @@ Recorder::Value Recorder::emit(Instruction instruction, uint64_t now) {
 }
 
 void Recorder::passArguments(std::span<const Signal> signals) {
-    Slot argument = firstArgument_;
+    Slot argument = slots_.firstArgument;
     for (const Signal signal : signals) {
         recording_.instructions.push_back({Code::Move, 64, argument, slotOf(signal)});
         state_.slots[argument++] = values_[signal].now;
@@ -258,13 +251,7 @@ void Recorder::passArguments(std::span<const Signal> signals) {
 
 Slot Recorder::slotOf(Signal signal) {
     const Value& value = values_[signal];
-    if (value.slot != fixed)
-        return value.slot;
-    const auto [entry, isNew] =
-        constants_.try_emplace(value.now, static_cast<Slot>(state_.slots.size()));
-    if (isNew)
-        state_.slots.push_back(value.now);
-    return entry->second;
+    return value.slot == fixed ? slots_.constant(value.now) : value.slot;
 }
 
 } // namespace sluice::engine

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "engine/control_states.h"
 #include "engine/fanout.h"
 #include "engine/index_set.h"
 #include "engine/instruction.h"
 #include "engine/partial.h"
-#include "engine/state.h"
+#include "engine/slot_map.h"
 
 namespace sluice::engine {
 
@@ -28,15 +26,12 @@ struct Recording {
 /// Two recordings of one state are alike up to the first guard that goes another way.
 class Recorder {
 public:
-    /// Takes the control registers from the state, and adds scratch slots to it.
-    Recorder(const logic::Netlist& netlist, State& state);
+    /// Takes the control registers from the state.
+    Recorder(const logic::Netlist& netlist, State& state, SlotMap& slots);
 
     void setControl(uint32_t reg, uint64_t value);
     /// Records the cycle for the control registers as set, and the data of the state.
     Recording& record();
-
-    /// The slots from here on are constants. Those between the registers and here are scratch.
-    Slot firstConstant() const { return firstConstant_; }
 
 private:
     /// A signal in the cycle that is being recorded.
@@ -69,15 +64,11 @@ private:
 
     const logic::Netlist& netlist_;
     State& state_;
+    SlotMap& slots_;
     Fanout fanout_;
     std::vector<Partial> control_;
     IndexSet agenda_;
     IndexSet candidates_; ///< effects whose enables are not known to be 0
-
-    Slot firstArgument_ = 0;
-    Slot firstScratch_ = 0;
-    Slot firstConstant_ = 0;
-    std::unordered_map<uint64_t, Slot> constants_;
 
     Recording recording_;
     uint32_t serial_ = 0;

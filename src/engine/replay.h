@@ -1,12 +1,15 @@
 #pragma once
 
-#include "engine/table.h"
+#include <deque>
+
+#include "engine/native/native.h"
+#include "engine/tuning.h"
 
 namespace sluice::engine {
 
 /// Runs each cycle from a record of what the same control state did before, and records it first
 /// where there is none. In a record, all valid and ready logic has gone, and so has every idle
-/// unit.
+/// unit. Records that are run often become native code.
 class Replay {
 public:
     enum class Stop {
@@ -16,9 +19,11 @@ public:
         Full,      ///< the next cycle needs a recording, and the table is at its cap
     };
 
-    Replay(const logic::Netlist& netlist, State& state, Listener& listener, size_t tableBytes);
+    /// `regions` is one netlist, or the regions of one in their order. They must outlive it.
+    Replay(std::span<const logic::Netlist> regions, State& state, Listener& listener,
+           const Tuning& tuning, Statistics& statistics);
 
-    /// Runs up to `until`, and takes each recording that it makes off `allowance`.
+    /// Runs up to `until`. A cycle that needs recordings takes one off `allowance`.
     Stop run(uint64_t until, uint64_t& allowance);
     /// Call this when something else has changed the state.
     void reload();
@@ -28,22 +33,33 @@ public:
     const Table& table() const { return table_; }
 
 private:
-    /// Runs until something is not recorded. Gives true if the listener stopped it.
-    bool interpret(uint64_t until);
-    void record();
-    /// What turns the state `root` into the present one, which `root` then becomes.
-    std::span<const ControlStates::Change> catchUp(ControlStates::Root& root);
+    struct Region {
+        Region(const logic::Netlist& own, State& state, SlotMap& slots)
+            : netlist(own), states(own), recorder(own, state, slots) {}
 
-    const logic::Netlist& netlist_;
+        const logic::Netlist& netlist;
+        ControlStates states;
+        Recorder recorder;
+        ControlStates::Root inRecorder = 0;
+        ControlStates::Root inSlots = 0;
+    };
+    enum class Pause { Reached, Miss, Hot };
+
+    Pause interpret();
+    bool runNative();
+    void record();
+    size_t bytes() const;
+    /// What turns the state `root` of a region into its present one, which `root` then becomes.
+    std::span<const ControlStates::Change> catchUp(uint32_t region, ControlStates::Root& root);
+
     State& state_;
-    Listener& listener_;
-    size_t tableBytes_;
-    ControlStates states_;
-    Recorder recorder_;
+    const Tuning& tuning_;
+    Statistics& statistics_;
+    SlotMap slots_;
+    std::deque<Region> regions_;
     Table table_;
-    StateNumber current_ = 0;
-    ControlStates::Root inRecorder_ = 0;
-    ControlStates::Root inSlots_ = 0;
+    Position position_;
+    std::unique_ptr<Native> native_;
     std::vector<ControlStates::Change> changes_;
 };
 

@@ -20,9 +20,13 @@ struct Table {
     };
 
     /// The number of the state with this root. A new state has nothing recorded.
-    StateNumber stateOf(ControlStates::Root root);
+    StateNumber stateOf(uint32_t region, ControlStates::Root root);
     /// Adds what a recording has beyond the paths that the state has already.
-    void add(StateNumber state, const Recording& recording, StateNumber next, uint64_t cycle);
+    void add(StateNumber state, const Recording& recording, StateNumber next, uint32_t nextRegion,
+             uint64_t cycle);
+    /// Marks a hot state as compiled, with the warm ones that follow it or `others`, and gives them
+    /// in an order in which each is likely to lead to the next.
+    std::vector<StateNumber> takeWarmStates(StateNumber hot, std::span<const StateNumber> others);
     /// Adds to `into` what the paths have counted since the last call.
     void settleTallies(std::vector<Tally>& into);
     size_t bytes() const;
@@ -30,6 +34,9 @@ struct Table {
     std::vector<Instruction> code{Instruction{}};
     std::vector<uint32_t> entries; ///< the first instruction of each state
     std::vector<ControlStates::Root> roots;
+    std::vector<uint32_t> regions;
+    std::vector<int32_t> heat; ///< how often each was interpreted, less what compiling it has cost
+    std::vector<uint8_t> compiled;
     std::vector<Path> paths;
     std::vector<uint32_t> tallies;
     InternTable numbers;

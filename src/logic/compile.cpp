@@ -16,9 +16,9 @@ public:
         result_.signals.assign(draft.nodes.size(), noSignal);
     }
 
-    std::optional<Compiled> run(std::span<const Signal> kept) {
+    std::optional<Compiled> run(std::span<const Signal> kept, Loads loads) {
         for (uint32_t i = 0; i < draft_.effects.size(); ++i) {
-            if (draft_.effects[i].action == Action::Load)
+            if (draft_.effects[i].action == Action::Load && loads == Loads::Needed)
                 loadOf_[draft_.effects[i].target] = i;
             else
                 need(i);
@@ -41,6 +41,8 @@ public:
         for (uint32_t i = 0; i < draft_.effects.size(); ++i)
             if (needed_[i])
                 addEffect(draft_.effects[i]);
+        for (Cut& cut : draft_.cuts)
+            addCut(std::move(cut));
         return std::move(result_);
     }
 
@@ -116,6 +118,16 @@ private:
             netlist.effects.push_back(effect);
     }
 
+    void addCut(Cut cut) {
+        for (Cut::Input& input : cut.inputs)
+            input = {result_.signals[input.port], result_.signals[input.when]};
+        const auto gone = [](const Cut::Input& input) { return input.port == noSignal; };
+        if (gone(cut.inputs[0]) || gone(cut.inputs[1]))
+            return;
+        std::erase_if(cut.inputs, gone);
+        result_.netlist.cuts.push_back(std::move(cut));
+    }
+
     Netlist& draft_;
     Compiled result_;
     Simplifier simplifier_;
@@ -127,8 +139,8 @@ private:
 
 } // namespace
 
-std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept) {
-    return Compiler(draft).run(kept);
+std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept, Loads loads) {
+    return Compiler(draft).run(kept, loads);
 }
 
 } // namespace sluice::logic

@@ -53,6 +53,7 @@ struct RegisterSpec {
     Role role;
     uint8_t width;
     uint64_t initial;
+    bool published = false; ///< control that other regions read as data
 };
 
 struct ArraySpec {
@@ -96,6 +97,18 @@ struct DeviceSpec {
     uint32_t firstRegister = 0;
 };
 
+/// A buffer at which the netlist may be divided into regions; see regions.h.
+struct Cut {
+    struct Input {
+        Signal port; ///< a `Copy` node
+        Signal when; ///< it matters only while this holds
+    };
+    uint32_t firstRegister = 0, registers = 0;
+    uint32_t firstArray = 0, arrays = 0;
+    std::vector<Input> inputs =
+        {}; ///< the producer's valid, the consumer's ready, and then the data
+};
+
 struct Netlist {
     std::vector<Node> nodes; ///< once compiled, each comes after its operands
     std::vector<Effect> effects;
@@ -104,6 +117,7 @@ struct Netlist {
     std::vector<ArraySpec> arrays;
     std::vector<Function> functions;
     std::vector<DeviceSpec> devices;
+    std::vector<Cut> cuts;
     uint32_t tallies = 0;
 
     std::span<const Signal> operands(const Node& node) const {

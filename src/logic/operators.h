@@ -31,6 +31,7 @@
     ROW(LeS,        2, signedValue(a, w) <= signedValue(b, w))                                     \
     ROW(Select,     3, a ? b : c)                                                                  \
     ROW(SignExtend, 1, signedValue(a, w))                                                          \
+    ROW(Copy,       1, a) /* never simplified away: it marks where a cut can be made */           \
     ROW(FAdd,       2, computeReal(std::plus(), a, b, w))                                          \
     ROW(FSub,       2, computeReal(std::minus(), a, b, w))                                         \
     ROW(FMul,       2, computeReal(std::multiplies(), a, b, w))                                    \

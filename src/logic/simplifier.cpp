@@ -26,6 +26,11 @@ Signal Simplifier::add(Node node) {
     auto& fields = node.fields;
     if (node.op == Op::Wire || (node.op == Op::Decide && nodes[fields[0]].control))
         return fields[0];
+    if (node.op == Op::Copy) {
+        node.control = nodes[fields[0]].control;
+        nodes.push_back(node);
+        return static_cast<Signal>(nodes.size() - 1);
+    }
     if (isOperator(node.op)) {
         // Only constants are moved. Otherwise the order is the one in which replay should ask.
         if (commutes(node.op) && constantOf(fields[0]))

@@ -51,7 +51,7 @@ Outcome outcomeOf(Simulation& simulation) {
                     simulation.transfers(),         simulation.hardware().warnings()};
     for (const MemoryId memory : simulation.circuit().memories.ids())
         outcome.memories.add(simulation.contents(memory));
-    if (const auto& fault = simulation.hardware().firstFault())
+    if (const Diagnostic* fault = simulation.hardware().firstFault())
         outcome.diagnostics.push_back(*fault);
     if (outcome.status == Status::Deadlock) {
         outcome.cycles = stuckSince(simulation, outcome.transfers);

@@ -52,12 +52,26 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
         arrays_.add(
             logic_.array(wordsIn(contents[id].shape), element.width(), contents[id].values));
     }
-    for (const UnitId id : circuit.units.ids()) {
-        if (const Behaviour& behaviour = circuit.units[id].behaviour) {
-            Wiring wiring(*this, id);
-            behaviour(wiring);
-        }
+    for (const UnitId id : circuit.units.ids())
+        if (circuit.units[id].behaviour)
+            build(id);
+}
+
+void Hardware::build(UnitId id) {
+    const Unit& unit = circuit_.units[id];
+    Wiring wiring(*this, id);
+    if (!unit.decouples) {
+        unit.behaviour(wiring);
+        return;
     }
+    logic::Netlist& draft = logic_.draft();
+    logic::Cut cut = wiring.isolateInputs();
+    cut.firstRegister = draft.registers.size();
+    cut.firstArray = draft.arrays.size();
+    unit.behaviour(wiring);
+    cut.registers = draft.registers.size() - cut.firstRegister;
+    cut.arrays = draft.arrays.size() - cut.firstArray;
+    draft.cuts.push_back(std::move(cut));
 }
 
 void Hardware::report(Bit when, const std::vector<Word>& values, Handler handler) {
@@ -71,13 +85,19 @@ std::string Hardware::inCycle(uint64_t cycle) const {
 
 void Hardware::stopAt(Bit when, const std::vector<Word>& values,
                       std::function<Diagnostic(LimbSpan)> explain) {
-    report(when, values, [this, explain = std::move(explain)](uint64_t cycle, LimbSpan limbs) {
-        if (!fault_) {
-            fault_ = explain(limbs);
-            fault_->message += inCycle(cycle);
-        }
-        return true;
-    });
+    report(when, values,
+           [this, tag = handlers_.size(), explain = std::move(explain)](uint64_t cycle,
+                                                                        LimbSpan limbs) {
+               faults_.insert({{cycle, tag}, explain(limbs)})->second.message += inCycle(cycle);
+               return true;
+           });
+}
+
+std::vector<Diagnostic> Hardware::warnings() const {
+    std::vector<Diagnostic> all;
+    for (const auto& [when, warning] : warnings_)
+        all.push_back(warning);
+    return all;
 }
 
 void Hardware::fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe) {
@@ -92,10 +112,11 @@ void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
     const Flag warned = logic_.flag();
     const Bit first = (!warned) & when;
     warned.next(warned | first);
-    report(first, {}, [this, unit, message](uint64_t cycle, LimbSpan) {
+    report(first, {}, [this, unit, message, tag = handlers_.size()](uint64_t cycle, LimbSpan) {
         const Unit& at = circuit_.units[unit];
-        warnings_.push_back(warningAt(at.location, "'{}' ({}){}, {}", at.op, circuit_.nameOf(at),
-                                      inCycle(cycle), message));
+        warnings_.emplace(std::pair(cycle, tag),
+                          warningAt(at.location, "'{}' ({}){}, {}", at.op, circuit_.nameOf(at),
+                                    inCycle(cycle), message));
         return false;
     });
 }
@@ -139,11 +160,13 @@ void Hardware::resolveLoops() {
 
     for (const logic::Loop& loop : findLoops(draft)) {
         Diagnostic ring = describeRing(circuit_, links_, shortestRing(draft, loop));
-        warnings_.push_back({Severity::Warning,
-                             fmt::format("a combinational loop of {} passes through ready here; "
-                                         "it is settled in each cycle",
-                                         counted(ring.notes.size(), "signal")),
-                             ring.place});
+        warnings_.emplace(
+            std::pair(0, 0),
+            Diagnostic{Severity::Warning,
+                       fmt::format("a combinational loop of {} passes through ready here; "
+                                   "it is settled in each cycle",
+                                   counted(ring.notes.size(), "signal")),
+                       ring.place});
         ring.message = "nothing determines the signals of this combinational loop";
         stopAt(!settle(logic_, loop), {}, [ring](LimbSpan) { return ring; });
     }

@@ -52,10 +52,13 @@ public:
     }
     /// What `during` needs done, by rising cycle.
     const std::multimap<uint64_t, Switch>& switches() const { return switches_; }
-    const std::vector<Diagnostic>& warnings() const { return warnings_; }
-    const std::optional<Diagnostic>& firstFault() const { return fault_; }
+    std::vector<Diagnostic> warnings() const;
+    const Diagnostic* firstFault() const {
+        return faults_.empty() ? nullptr : &faults_.begin()->second;
+    }
 
 private:
+    void build(UnitId id);
     void resolveLoops();
     void stopAt(Bit when, const std::vector<Word>& values,
                 std::function<Diagnostic(LimbSpan)> explain);
@@ -69,8 +72,10 @@ private:
     std::vector<logic::Signal> kept_;
     std::vector<Handler> handlers_;
     std::multimap<uint64_t, Switch> switches_;
-    std::vector<Diagnostic> warnings_;
-    std::optional<Diagnostic> fault_;
+    /// By cycle and then by tag, since engines report within a cycle in any order.
+    using Messages = std::multimap<std::pair<uint64_t, size_t>, Diagnostic>;
+    Messages warnings_;
+    Messages faults_;
 };
 
 } // namespace sluice::units

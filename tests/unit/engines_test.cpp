@@ -42,6 +42,21 @@ TEST_CASE("a table at its cap falls back to events, and is used again") {
     CHECK(statistics.eventCycles + statistics.replayCycles == simulation.cycles());
 }
 
+TEST_CASE("the property tests reach regions and native code") {
+    int split = 0;
+    int compiled = 0;
+    for (uint64_t seed = 1; seed <= 100; ++seed) {
+        const RandomCircuit random = randomCirct(seed);
+        const Bench bench(random.text, random.options);
+        Simulation simulation(bench.circuit, bench.stimulus, {fastTunings()[4]});
+        simulation.run(600);
+        split += simulation.engine().statistics().regions > 1 ? 1 : 0;
+        compiled += simulation.engine().statistics().nativeCycles > 10 ? 1 : 0;
+    }
+    CHECK(split >= 10);
+    CHECK(compiled >= (engine::tiers().back() == engine::Tier::Native ? 30 : 0));
+}
+
 TEST_CASE("registers that feed each other in a ring all load at once") {
     const Bench bench(R"(handshake.func @f() -> i32 {
         %a = buffer [1] seq %c {initValues = [1]} : i32

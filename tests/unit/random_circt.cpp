@@ -9,7 +9,9 @@ public:
 
     RandomCircuit make() {
         RandomCircuit circuit = generate("return");
-        circuit.options.emplace_back("fifo=transparent");
+        circuit.options.emplace_back(random_.oneIn(2) ? "fifo=transparent" : "fifo=seq");
+        if (random_.oneIn(3))
+            circuit.options.insert(circuit.options.end(), {"buffer-all", "channel-depth=0"});
         return circuit;
     }
 

@@ -50,7 +50,12 @@ std::string transcript(const Bench& bench, const Outcome& outcome) {
 }
 
 std::vector<engine::Tuning> fastTunings() {
-    return {{}, {.tableBytes = 6000, .trial = 16}, {.trial = 3}};
+    return {{.top = engine::Tier::Replay},
+            {.heat = 1},
+            {.tableBytes = 12'000, .trial = 16, .heat = 2},
+            {.trial = 3, .heat = 3},
+            {.trial = 8, .heat = 2, .pathsToSplit = 0},
+            {.tableBytes = 40'000, .trial = 2, .heat = 5, .pathsToSplit = 0}};
 }
 
 } // namespace sluice::test

@@ -189,7 +189,8 @@ void buildBuffer(OpSite& site) {
     }
     buildUnary(site, UnitKind::Buffer,
                transparent ? units::fifo(slots, units::transparentFifo)
-                           : units::elasticStages(slots, std::move(tokens)));
+                           : units::elasticStages(slots, std::move(tokens)))
+        .slots = slots;
 }
 
 void buildBranch(OpSite& site) {

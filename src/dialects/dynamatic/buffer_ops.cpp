@@ -93,7 +93,7 @@ void buildBuffer(OpSite& site) {
         else
             behaviour = units::fifo(slots, slots == 1 ? unit::slot : unit::breaksNothing);
     }
-    buildUnary(site, UnitKind::Buffer, std::move(behaviour));
+    buildUnary(site, UnitKind::Buffer, std::move(behaviour)).slots = slots;
 }
 
 constexpr OpDefinition bufferTable[] = {

@@ -1,0 +1,92 @@
+#include "catch.h"
+#include "engine/engine.h"
+#include "logic/compile.h"
+#include "logic/expressions.h"
+#include "support/random.h"
+
+namespace sluice::test {
+namespace {
+
+using namespace logic;
+
+struct Collector : engine::Listener {
+    bool report(uint32_t /*tag*/, uint64_t /*cycle*/, LimbSpan values) override {
+        seen.insert(seen.end(), values.begin(), values.end());
+        return false;
+    }
+    Limbs seen;
+};
+
+Limbs edgeValues(Op op, unsigned width) {
+    Limbs values{0,
+                 1,
+                 2,
+                 width - 1,
+                 width,
+                 64,
+                 ~uint64_t{0},
+                 maskOf(width) >> 1,
+                 ~(maskOf(width) >> 1),
+                 0x80000000,
+                 0x7FFFFFFF,
+                 scramble(width)};
+    if (op >= Op::FAdd)
+        for (const double real : {1.0, -2.5, 3e38, HUGE_VAL, -HUGE_VAL})
+            values.push_back(width == 32 ? bitsOf(static_cast<float>(real)) : bitsOf(real));
+    for (uint64_t& value : values)
+        value &= maskOf(width);
+    return values;
+}
+
+/// Applies an operator to every pair of values: with its operands in machine registers, in memory,
+/// and as constants.
+Netlist everyPair(Op op, unsigned width, const Limbs& values) {
+    Builder builder;
+    const Array table = builder.array(32, width, values);
+    const Register step = builder.newRegister(Role::Data, 10);
+    step.next(step + step.like(1));
+    const Register held = builder.newRegister(Role::Data, width);
+    const Word a = table[step];
+    const Word b = table[step >> 5];
+    held.next(a);
+
+    std::vector<Word> results;
+    const auto add = [&](Word x, Word y) {
+        results.push_back(op == Op::Select       ? select(resize(step, 1), x, y)
+                          : op == Op::SignExtend ? resizeSigned(x, 64)
+                                                 : apply(op, x, y));
+    };
+    add(a, b);
+    add(held, b);
+    add(b, held);
+    for (const uint64_t value : values) {
+        add(a, builder.constant(value, width));
+        add(builder.constant(value, width), held);
+    }
+    builder.report(builder.bit(true), 0, results);
+    return compile(builder.draft(), {})->netlist;
+}
+
+} // namespace
+
+TEST_CASE("each operator gives the same in native code as on events") {
+    for (auto op = Op::And; op != Op::Constant; op = static_cast<Op>(static_cast<int>(op) + 1)) {
+        for (const unsigned width : {1, 2, 7, 8, 16, 31, 32, 33, 63, 64}) {
+            if (op == Op::Copy || (op >= Op::FAdd && width != 32 && width != 64))
+                continue;
+            CAPTURE(static_cast<int>(op), width);
+            const Netlist netlist = everyPair(op, width, edgeValues(op, width));
+            Collector plain;
+            Collector fast;
+            engine::Engine(netlist, plain, {.top = engine::Tier::Events}).run(1100);
+            engine::Engine engine(netlist, fast, {.heat = 1});
+            engine.run(1100);
+            REQUIRE(plain.seen.size() > 1100);
+            REQUIRE((fast.seen == plain.seen));
+            if (engine::tiers().back() == engine::Tier::Native)
+                REQUIRE(engine.statistics().nativeCycles > 1024);
+        }
+    }
+}
+
+} // namespace sluice::test
