@@ -24,6 +24,19 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 
+# Compiles the files of each folder as one. Most of the time goes into library headers, for the
+# compiler and for clang-tidy alike, so this is several times faster. Names that are private to a
+# file must therefore differ within a folder.
+function(sluice_build_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+        get_filename_component(folder ${source} DIRECTORY)
+        get_filename_component(folder ${folder} NAME)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endforeach()
+endfunction()
+
 add_subdirectory(src)
 add_subdirectory(models)
 add_subdirectory(bench)

@@ -9,3 +9,8 @@ target_compile_options(sluice-models PRIVATE -fno-strict-aliasing)
 target_link_options(sluice-models INTERFACE LINKER:--as-needed)
 target_compile_definitions(sluice-models PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 target_link_libraries(sluice-models PUBLIC sluice-core PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
+
+# Highway includes a vector kernel's file once for each instruction set, so those stay apart.
+list(FILTER sources EXCLUDE REGEX "/vector.cpp$")
+set_target_properties(sluice-models PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP models)

@@ -14,7 +14,7 @@ endif()
 
 add_library(sluice-core STATIC ${sources})
 target_include_directories(sluice-core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(sluice-core PUBLIC fmt::fmt PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(sluice-core PUBLIC fmt::fmt-header-only  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 if(asmjit_FOUND)
     target_link_libraries(sluice-core PRIVATE asmjit::asmjit)
@@ -23,7 +23,13 @@ endif()
 add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)
 target_compile_definitions(sluice-cli PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sluice-cli PRIVATE sluice-models CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+target_link_libraries(sluice-cli PRIVATE sluice-models CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only)
+# Loading shared libraries would take longer than a short simulation.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+    target_link_options(sluice-cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+endif()
+sluice_build_by_folder(sluice-core)
+sluice_build_by_folder(sluice-cli)
 
 configure_file(${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic ${PROJECT_BINARY_DIR} COPYONLY)
 include(GNUInstallDirs)

@@ -3,6 +3,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(sluice-tests runner/main.cpp ${unit_sources})
 target_link_libraries(sluice-tests PRIVATE sluice-models Catch2::Catch2)
 target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
+sluice_build_by_folder(sluice-tests)
 add_test(NAME unit COMMAND sluice-tests)
 
 # Each file of tests/cli runs the program as a user does. A file that skips all its tests, because

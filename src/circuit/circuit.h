@@ -42,6 +42,13 @@ enum class UnitKind : uint8_t {
     Operator,
 };
 
+/// What sizing may do to a buffer of the file.
+enum class Room : uint8_t {
+    Fixed,
+    Resizable, ///< it breaks a path, so one slot must stay
+    Removable,
+};
+
 struct Unit {
     UnitKind kind = UnitKind::Operator;
     std::string_view op;
@@ -51,9 +58,15 @@ struct Unit {
     ScopeId scope = {0};
     std::vector<ChannelId> inputs = {};
     std::vector<ChannelId> outputs = {};
-    MemoryId memory = {};   ///< the array that a memory unit serves
-    uint32_t callee = 0;    ///< an instance's function, by its position in the file
-    uint32_t slots = 0;     ///< of a buffer, as its op counts them
+    MemoryId memory = {}; ///< the array that a memory unit serves
+    uint32_t callee = 0;  ///< an instance's function, by its position in the file
+    uint32_t slots = 0;   ///< of a buffer, as its op counts them
+    uint32_t initialTokens = 0;
+    uint32_t slotsAt = 0; ///< where the file has the number of slots
+    uint32_t opEnd = 0;   ///< where its op's text ends
+    int block = -1;       ///< Dynamatic's basic block
+    Room room = Room::Fixed;
+    bool wavers = false;    ///< it can change or withdraw an offer that has not been taken
     bool decouples = false; ///< a buffer that lets what is before and after it drift apart
     bool added = false;     ///< by sluice; it has the name and place of the unit before it
 };
@@ -64,12 +77,21 @@ struct Pin {
     uint32_t number = 0;
 };
 
+/// Where a file names a channel as an operand.
+struct Use {
+    uint32_t offset = 0;
+    uint32_t length = 0; ///< 0 if it does not
+    uint32_t opBegin = 0;
+    bool generic = false;
+};
+
 struct Channel {
     Type type;
     std::string name; ///< within its scope
     ScopeId scope = {0};
     Pin from = {};
     Pin to = {};
+    Use use = {};
     bool added = false; ///< the far side of an added unit; it has the name of the near side
     bool fixed = false; ///< its timing is part of a protocol, so nothing may add room or delay
 };

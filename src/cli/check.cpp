@@ -1,5 +1,6 @@
 #include "cli/job.h"
 #include "dialects/load.h"
+#include "io/dot.h"
 #include "io/project.h"
 #include "io/stimulus.h"
 #include "support/files.h"
@@ -14,6 +15,7 @@ void check(const Invocation& invocation, Reply& reply) {
     const std::filesystem::path path = invocation.words.empty() ? "-" : invocation.words[0];
     const auto source = readSource(io::circuitInFolder(path).value_or(path));
     std::string dialect;
+    std::string graphs;
     uint64_t units = 0;
     uint64_t channels = 0;
     const auto errors = dialects::loadEveryCircuit(
@@ -28,6 +30,10 @@ void check(const Invocation& invocation, Reply& reply) {
             reply.say(circuit.notes);
             reply.say(simulation.hardware().warnings());
             dialect = circuit.dialect;
+            std::vector<UnitId> all;
+            for (const UnitId id : circuit.units.ids())
+                all.push_back(id);
+            graphs += invocation.option("dot") ? io::writeDot(circuit, all) : "";
             units += circuit.units.size();
             channels += circuit.channels.size();
         });
@@ -36,6 +42,8 @@ void check(const Invocation& invocation, Reply& reply) {
         if (reply.status != Status::Error)
             reply.status = error.status();
     }
+    if (const auto file = invocation.option("dot"); file && errors.empty())
+        writeFile(*file, graphs);
     if (errors.empty() && reply.text.empty())
         reply.text = "only external functions\n";
     reply.json = {{"dialect", dialect}, {"units", units}, {"channels", channels}};
@@ -48,7 +56,7 @@ Command checkCommand() {
             "[FILE]",
             "Parse and verify every function of every part, and run nothing",
             Command::Takes::CircuitOptions,
-            {},
+            {{"dot", "FILE", "Also write the graph, for Graphviz"}},
             check};
 }
 

@@ -51,6 +51,8 @@ struct Command {
 
 Command simulateCommand();
 Command checkCommand();
+Command profileCommand();
+Command sizeCommand();
 Command benchCommand();
 Command kernelCommand();
 Command modelCommand();

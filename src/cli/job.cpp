@@ -41,6 +41,21 @@ void logStatistics(const engine::Statistics& statistics) {
                                                          : "");
 }
 
+/// Adds the cause of a deadlock, and the races if they are asked for.
+void explain(const Simulation& simulation, const io::Settings& settings, io::Report& report) {
+    std::vector<Diagnostic>& diagnostics = report.outcome.diagnostics;
+    if (report.outcome.status == Status::Deadlock) {
+        report.deadlock = analysis::explainDeadlock(simulation);
+        diagnostics.back().notes = notesOn(report.circuit, *report.deadlock);
+    }
+    if (settings.races && !interrupted()) {
+        report.races = analysis::findRaces(report.circuit, report.stimulus, report.outcome.cycles,
+                                           settings.seed, diagnostics);
+        for (const analysis::Race& race : *report.races)
+            diagnostics.push_back(describe(report.circuit, race));
+    }
+}
+
 } // namespace
 
 io::Settings applyOptions(const Invocation& invocation, io::Settings settings) {
@@ -82,15 +97,19 @@ void Job::bind(std::vector<Diagnostic> remarks, Reply& reply) {
     reply.say(remarks);
 }
 
+std::filesystem::path Job::outputPath(const std::filesystem::path& path) const {
+    if (std::error_code error; equivalent(path, circuit.source->name(), error))
+        fail({}, "writing {} would overwrite the circuit", path.string());
+    return path;
+}
+
 io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
     const io::Comparison comparison(circuit, settings.expect);
     const io::OutputFiles outputs(circuit, settings);
     std::optional<io::VcdWriter> waveform;
     const io::WaveformSettings& wanted = settings.waveform;
     if (wanted.file) {
-        if (std::error_code error; equivalent(*wanted.file, circuit.source->name(), error))
-            fail({}, "--vcd would overwrite the circuit, {}", wanted.file->string());
-        watchers.push_back(&waveform.emplace(circuit, *wanted.file, wanted));
+        watchers.push_back(&waveform.emplace(circuit, outputPath(*wanted.file), wanted));
     } else if (wanted != io::WaveformSettings()) {
         fail({}, "--vcd-channels and --vcd-cycles need --vcd FILE");
     }
@@ -98,7 +117,7 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
     const Stopwatch building;
     Simulation simulation(
         circuit, stimulus,
-        {settings.tuning, settings.transfers || comparison.needsTransfers(), std::move(watchers)});
+        {settings.tuning, settings.transfers || comparison.needsTransfers(), watchers});
     spdlog::debug("built the netlist in {:.2f} ms", building.seconds() * 1e3);
     const Stopwatch running;
     runWatched(simulation, settings.maxCycles, [&] { return !waveform || !waveform->failed(); });
@@ -109,6 +128,9 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
                       {},      settings.transfers, simulation.cycles(),
                       seconds};
     report.verdict = comparison.judge(report.outcome);
+    for (Watcher* watcher : watchers)
+        watcher->finish(simulation);
+    explain(simulation, settings, report);
     reply.say(report.outcome.diagnostics);
     reply.status = report.outcome.status;
     reply.failed = report.verdict.differences > 0;
@@ -118,7 +140,7 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
         if (wanted.firstCycle >= cycles && wanted.firstCycle > 0)
             reply.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
                                 wanted.firstCycle));
-        waveform->finish(cycles + circuit.leadIn);
+        waveform->commit(cycles + circuit.leadIn);
     }
     if (reply.status == Status::Finished)
         outputs.write(report);

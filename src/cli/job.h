@@ -21,6 +21,9 @@ struct Job {
     /// Runs it once, with its waveform, and fills the reply's status, text and JSON.
     io::Report run(Reply& reply, std::vector<Watcher*> watchers = {}) const;
 
+    /// `path`, unless it is the circuit's own file.
+    std::filesystem::path outputPath(const std::filesystem::path& path) const;
+
     io::Settings settings;
     Circuit circuit;
     Stimulus stimulus;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include <malloc.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -39,6 +40,11 @@ void guarded(Reply& reply, Step step) {
 }
 
 int run(const std::vector<std::string>& arguments) {
+#ifdef __GLIBC__
+    // Set-up frees large vectors and makes others. Reusing their pages saves a fault on each.
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
     spdlog::set_default_logger(spdlog::stderr_logger_mt("sluice"));
     spdlog::set_pattern("%v");
     std::signal(SIGPIPE, SIG_IGN); // a closed pipe is then a failed write, with a message
@@ -49,8 +55,9 @@ int run(const std::vector<std::string>& arguments) {
     // Bad usage must be answered in JSON too, so this cannot wait for the parser.
     bool json = std::ranges::count(arguments, "--json") > 0;
     guarded(reply, [&] {
-        const std::vector commands{simulateCommand(), checkCommand(), benchCommand(),
-                                   kernelCommand(), modelCommand()};
+        const std::vector commands{simulateCommand(), checkCommand(), profileCommand(),
+                                   sizeCommand(),     benchCommand(), kernelCommand(),
+                                   modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
         json = invocation.json();

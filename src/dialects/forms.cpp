@@ -74,19 +74,29 @@ Unit& buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour) {
     return site.build(kind, std::move(behaviour));
 }
 
+Unit& buildBuffer(OpSite& site, Behaviour behaviour, const ir::AttributeValue& slots, Room room) {
+    Unit& unit = buildUnary(site, UnitKind::Buffer, std::move(behaviour));
+    unit.slots = slots.integer();
+    unit.slotsAt = slots.location().offset;
+    // A number that an alias gives is not this op's alone.
+    unit.room =
+        unit.slotsAt > site.op().span.begin && unit.slotsAt < unit.opEnd ? room : Room::Fixed;
+    return unit;
+}
+
 void buildFork(OpSite& site, Behaviour behaviour) {
     site.expectAtLeast(1, 1);
     site.expectCounts(1, site.outputs());
     for (size_t i = 0; i < site.outputs(); ++i)
         site.expectOut(i, site.in());
-    site.build(UnitKind::Fork, std::move(behaviour));
+    site.build(UnitKind::Fork, std::move(behaviour)).wavers = site.op().name.ends_with("lazy_fork");
 }
 
 void buildMerge(OpSite& site, Behaviour behaviour) {
     site.expectAtLeast(1, 1);
     site.expectCounts(site.inputs(), 1);
     site.expectIns(site.out());
-    site.build(UnitKind::Merge, std::move(behaviour));
+    site.build(UnitKind::Merge, std::move(behaviour)).wavers = site.inputs() > 1;
 }
 
 void buildControlMerge(OpSite& site, Behaviour behaviour) {

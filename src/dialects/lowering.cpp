@@ -145,6 +145,9 @@ void connect(Lowering& lowering) {
         else
             interpose(circuit, value.channel, {UnitKind::Fork, "fork", lowering.dialect.fork()},
                       value.uses);
+        for (size_t i = 0; i < value.uses.size(); ++i)
+            circuit.channels[circuit.units[value.uses[i].unit].inputs[value.uses[i].number]].use =
+                value.usesInText[i];
     }
 }
 

@@ -24,6 +24,7 @@ struct Lowering {
         ChannelId channel = {};
         MemoryId memory = {};
         std::vector<Pin> uses = {};
+        std::vector<Use> usesInText = {};
         bool served = false; ///< an op has it as its array
         bool fixed = false;
     };

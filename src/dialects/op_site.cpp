@@ -22,6 +22,7 @@ OpSite::OpSite(Lowering& lowering, const ir::Operation& op, size_t firstResult)
             throw Error(Status::Error, std::move(error));
         }
         operands_.push_back(&value);
+        spans_.push_back(operand.span);
     }
 }
 
@@ -138,8 +139,10 @@ std::string OpSite::unitName() const {
 }
 
 void OpSite::moveOperand(size_t from, size_t to) {
-    for (; from < to; ++from)
+    for (; from < to; ++from) {
         std::swap(operands_[from], operands_[from + 1]);
+        std::swap(spans_[from], spans_[from + 1]);
+    }
 }
 
 UnitId OpSite::addUnit(UnitKind kind, std::string name,
@@ -151,8 +154,12 @@ UnitId OpSite::addUnit(UnitKind kind, std::string name,
                                              op_.location,
                                              {0},
                                              std::vector<ChannelId>(inputs.size())});
-    for (uint32_t i = 0; i < inputs.size(); ++i)
+    for (uint32_t i = 0; i < inputs.size(); ++i) {
+        const ir::Span text = spans_[&inputs[i] - operands_.data()];
         inputs[i]->uses.push_back({id, i});
+        inputs[i]->usesInText.push_back({uint32_t(text.begin), uint32_t(text.end - text.begin),
+                                         uint32_t(op_.span.begin), op_.generic});
+    }
     return id;
 }
 
@@ -164,6 +171,9 @@ Unit& OpSite::build(UnitKind kind, Behaviour behaviour) {
     const UnitId id = addUnit(kind, name, std::span(operands_).subspan(takesArray_ ? 1 : 0));
     Unit& unit = circuit.units[id];
     unit.behaviour = std::move(behaviour);
+    unit.opEnd = op_.span.end;
+    if (const auto block = attribute("handshake.bb"))
+        unit.block = static_cast<int>(block->count(0, INT32_MAX, "a block's number"));
     for (uint32_t i = 0; i < results_.size(); ++i) {
         Channel& channel =
             circuit.channels[unit.outputs.emplace_back(lowering_.channelOf(results_[i]))];

@@ -78,6 +78,7 @@ private:
     Lowering& lowering_;
     const ir::Operation& op_;
     std::vector<Lowering::Value*> operands_;
+    std::vector<ir::Span> spans_; ///< of the operands
     std::span<Lowering::Value> results_;
     bool takesArray_ = false;
 };

@@ -18,6 +18,8 @@ struct BuildOptions {
     std::optional<bool> verilog;                              ///< Dynamatic's back end
     std::optional<std::pair<uint64_t, uint64_t>> queueDepths; ///< of loads and of stores
     std::map<std::string, uint64_t, std::less<>> latencies;   ///< by op, without its dialect
+
+    bool operator==(const BuildOptions&) const = default;
 };
 
 } // namespace sluice::dialects

@@ -68,9 +68,9 @@ bool Engine::runReplay(uint64_t until) {
     if (stop == Replay::Stop::Reached || stop == Replay::Stop::Listener)
         return stop == Replay::Stop::Listener;
 
-    // A recording costs about as much as two cycles on events.
+    // A recording costs about as much as four cycles on events.
     const bool split = trySplitting();
-    const bool paid = split || state_.cycle - trialStart_ > 2 * (tuning_.trial - allowance_);
+    const bool paid = split || state_.cycle - trialStart_ > 4 * (tuning_.trial - allowance_);
     backOff_ = paid ? 1 : 2 * backOff_;
     const bool full = stop == Replay::Stop::Full && !split;
     if (full) {

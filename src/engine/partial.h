@@ -15,7 +15,8 @@ struct Partial {
 };
 
 /// What is certain about an operator's result, given what is about its operands.
-inline Partial evaluatePartly(const logic::Node& node, Partial a, Partial b, Partial c) {
+[[gnu::always_inline]] inline Partial evaluatePartly(const logic::Node& node, Partial a, Partial b,
+                                                     Partial c) {
     if (node.op == logic::Op::Select)
         return a.known ? (a.value ? b : c) : b == c ? b : Partial{};
     if (a.known && b.known)

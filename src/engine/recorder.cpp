@@ -167,14 +167,14 @@ const Recorder::Value& Recorder::resolve(Signal root) {
     return values_[root];
 }
 
-bool Recorder::isResolved(Signal signal) {
+inline bool Recorder::isResolved(Signal signal) {
     if (control_[signal].known)
         values_[signal] = {control_[signal].value, fixed, serial_};
     return values_[signal].recording == serial_;
 }
 
 /// The next operand that the node's value hangs on, if any.
-Signal Recorder::missingOperand(const Node& node) {
+inline Signal Recorder::missingOperand(const Node& node) {
     const auto [a, b, c] = node.fields;
     if (isOperator(node.op)) {
         if (control_[b].known && absorbs(node.op, node.width, control_[b].value))

@@ -18,7 +18,7 @@ struct Tuning {
     /// Native code counts too. A vector that grows may hold three times its size for a moment.
     size_t tableBytes = size_t{64} << 20;
     /// After this many cycles that needed a recording, the engine judges whether they have paid.
-    uint64_t trial = 1024;
+    uint64_t trial = 256;
     /// A state is compiled once it has been interpreted this often.
     int32_t heat = 200;
     /// With this many paths, and one more for each control register, the netlist is split.

@@ -45,6 +45,38 @@ Value diagnosticList(const std::vector<Diagnostic>& diagnostics) {
     return list;
 }
 
+Value unitValue(const Circuit& circuit, UnitId id) {
+    const Unit& unit = circuit.units[id];
+    return {{"name", circuit.nameOf(unit)}, {"op", unit.op}, {"line", unit.location.line()}};
+}
+
+void addFindings(Value& object, const Report& report) {
+    const Circuit& circuit = report.circuit;
+    if (report.deadlock) {
+        Value waits = Value::array();
+        for (const analysis::Wait& wait : report.deadlock->waits)
+            waits.push_back({{"unit", unitValue(circuit, wait.unit)},
+                             {"for", wait.forRoom ? "room" : "token"},
+                             {"channel", circuit.nameOf(circuit.channels[wait.channel])},
+                             {"on", unitValue(circuit, wait.on)}});
+        object["deadlock"] = {{"since", report.outcome.cycles}, {"waits", std::move(waits)}};
+        if (const ChannelId cure = report.deadlock->cure)
+            object["deadlock"]["cure"] = {{"channel", circuit.nameOf(circuit.channels[cure])},
+                                          {"slots", report.deadlock->cureSlots}};
+    }
+    if (!report.races)
+        return;
+    object["races"] = Value::array();
+    for (const analysis::Race& race : *report.races)
+        object["races"].push_back({{"kind", race.kind()},
+                                   {"memory", circuit.nameOf(circuit.memories[race.memory])},
+                                   {"address", race.address},
+                                   {"first", unitValue(circuit, race.first)},
+                                   {"second", unitValue(circuit, race.second)},
+                                   {"cycles", race.cycles},
+                                   {"delay", race.delay}});
+}
+
 void addResults(Value& object, const Report& report) {
     Value results = Value::array();
     Value outputs = Value::object();
@@ -107,6 +139,10 @@ Json toJson(LimbSpan values, const Type& type) {
     return Json(tokenList(values, values.size() / type.limbs(), type));
 }
 
+Json toJson(const Circuit& circuit, UnitId unit) {
+    return Json(unitValue(circuit, unit));
+}
+
 Json toJson(const Report& report) {
     const Circuit& circuit = report.circuit;
     const Outcome& outcome = report.outcome;
@@ -129,8 +165,7 @@ Json toJson(const Report& report) {
                    countFirstLast(circuit, outcome.transfers[alias.channel]));
         object["transfers"] = std::move(transfers);
     }
-    if (outcome.status == Status::Deadlock)
-        object["deadlock"] = {{"since", outcome.cycles}};
+    addFindings(object, report);
 
     object["checked"] = report.verdict.checked;
     Value mismatches = Value::array();

@@ -34,6 +34,7 @@ private:
 
 Json toJson(const std::vector<Diagnostic>& diagnostics);
 Json toJson(LimbSpan values, const Type& type);
+Json toJson(const Circuit& circuit, UnitId unit);
 /// The keys that `simulate --json` adds to `version`, `status` and `diagnostics`.
 Json toJson(const Report& report);
 

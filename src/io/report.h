@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analysis/deadlock.h"
+#include "analysis/races.h"
 #include "io/compare.h"
 
 namespace sluice::io {
@@ -13,6 +15,8 @@ struct Report {
     bool withTransfers = false;
     uint64_t cyclesRun = 0; ///< more than the outcome's, for a deadlock
     double seconds = 0;
+    std::optional<analysis::Deadlock> deadlock = {};
+    std::optional<std::vector<analysis::Race>> races = {};
 };
 
 /// The short summary for a person.

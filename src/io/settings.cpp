@@ -182,6 +182,7 @@ constexpr Option table[] = {
      setEngine},
     {"transfers", "", ofRun, "Also give each channel's transfers",
      [](S s, V v) { s.transfers = flag(v); }},
+    {"races", "", ofRun, "Look for memory races", [](S s, V v) { s.races = flag(v); }},
     {"vcd", "FILE", ofRun, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
     {"vcd-channels", "PATTERN,...", ofRun, "Only these channels, as in %12#0,stage.0/*",
      setChannels},

@@ -60,6 +60,7 @@ struct Settings {
     std::vector<ForPort<std::vector<bool>>> stalls;
     uint64_t maxCycles = UINT64_MAX;
     bool transfers = false;
+    bool races = false;
     WaveformSettings waveform;
     Expectation expect;
 };

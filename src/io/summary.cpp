@@ -156,6 +156,7 @@ std::string summarise(const Report& report) {
         text += fmt::format("  {}\n", report.circuit.assumption);
     return text + describeResults(report) + describeMemories(report) +
            (report.withTransfers ? describeTransfers(report) : "") +
+           (report.races ? fmt::format("{} found\n", counted(report.races->size(), "race")) : "") +
            describeVerdict(report.verdict) + latencyLine(report);
 }
 

@@ -228,7 +228,7 @@ void VcdWriter::writeBits(LimbSpan value, const Type& type) {
         *(last - bit) = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
 }
 
-void VcdWriter::finish(uint64_t steps) {
+void VcdWriter::commit(uint64_t steps) {
     if (failure_)
         std::rethrow_exception(failure_);
     if (steps > first_ || dumped_) {

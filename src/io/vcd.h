@@ -19,10 +19,10 @@ public:
               const WaveformSettings& settings);
 
     void attach(units::Hardware& hardware) override;
-    /// Whether a write has failed. `finish` then throws the error.
+    /// Whether a write has failed. `commit` then throws the error.
     bool failed() const { return failure_ != nullptr; }
     /// Ends the waveform after `steps` cycles from reset, or after its last change, and commits it.
-    void finish(uint64_t steps);
+    void commit(uint64_t steps);
 
 private:
     struct Trace {

@@ -73,7 +73,8 @@ Type Parser::parseNamedType() {
             fail(where, "{} is wider than the limit of {} bits", clip(word),
                  grouped(limits::integerBits));
         take();
-        return Type::integer(width);
+        return word[0] == 'i' ? Type::integer(width)
+                              : Type::integer(width).writtenAs(std::string(word));
     }
     if (accept("none"))
         return Type::none();

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <map>
-
-#include <boost/pending/disjoint_sets.hpp>
+#include <numeric>
 
 #include "logic/compile.h"
 
@@ -58,6 +57,13 @@ private:
     uint32_t ofArray(uint32_t array) const { return ofRegister(whole_.registers.size()) + array; }
     uint32_t ofEffect(uint32_t effect) const { return ofArray(whole_.arrays.size()) + effect; }
 
+    uint32_t setOf(uint32_t element) {
+        while (parents_[element] != element)
+            element = parents_[element] = parents_[parents_[element]];
+        return element;
+    }
+    void unite(uint32_t a, uint32_t b) { parents_[setOf(b)] = setOf(a); }
+
     uint32_t cutOf(const Effect& effect) const {
         return effect.action == Action::Load    ? cutOfRegister_[effect.target]
                : effect.action == Action::Write ? cutOfArray_[effect.target]
@@ -86,12 +92,13 @@ private:
 
     void partition() {
         findFreeNodes();
-        sets_.emplace(ofEffect(whole_.effects.size()));
+        parents_.resize(ofEffect(whole_.effects.size()));
+        std::iota(parents_.begin(), parents_.end(), 0);
         std::vector<bool> needed(whole_.nodes.size());
         const auto use = [&](uint32_t user, Signal signal) {
             if (!free_[signal]) {
                 needed[signal] = true;
-                sets_->union_set(user, signal);
+                unite(user, signal);
             }
         };
         for (const Cut& cut : cuts_)
@@ -115,28 +122,26 @@ private:
             for (const Signal operand : whole_.operands(node))
                 use(signal, operand);
             if (node.op == Op::Register)
-                sets_->union_set(signal, ofRegister(node.fields[0]));
+                unite(signal, ofRegister(node.fields[0]));
             if (node.op == Op::Read && cutOfArray_[node.fields[1]] == none)
-                sets_->union_set(signal, ofArray(node.fields[1]));
+                unite(signal, ofArray(node.fields[1]));
         }
     }
 
     void joinTarget(uint32_t element, const Effect& effect) {
         if (effect.action == Action::Load)
-            sets_->union_set(element, ofRegister(effect.target));
+            unite(element, ofRegister(effect.target));
         if (effect.action == Action::Write)
-            sets_->union_set(element, ofArray(effect.target));
+            unite(element, ofArray(effect.target));
         if (effect.action == Action::Step) {
             const DeviceSpec& device = whole_.devices[effect.target];
             for (uint32_t output = 0; output < device.outputs; ++output)
-                sets_->union_set(element, ofRegister(device.firstRegister + output));
+                unite(element, ofRegister(device.firstRegister + output));
         }
     }
 
     /// A cut's first input is its producer's valid, and its second its consumer's ready.
-    bool divides(const Cut& cut) {
-        return sets_->find_set(cut.inputs[0].port) != sets_->find_set(cut.inputs[1].port);
-    }
+    bool divides(const Cut& cut) { return setOf(cut.inputs[0].port) != setOf(cut.inputs[1].port); }
 
     /// The effects of each region, the cuts' last. It adds the mailboxes to `shared`.
     std::vector<std::vector<Effect>> gatherEffects(Netlist& shared) {
@@ -144,15 +149,14 @@ private:
         std::vector<std::vector<Effect>> ofCuts(cuts_.size());
         for (uint32_t i = 0; i < whole_.effects.size(); ++i) {
             const uint32_t cut = cutOf(whole_.effects[i]);
-            (cut == none ? bySet[sets_->find_set(ofEffect(i))] : ofCuts[cut])
-                .push_back(whole_.effects[i]);
+            (cut == none ? bySet[setOf(ofEffect(i))] : ofCuts[cut]).push_back(whole_.effects[i]);
         }
         for (const Cut& cut : cuts_)
             for (const auto& [port, when] : cut.inputs) {
                 const auto mailbox = mailboxes_[port] =
                     static_cast<uint32_t>(shared.registers.size());
                 shared.registers.push_back({Role::Data, 64, 0});
-                bySet[sets_->find_set(port)].push_back(
+                bySet[setOf(port)].push_back(
                     {Action::Load, when, mailbox, static_cast<uint32_t>(shared.lists.size()), 1});
                 shared.lists.push_back(port);
             }
@@ -254,7 +258,7 @@ private:
     std::vector<uint32_t> cutOfRegister_;
     std::vector<uint32_t> cutOfArray_;
     std::vector<bool> free_;
-    std::optional<boost::disjoint_sets_with_storage<>> sets_;
+    std::vector<uint32_t> parents_;
     std::map<Signal, uint32_t> mailboxes_;
 };
 

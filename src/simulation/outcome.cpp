@@ -1,31 +1,9 @@
 #include "simulation/outcome.h"
 
-#include "circuit/reach.h"
 #include "support/text.h"
 
 namespace sluice {
 namespace {
-
-/// The cycle after the last transfer on a dead channel at a unit that feeds an output.
-uint64_t stuckSince(const Simulation& simulation, IdVector<ChannelId, Tally> transfers) {
-    const Circuit& circuit = simulation.circuit();
-    if (transfers.empty()) { // runs repeat exactly, so only those that hang pay for counting
-        Simulation again(circuit, simulation.stimulus(), {.countTransfers = true});
-        again.run(simulation.cycles());
-        transfers = again.transfers();
-    }
-    std::vector<UnitId> outputs;
-    for (const Port& port : circuit.results)
-        outputs.push_back(port.unit);
-    const auto needed = unitsThatFeed(circuit, outputs);
-
-    uint64_t since = 0;
-    for (const ChannelId id : circuit.channels.ids())
-        if (simulation.hang().dead[id] && transfers[id].count > 0 &&
-            needed[circuit.channels[id].from.unit])
-            since = std::max(since, transfers[id].last + 1 - circuit.leadIn);
-    return since;
-}
 
 Diagnostic describeHang(const Simulation& simulation, uint64_t since) {
     const Hang& hang = simulation.hang();
@@ -54,7 +32,7 @@ Outcome outcomeOf(Simulation& simulation) {
     if (const Diagnostic* fault = simulation.hardware().firstFault())
         outcome.diagnostics.push_back(*fault);
     if (outcome.status == Status::Deadlock) {
-        outcome.cycles = stuckSince(simulation, outcome.transfers);
+        outcome.cycles = simulation.stuckSince();
         outcome.diagnostics.push_back(describeHang(simulation, outcome.cycles));
     }
     return outcome;

@@ -1,12 +1,19 @@
 #include "simulation/simulation.h"
 
+#include <algorithm>
+
+#include "circuit/reach.h"
+
 namespace sluice {
 
 Simulation::Simulation(const Circuit& circuit, const Stimulus& stimulus, const RunOptions& options)
-    : circuit_(circuit), stimulus_(stimulus), hardware_(circuit, stimulus.memories),
+    : circuit_(circuit), stimulus_(stimulus),
+      hardware_(circuit, stimulus.memories,
+                options.withInsight ||
+                    std::ranges::any_of(options.watchers, &Watcher::needsInsight)),
       testbench_(hardware_, stimulus), compiled_(compile(options)),
       engine_(compiled_.netlist, *this, options.tuning),
-      detector_(hardware_, testbench_, compiled_) {
+      detector_(hardware_, testbench_, compiled_), watchers_(options.watchers) {
     if (testbench_.finished())
         status_ = Status::Finished;
 }
@@ -27,7 +34,13 @@ bool Simulation::report(uint32_t tag, uint64_t cycle, LimbSpan values) {
 std::optional<Status> Simulation::run(uint64_t until) {
     until = std::max(until, until + circuit_.leadIn);
     while (!status_ && steps() < until) {
-        advance(std::min(until, detector_.nextLook()));
+        uint64_t next = std::min(until, detector_.nextLook());
+        for (const Watcher* watcher : watchers_)
+            next = std::min(next, watcher->nextLook());
+        advance(next);
+        for (Watcher* watcher : watchers_)
+            if (watcher->nextLook() == steps())
+                watcher->look(*this);
         if (!status_ && steps() == detector_.nextLook())
             if (auto hang = detector_.look(engine_.state())) {
                 hang_ = std::move(*hang);
@@ -58,6 +71,27 @@ Status Simulation::stop(Status reason) {
         hang_ = std::move(*hang);
     status_ = hang ? Status::Deadlock : reason;
     return *status_;
+}
+
+uint64_t Simulation::stuckSince() {
+    if (stuckSince_)
+        return *stuckSince_;
+    IdVector<ChannelId, Tally> counts = transfers();
+    if (counts.empty()) { // runs repeat exactly, so only those that hang pay for counting
+        Simulation again(circuit_, stimulus_, {.countTransfers = true});
+        again.run(cycles());
+        counts = again.transfers();
+    }
+    std::vector<UnitId> outputs;
+    for (const Port& port : circuit_.results)
+        outputs.push_back(port.unit);
+    const auto needed = unitsThatFeed(circuit_, outputs);
+
+    uint64_t since = 0;
+    for (const ChannelId id : circuit_.channels.ids())
+        if (hang_.dead[id] && counts[id].count > 0 && needed[circuit_.channels[id].from.unit])
+            since = std::max(since, counts[id].last + 1 - circuit_.leadIn);
+    return stuckSince_.emplace(since);
 }
 
 Limbs Simulation::contents(MemoryId memory) const {

@@ -9,18 +9,27 @@ namespace sluice {
 using engine::Tally;
 using units::Stimulus;
 
+class Simulation;
+
 /// Something that looks on while a circuit runs. What is not watched costs nothing.
 class Watcher {
 public:
     virtual ~Watcher() = default;
     /// Adds its probes, before the netlist is compiled.
     virtual void attach(units::Hardware& hardware) = 0;
+    virtual bool needsInsight() const { return false; }
+    /// After how many cycles from reset it next wants `look` to be called.
+    virtual uint64_t nextLook() const { return UINT64_MAX; }
+    virtual void look(Simulation& /*simulation*/) {}
+    /// Called by the simulation's user, once the run has ended.
+    virtual void finish(Simulation& /*simulation*/) {}
 };
 
 struct RunOptions {
     engine::Tuning tuning = {};
     bool countTransfers = false;
     std::vector<Watcher*> watchers = {};
+    bool withInsight = false;
 };
 
 /// One circuit in its testbench, on an engine.
@@ -48,6 +57,11 @@ public:
     /// Why it hangs, once the status says that it does.
     const Hang& hang() const { return hang_; }
 
+    /// For a hang, the first cycle in which nothing that the outputs need moves.
+    uint64_t stuckSince();
+    /// A signal of at most 64 bits that the hardware has kept, in the cycle that is about to be
+    /// run.
+    uint64_t value(logic::Word word) { return engine_.value(compiled_.signals[word.signal]); }
     engine::Engine& engine() { return engine_; }
 
 private:
@@ -66,6 +80,8 @@ private:
     HangDetector detector_;
     Hang hang_;
     std::optional<Status> status_;
+    std::vector<Watcher*> watchers_;
+    std::optional<uint64_t> stuckSince_;
 };
 
 } // namespace sluice

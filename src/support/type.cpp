@@ -10,7 +10,6 @@ struct Type::Parts {
     std::vector<Type> fields;
     std::vector<int64_t> shape;
     std::string spelling;
-    bool operator==(const Parts&) const = default;
 };
 
 Type Type::tuple(std::vector<Type> fields) {
@@ -43,7 +42,26 @@ std::span<const int64_t> Type::shape() const {
 
 bool Type::operator==(const Type& other) const {
     return kind_ == other.kind_ && width_ == other.width_ &&
-           (parts_ == other.parts_ || *parts_ == *other.parts_);
+           std::ranges::equal(fields(), other.fields()) &&
+           std::ranges::equal(shape(), other.shape()) &&
+           (!is(Kind::Foreign) || parts_->spelling == other.parts_->spelling);
+}
+
+Type Type::writtenAs(std::string text) const {
+    Parts parts = parts_ ? *parts_ : Parts();
+    parts.spelling = std::move(text);
+    return {kind_, width_, std::make_shared<Parts>(std::move(parts))};
+}
+
+std::string Type::written() const {
+    if (parts_ && !parts_->spelling.empty())
+        return parts_->spelling;
+    if (!is(Kind::Tuple))
+        return spelling();
+    std::string inner;
+    for (const Type& field : fields())
+        inner += (inner.empty() ? "" : ", ") + field.written();
+    return "tuple<" + inner + ">";
 }
 
 std::string Type::spelling() const {

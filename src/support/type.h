@@ -48,6 +48,9 @@ public:
     std::span<const int64_t> shape() const;
 
     std::string spelling() const;
+    /// The same type, which remembers how a file writes it. That is no part of its identity.
+    Type writtenAs(std::string text) const;
+    std::string written() const;
     bool operator==(const Type& other) const;
     bool matches(const Type& other) const {
         return is(Kind::Unknown) || other.is(Kind::Unknown) || *this == other;

@@ -1,7 +1,10 @@
 #include "units/circt.h"
 
+#include <numeric>
+
 #include "units/basic.h"
 #include "units/buffers.h"
+#include "units/insight.h"
 
 namespace sluice::units::circt {
 namespace {
@@ -50,16 +53,27 @@ Link joinAddresses(const Wiring& unit, Links indices) {
     return joined;
 }
 
-void loadPort(const Wiring& unit, size_t firstInput, const Link& data, const Link& done) {
+std::vector<size_t> runOf(size_t first, size_t count) {
+    std::vector<size_t> pins(count);
+    std::iota(pins.begin(), pins.end(), first);
+    return pins;
+}
+
+void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t doneOutput) {
+    const Link& data = unit.out(dataOutput);
+    const Link& done = unit.out(doneOutput);
     const Links indices = unit.ins().subspan(firstInput, unit.arrayShape().size());
     const Link request = joinAddresses(unit, indices);
     const Address address = locate(unit, each(indices, &Link::data));
     checkRange(unit, firstInput, request.valid, address, "reads");
+    unit.lane({runOf(firstInput, indices.size()), {dataOutput, doneOutput}});
+    unit.access(firstInput, false, data.transfer, address.offset, INT32_MIN);
     request.accept(
         forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}}));
 }
 
-void storePort(const Wiring& unit, size_t firstInput, const Link& done) {
+void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
+    const Link& done = unit.out(doneOutput);
     const Link& data = unit.in(firstInput);
     const Links indices = unit.ins().subspan(firstInput + 1, unit.arrayShape().size());
     const Link request = joinAddresses(unit, indices);
@@ -74,6 +88,8 @@ void storePort(const Wiring& unit, size_t firstInput, const Link& done) {
     done.offer(busy);
     request.accept(ready);
     data.accept(ready);
+    unit.lane({runOf(firstInput, indices.size() + 1), {doneOutput}});
+    unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput));
 }
 
 } // namespace
@@ -133,6 +149,7 @@ void mux(Wiring& unit) {
     }
     unit.out().offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
     selector.accept(unit.out().transfer);
+    unit.explainSelection();
     if (!std::has_single_bit(ins.size()))
         unit.fault(selector.valid & !unit.any(named), {index},
                    [count = ins.size()](LimbSpan value) {
@@ -179,6 +196,10 @@ void load(Wiring& unit) {
     request.erase(request.begin() + static_cast<ptrdiff_t>(rank));
     offerTogether(unit, request, unit.outs().subspan(1), each(request, &Link::data));
     pipeline(unit.in(rank), unit.out(0), 0);
+    std::vector<size_t> requesting = runOf(0, rank);
+    requesting.push_back(rank + 1);
+    unit.lane({{rank}, {0}});
+    unit.lane({requesting, runOf(1, rank)});
 }
 
 void store(Wiring& unit) {
@@ -192,11 +213,10 @@ Behaviour memory(size_t loads, size_t stores) {
     return [=](Wiring& unit) {
         const size_t rank = unit.arrayShape().size();
         for (size_t i = 0; i < loads; ++i)
-            loadPort(unit, stores * (rank + 1) + i * rank, unit.out(i),
-                     unit.out(loads + stores + i));
+            loadPort(unit, stores * (rank + 1) + i * rank, i, loads + stores + i);
         // Of two stores to one word the lower port wins, so it writes last.
         for (size_t i = stores; i-- > 0;)
-            storePort(unit, i * (rank + 1), unit.out(loads + i));
+            storePort(unit, i * (rank + 1), loads + i);
     };
 }
 

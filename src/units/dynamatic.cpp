@@ -1,5 +1,6 @@
 #include "units/dynamatic.h"
 
+#include "units/insight.h"
 #include "units/queue.h"
 
 namespace sluice::units::dynamatic {
@@ -78,6 +79,16 @@ void select(Wiring& unit) {
     out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
               logic::select(condition.data, unit.in(1).data, unit.in(2).data));
     condition.accept((!condition.valid) | out.transfer);
+    unit.explain(
+        {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
+            for (size_t i = 0; i < 2; ++i)
+                if (q.value(owes[i]))
+                    return {{i + 1},
+                            "has fired without a value, which it must still take and drop"};
+            if (!q.value(condition.valid))
+                return {{0}, "has no condition"};
+            return {{q.value(condition.data) ? size_t{1} : size_t{2}}, "has made its choice"};
+        });
     for (size_t i = 0; i < 2; ++i) {
         const Link& in = unit.in(i + 1);
         in.accept((!in.valid) | out.transfer | owes[i]);
@@ -116,6 +127,7 @@ Behaviour mux(Hdl hdl) {
         }
         out.offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
         selector.accept((!selector.valid) | out.transfer);
+        unit.explainSelection();
     };
 }
 
@@ -154,8 +166,10 @@ Behaviour slotThenFifo(uint64_t depth) {
 }
 
 void load(Wiring& unit) {
-    for (size_t i = 0; i < 2; ++i)
+    for (size_t i = 0; i < 2; ++i) {
         fifo(unit.in(i), unit.out(i), 1, slot);
+        unit.lane({{i}, {i}});
+    }
 }
 
 void store(Wiring& unit) {
@@ -163,8 +177,10 @@ void store(Wiring& unit) {
 }
 
 void wires(Wiring& unit) {
-    for (size_t i = 0; i < unit.ins().size(); ++i)
+    for (size_t i = 0; i < unit.ins().size(); ++i) {
         pipeline(unit.in(i), unit.out(i), 0);
+        unit.lane({{i}, {i}});
+    }
 }
 
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
@@ -203,6 +219,12 @@ Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
             fifo(result, unit.out(k), credits[k], breaksNothing);
             hasRoom.push_back(owner[k] & result.ready);
             inFlight[k].update(grants[k], unit.out(k).transfer);
+        }
+        for (size_t k = 0; k < users; ++k) {
+            Lane own{{}, {k}};
+            for (size_t m = 0; m < operands; ++m)
+                own.inputs.push_back(k * operands + m);
+            unit.lane(std::move(own));
         }
         answer.accept(order.valid & unit.any(hasRoom));
         order.accept(answer.valid & unit.any(hasRoom));

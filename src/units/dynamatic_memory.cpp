@@ -1,5 +1,8 @@
+#include "support/text.h"
 #include "units/basic.h"
 #include "units/dynamatic.h"
+#include "units/insight.h"
+#include "units/lsq_waits.h"
 
 namespace sluice::units::dynamatic {
 namespace {
@@ -12,7 +15,8 @@ struct Request {
     Bit granted;
     Word address;
     Word data = {};
-    size_t input = 0; ///< where it comes from, for messages
+    size_t input = 0;     ///< where it comes from, for messages
+    bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
 };
 
 /// The array behind an interface, with one read port and one write port. At most one request of
@@ -26,6 +30,8 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         checkRange(unit, write.input, write.granted, address, "writes");
         array.write(write.granted & address.inside, address.offset, write.data);
         writeOffsets.push_back(address.offset);
+        if (!write.ordered)
+            unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1);
     }
 
     const Register last = unit.logic().newRegister(Role::Data, array.width);
@@ -50,6 +56,8 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
                                "in Dynamatic's testbench");
         }
         words.push_back(word);
+        if (!read.ordered)
+            unit.access(read.input, false, read.granted, address.offset, 0);
         grants.push_back(read.granted);
     }
     if (!reads.empty())
@@ -67,7 +75,8 @@ void arbitrate(std::vector<Request>& requests) {
         requests[i].granted = grants[i];
 }
 
-void endController(const Wiring& unit, Bit idle) {
+/// Gives the flags that say whether `memStart` and `ctrlEnd` have come.
+std::array<Bit, 2> endController(const Wiring& unit, Bit idle) {
     const Link& start = unit.ins().front();
     const Link& control = unit.ins().back();
     const Link& end = unit.outs().back();
@@ -78,6 +87,28 @@ void endController(const Wiring& unit, Bit idle) {
     end.offer(running & ending & idle);
     running.next(logic::select(running, !end.transfer, start.valid));
     ending.next((ending | control.valid) & !end.transfer);
+    return {running, ending};
+}
+
+/// Why a controller has not ended.
+void explainEnd(const Wiring& unit, std::array<Bit, 2> frame, Word pending,
+                const std::vector<size_t>& stores, const std::vector<size_t>& counts) {
+    const size_t control = unit.ins().size() - 1;
+    unit.explain(
+        {frame[0], frame[1], pending},
+        [=, end = unit.outs().size() - 1](const Question& q) -> Answer {
+            const int64_t owed = signedValue(q.value(pending), 32);
+            if (!q.aboutOutput || q.pin != end)
+                return {};
+            if (!q.value(frame[0]) || !q.value(frame[1]))
+                return {{q.value(frame[0]) ? control : 0},
+                        q.value(frame[0]) ? "has not been told that the kernel ends"
+                                          : "has not been started"};
+            return owed > 0
+                       ? Answer{stores, fmt::format("is still owed {}", counted(owed, "store"))}
+                       : Answer{counts, fmt::format("has made {} that no block has announced",
+                                                    counted(-owed, "store"))};
+        });
 }
 
 void endQueue(const Wiring& unit, Bit idle) {
@@ -106,12 +137,15 @@ public:
         uint32_t loads = 0;
         uint32_t stores = 0;
         Bit twoGroups = unit.bit(false);
+        QueuePins pins{.framed = firstInput > 0, .inputs = unit.ins().size()};
         for (uint32_t group = 0; group < at_.groups; ++group) {
             twoGroups = twoGroups | (anyGroup_ & in->valid);
             anyGroup_ = anyGroup_ | in->valid;
+            pins.groups.push_back(in - unit.ins().data());
             take(*in++, at_.groupReady + group, at_.groupTaken + group, 0);
             for (const Access access : shape.groups[group]) {
                 if (access == Access::Load) {
+                    pins.loads.push_back(in - unit.ins().data());
                     take(*in++, at_.loadAddressReady + loads, at_.loadAddressTaken + loads,
                          at_.loadAddress + loads);
                     const Link& out = unit.out(loads);
@@ -119,6 +153,7 @@ public:
                               word(at_.loadData + loads, out.data.width));
                     events_[at_.loadDataTaken + loads++] = out.transfer;
                 } else {
+                    pins.stores.push_back(in - unit.ins().data());
                     take(*in++, at_.storeAddressReady + stores, at_.storeAddressTaken + stores,
                          at_.storeAddress + stores);
                     take(*in++, at_.storeDataReady + stores, at_.storeDataTaken + stores,
@@ -127,6 +162,7 @@ public:
                 }
             }
         }
+        explainQueue(unit, shape, device_, pins);
         unit.fault(twoGroups, {}, [](LimbSpan) {
             return "is offered two groups at once, so their order is lost; a lazy_fork and a "
                    "buffer "
@@ -195,15 +231,21 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
         Bit anyCount = unit.bit(false);
         std::vector<Request> reads;
         std::vector<Request> writes;
+        std::vector<size_t> storeInputs;
+        std::vector<size_t> countInputs;
         size_t input = surroundings.framed ? 1 : 0;
         for (const ControllerPort port : ports) {
             const Link& in = unit.in(input);
             if (port == ControllerPort::Load) {
+                unit.lane({{input}, {reads.size()}});
                 reads.push_back({in.valid & unit.out(reads.size()).ready, in.data, {}, input});
             } else if (port == ControllerPort::Store) {
                 const Link& data = unit.in(input + 1);
+                unit.lane({{input, input + 1}, {}});
+                storeInputs.insert(storeInputs.end(), {input, input + 1});
                 writes.push_back({in.valid & data.valid, in.data, data.data, input++});
             } else {
+                countInputs.push_back(input);
                 in.accept(unit.bit(true));
                 announced = logic::select(in.valid, announced + resize(in.data, 32), announced);
                 anyCount = anyCount | in.valid;
@@ -231,7 +273,7 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
 
         const Bit idle = (!anyCount) & decide(equal(pending, 0));
         if (surroundings.framed)
-            endController(unit, idle);
+            explainEnd(unit, endController(unit, idle), pending, storeInputs, countInputs);
         else
             unit.outs().back().offer(idle);
     };
@@ -246,10 +288,11 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         const Request read{queue.flag(At::readValid),
                            queue.word(At::readAddress, inputs.addressWidth),
                            {},
-                           inputs.onlyInput[0]};
-        const Request write{queue.flag(At::writeValid),
-                            queue.word(At::writeAddress, inputs.addressWidth),
-                            queue.word(At::writeData, unit.array().width), inputs.onlyInput[1]};
+                           inputs.onlyInput[0],
+                           true};
+        const Request write{
+            queue.flag(At::writeValid), queue.word(At::writeAddress, inputs.addressWidth),
+            queue.word(At::writeData, unit.array().width), inputs.onlyInput[1], true};
 
         const Flag reading = unit.logic().flag();
         const Register reply = unit.logic().newRegister(Role::Data, unit.array().width);

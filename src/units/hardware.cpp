@@ -4,6 +4,7 @@
 
 #include "logic/loops.h"
 #include "support/text.h"
+#include "units/wavering.h"
 
 namespace sluice::units {
 namespace {
@@ -40,8 +41,10 @@ Diagnostic describeRing(const Circuit& circuit, const IdVector<ChannelId, Link>&
 
 } // namespace
 
-Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents)
-    : circuit_(circuit) {
+Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents,
+                   bool withInsight)
+    : circuit_(circuit),
+      insight_(withInsight ? std::make_unique<Insight>(circuit.units.size()) : nullptr) {
     for (const Channel& channel : circuit.channels) {
         const Link& link = links_[links_.add(Link::make(logic_, channel.type.width()))];
         kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
@@ -55,6 +58,7 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
     for (const UnitId id : circuit.units.ids())
         if (circuit.units[id].behaviour)
             build(id);
+    watchWaveringOffers(*this);
 }
 
 void Hardware::build(UnitId id) {

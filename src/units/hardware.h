@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "logic/compile.h"
-#include "units/wiring.h"
+#include "units/insight.h"
 
 namespace sluice::units {
 
@@ -26,10 +26,13 @@ struct Switch {
 /// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
 class Hardware {
 public:
-    Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents);
+    Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents,
+             bool withInsight);
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }
+    /// Null unless it was asked for.
+    Insight* insight() const { return insight_.get(); }
     const Link& link(ChannelId channel) const { return links_[channel]; }
     const logic::Array& array(MemoryId memory) const { return arrays_[memory]; }
     std::span<const int64_t> shape(MemoryId memory) const { return shapes_[memory]; }
@@ -66,6 +69,7 @@ private:
 
     const Circuit& circuit_;
     logic::Builder logic_;
+    std::unique_ptr<Insight> insight_;
     IdVector<ChannelId, Link> links_;
     IdVector<MemoryId, logic::Array> arrays_;
     IdVector<MemoryId, std::vector<int64_t>> shapes_;

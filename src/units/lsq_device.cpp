@@ -114,6 +114,32 @@ public:
         *view.core = core;
     }
 
+    std::vector<QueueEntry> entries(uint64_t* block) const {
+        const View v = viewOf(block);
+        const Core& q = *v.core;
+        const auto portOf = [](const Bits* ports, uint64_t bit) {
+            uint32_t port = 0;
+            while (!ports[port].has(bit))
+                ++port;
+            return port;
+        };
+        std::vector<QueueEntry> all;
+        uint64_t stores = 0;
+        const auto addStoresUpTo = [&](uint64_t serial) {
+            for (; q.firstStore + stores < serial; ++stores)
+                all.push_back({Access::Store, portOf(v.storePorts, stores),
+                               q.storeAddressed.has(stores), q.storeFilled.has(stores)});
+        };
+        for (Bits loads = q.allocated; loads.any();) {
+            const uint64_t bit = loads.takeFirst();
+            addStoresUpTo(load(q, v, bit).storesBefore);
+            all.push_back({Access::Load, portOf(v.loadPorts, bit), q.addressed.has(bit),
+                           q.answered.has(bit)});
+        }
+        addStoresUpTo(q.firstStore + q.storeCount);
+        return all;
+    }
+
 private:
     using Bits = Mask<words>;
 
@@ -238,6 +264,8 @@ private:
         }
         for (uint32_t k = 0; k < group.stores; ++k)
             v.storePorts[group.firstStorePort + k].set(q.storeCount++);
+        v.io[at_.mostLoads] = std::max(v.io[at_.mostLoads], q.loadSpan);
+        v.io[at_.mostStores] = std::max(v.io[at_.mostStores], q.storeCount);
     }
 
     [[gnu::always_inline]] void issue(Core& q, const View& v) const {
@@ -303,13 +331,13 @@ private:
     std::vector<Group> groups_;
 };
 
-template <size_t words>
-logic::DeviceSpec specOf(const QueueShape& shape) {
-    const auto device = std::make_shared<QueueDevice<words>>(shape);
-    const QueueLayout layout(shape);
-    Limbs initial(device->size());
-    device->step(initial.data()); // with no events, this only sets the outputs
-    return {device, std::move(initial), layout.outputs, layout.inputsEnd - layout.outputs};
+/// Hands `use` a device with the narrowest masks that will do.
+template <class Use>
+auto withDevice(const QueueShape& shape, Use use) {
+    const uint64_t depth = std::max(shape.loadDepth, shape.storeDepth);
+    return depth < 64    ? use(std::make_shared<QueueDevice<1>>(shape))
+           : depth < 320 ? use(std::make_shared<QueueDevice<5>>(shape))
+                         : use(std::make_shared<QueueDevice<limits::queueEntries / 64 + 1>>(shape));
 }
 
 } // namespace
@@ -333,11 +361,17 @@ QueueLayout::QueueLayout(const QueueShape& shape)
       storeData(storeAddress + stores), events(storeData + stores),
       inputsEnd(events + limbsFor(eventBits)) {}
 
+std::vector<QueueEntry> entriesOf(const QueueShape& shape, Limbs words) {
+    return withDevice(shape, [&](const auto& device) { return device->entries(words.data()); });
+}
+
 logic::DeviceSpec makeQueueDevice(const QueueShape& shape) {
-    const uint64_t depth = std::max(shape.loadDepth, shape.storeDepth);
-    return depth < 64    ? specOf<1>(shape)
-           : depth < 320 ? specOf<5>(shape)
-                         : specOf<limits::queueEntries / 64 + 1>(shape);
+    return withDevice(shape, [layout = QueueLayout(shape)](const auto& device) {
+        Limbs initial(device->size());
+        device->step(initial.data()); // with no events, this only sets the outputs
+        return logic::DeviceSpec{device, std::move(initial), layout.outputs,
+                                 layout.inputsEnd - layout.outputs};
+    });
 }
 
 } // namespace sluice::units::dynamatic

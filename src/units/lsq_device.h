@@ -38,12 +38,25 @@ struct QueueLayout {
     static constexpr uint32_t writeValid = 4;
     static constexpr uint32_t writeAddress = 5;
     static constexpr uint32_t writeData = 6;
-    static constexpr uint32_t groupReady = 7;
+    static constexpr uint32_t mostLoads = 7; ///< the most entries that it has had
+    static constexpr uint32_t mostStores = 8;
+    static constexpr uint32_t groupReady = 9;
     uint32_t loadAddressReady, loadDataValid, loadData, storeAddressReady, storeDataReady, outputs;
 
     // Input words, behind the outputs.
     uint32_t replyData, loadAddress, storeAddress, storeData, events, inputsEnd;
 };
+
+/// An entry of a queue, as far as it says why the queue is stuck.
+struct QueueEntry {
+    Access access;
+    uint32_t port;
+    bool hasAddress;
+    bool hasData;
+};
+
+/// The entries in a device's words, in program order.
+std::vector<QueueEntry> entriesOf(const QueueShape& shape, Limbs words);
 
 /// The queue as a device, with its words at reset.
 logic::DeviceSpec makeQueueDevice(const QueueShape& shape);

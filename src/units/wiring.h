@@ -28,6 +28,9 @@ using Links = std::span<const Link>;
 using Describe = std::function<std::string(LimbSpan)>;
 
 class Hardware;
+struct Answer;
+struct Lane;
+struct Question;
 
 /// What a unit sees while it states its equations.
 class Wiring {
@@ -60,6 +63,16 @@ public:
     /// Warns in the first cycle in which `when` holds.
     void warn(Bit when, std::string_view message) const;
     void accessWarning(size_t input, Bit when, std::string_view message) const;
+
+    // For the analyses; insight.h has the terms.
+    void lane(Lane lane) const;
+    /// `answer` may look at the words in `reads`, and at the valid and ready of its channels.
+    void explain(const std::vector<Word>& reads,
+                 std::function<Answer(const Question&)> answer) const;
+    /// Explains a mux, whose first input is its select.
+    void explainSelection() const;
+    void access(size_t input, bool writes, Bit happens, Word offset, int rank) const;
+    void gauge(std::string_view label, Word value) const;
 
     /// Whether `signal` holds for each link; true if there are none.
     Bit all(Links links, Bit Link::*signal) const;

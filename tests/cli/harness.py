@@ -49,7 +49,7 @@ def over(name, paths):
     return pytest.mark.parametrize(name, paths, ids=[f"{p.parent.name}/{p.name}" for p in paths])
 
 
-def read_vcd(path):
+def read_vcd(path, last=False):
     """For each rising edge of the clock, the value of every variable, by its path below the top."""
     words = iter(path.read_text().split())
     names, scopes, values, edges = {}, [], {}, []
@@ -68,7 +68,7 @@ def read_vcd(path):
             continue
         value, code = (word[1:], next(words)) if word[0] == "b" else (word[0], word[1:])
         if names[code] == ["clock"] and value == "1":
-            edges.append(dict(values))
+            edges[-1 if last else len(edges) :] = [dict(values)]
         values.update((name, None if value == "x" else int(value, 2)) for name in names[code])
     return edges
 

@@ -158,10 +158,10 @@ Limbs initialTokens(const OpSite& site, const ir::AttributeValue& attribute, uin
     return tokens;
 }
 
-void buildBuffer(OpSite& site) {
+void buildStages(OpSite& site) {
     site.expectCounts(1, 1);
-    const uint64_t slots =
-        site.need({"slots", "size"}).count(1, limits::bufferSlots, "a buffer's size");
+    const ir::AttributeValue size = site.need({"slots", "size"});
+    const uint64_t slots = size.count(1, limits::bufferSlots, "a buffer's size");
     bool sequential = true;
     bool transparent = false;
     if (const auto old = site.attribute("sequential")) {
@@ -187,10 +187,12 @@ void buildBuffer(OpSite& site) {
             site.reject("may have 'initValues' only if it is a seq buffer");
         tokens = initialTokens(site, *initial, slots);
     }
-    buildUnary(site, UnitKind::Buffer,
-               transparent ? units::fifo(slots, units::transparentFifo)
-                           : units::elasticStages(slots, std::move(tokens)))
-        .slots = slots;
+    const Room room = tokens ? Room::Fixed : transparent ? Room::Removable : Room::Resizable;
+    buildBuffer(site,
+                transparent ? units::fifo(slots, units::transparentFifo)
+                            : units::elasticStages(slots, tokens),
+                size, room)
+        .initialTokens = tokens ? slots : 0;
 }
 
 void buildBranch(OpSite& site) {
@@ -198,7 +200,7 @@ void buildBranch(OpSite& site) {
 }
 
 constexpr OpDefinition flowTable[] = {
-    {"buffer", parseBuffer, buildBuffer},
+    {"buffer", parseBuffer, buildStages},
     {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork); }},
     {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork); }},
     {"cond_br", parseConditionalBranch, buildBranch},

@@ -96,7 +96,9 @@ void buildPorts(OpSite& site, MemoryId id, size_t firstInput) {
         site.expectOut(i, i < loads ? memory.type.element() : Type::none());
     memory.read = loads > 0;
     memory.written = stores > 0;
-    site.build(UnitKind::Memory, units::circt::memory(loads, stores)).memory = id;
+    Unit& unit = site.build(UnitKind::Memory, units::circt::memory(loads, stores));
+    unit.memory = id;
+    unit.wavers = stores > 0; // a stalled word follows the array
 }
 
 void buildMemory(OpSite& site) {

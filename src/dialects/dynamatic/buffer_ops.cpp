@@ -34,7 +34,7 @@ void parseBuffer(ir::Parser& parser, ir::Operation& op) {
     parseUniform(parser, op);
 }
 
-Behaviour ofType(const OpSite& site, const ir::AttributeValue& type, uint64_t slots) {
+Behaviour ofType(const OpSite& site, const ir::AttributeValue& type, uint64_t slots, Room& room) {
     const size_t number = type.isNumber()
                               ? type.count(0, std::size(bufferTypes) - 1, "the buffer type")
                               : std::ranges::find(bufferTypes, type.keyword()) - bufferTypes;
@@ -42,6 +42,9 @@ Behaviour ofType(const OpSite& site, const ir::AttributeValue& type, uint64_t sl
         refuse(type.location(), "sluice does not model the buffer type '{}'; {}", type.keyword(),
                suggest(type.keyword(), {std::begin(bufferTypes), std::end(bufferTypes)}));
     const std::string_view name = bufferTypes[number];
+    room = name == "FIFO_BREAK_NONE" ? Room::Removable
+           : name == "FIFO_BREAK_DV" ? Room::Resizable
+                                     : Room::Fixed;
     if (slots != 1 && (name.starts_with("ONE_SLOT") || name == "COUNTER_BUFFER"))
         site.reject("of type {} has 1 slot, not {}", name, slots);
     if (name == "COUNTER_BUFFER")
@@ -72,15 +75,16 @@ bool isOpaque(const OpSite& site) {
     return cuts("V:1");
 }
 
-void buildBuffer(OpSite& site) {
+void buildAnyBuffer(OpSite& site) {
     const auto olderSlots = hardwareParameter(site, "NUM_SLOTS");
-    const uint64_t slots =
-        (olderSlots && !site.attribute("numSlots") ? *olderSlots : site.need({"numSlots", "slots"}))
-            .count(1, limits::bufferSlots, "a buffer's size");
+    const ir::AttributeValue size =
+        olderSlots && !site.attribute("numSlots") ? *olderSlots : site.need({"numSlots", "slots"});
+    const uint64_t slots = size.count(1, limits::bufferSlots, "a buffer's size");
+    Room room = Room::Fixed;
     Behaviour behaviour;
     if (const auto type = site.attribute("numSlots") ? site.need({"bufferType"})
                                                      : hardwareParameter(site, "BUFFER_TYPE")) {
-        behaviour = ofType(site, *type, slots);
+        behaviour = ofType(site, *type, slots, room);
         if (!site.attribute("dvLatency"))
             site.note("buffers without dvLatency, from before May 2026, are today's of their type");
     } else {
@@ -93,13 +97,13 @@ void buildBuffer(OpSite& site) {
         else
             behaviour = units::fifo(slots, slots == 1 ? unit::slot : unit::breaksNothing);
     }
-    buildUnary(site, UnitKind::Buffer, std::move(behaviour)).slots = slots;
+    buildBuffer(site, std::move(behaviour), size, room);
 }
 
 constexpr OpDefinition bufferTable[] = {
-    {"buffer", parseBuffer, buildBuffer},
-    {"oehb", parseBuffer, buildBuffer},
-    {"tehb", parseBuffer, buildBuffer},
+    {"buffer", parseBuffer, buildAnyBuffer},
+    {"oehb", parseBuffer, buildAnyBuffer},
+    {"tehb", parseBuffer, buildAnyBuffer},
 };
 
 } // namespace

@@ -63,13 +63,15 @@ public:
             return {};
         if (control && !parser.at("<"))
             return Type::none();
+        const size_t begin = parser.peek().offset;
         parser.expect("<");
         const Type type = parser.at(">") || parser.at("[") ? Type::none() : parser.parseType();
         parser.accept(",");
-        if (parser.at("["))
+        const bool extras = parser.at("[");
+        if (extras)
             parser.skipBalanced();
         parser.expect(">");
-        return type;
+        return extras ? type.writtenAs(std::string(parser.spanFrom(begin).text())) : type;
     }
 
     void finishCircuit(Circuit& circuit, const BuildOptions& options) const override {

@@ -130,7 +130,7 @@ void buildSelect(OpSite& site) {
 void buildInit(OpSite& site) {
     needVhdl(site, "'init'");
     const auto token = hardwareParameter(site, "INIT_TOKEN");
-    buildUnary(site, UnitKind::Buffer, unit::init(token && token->boolean()));
+    buildUnary(site, UnitKind::Buffer, unit::init(token && token->boolean())).initialTokens = 1;
 }
 
 void buildOlderReturn(OpSite& site) {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "simulation/simulation.h"
+
+namespace sluice::analysis {
+
+/// Measures the most tokens that each buffer holds at the end of a cycle.
+class OccupancyMeter : public Watcher {
+public:
+    void attach(units::Hardware& hardware) override;
+    void finish(Simulation& simulation) override;
+
+    /// For each unit; 0 for what is no buffer.
+    IdVector<UnitId, uint64_t> highest;
+    IdVector<UnitId, uint64_t> atTheEnd;
+
+private:
+    struct Meter {
+        UnitId unit;
+        logic::Word level;
+        std::vector<uint32_t> tallies; ///< of each level above 0, for a small buffer
+        logic::Word most;              ///< for a large one
+    };
+    std::vector<Meter> meters_;
+};
+
+} // namespace sluice::analysis

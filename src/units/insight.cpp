@@ -1,0 +1,59 @@
+#include "units/insight.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "units/hardware.h"
+
+namespace sluice::units {
+
+Lane Insight::laneOf(const Circuit& circuit, Pin pin, bool isOutput) const {
+    for (const Lane& lane : lanes[pin.unit])
+        if (std::ranges::count(isOutput ? lane.outputs : lane.inputs, pin.number) > 0)
+            return lane;
+    const Unit& unit = circuit.units[pin.unit];
+    Lane whole{std::vector<size_t>(unit.inputs.size()), std::vector<size_t>(unit.outputs.size())};
+    std::iota(whole.inputs.begin(), whole.inputs.end(), 0);
+    std::iota(whole.outputs.begin(), whole.outputs.end(), 0);
+    return whole;
+}
+
+void Wiring::lane(Lane lane) const {
+    if (Insight* insight = hardware_.insight())
+        insight->lanes[unit_].push_back(std::move(lane));
+}
+
+void Wiring::explain(const std::vector<Word>& reads,
+                     std::function<Answer(const Question&)> answer) const {
+    if (Insight* insight = hardware_.insight()) {
+        for (const Word word : reads)
+            hardware_.keep(word);
+        insight->explainers[unit_] = std::move(answer);
+    }
+}
+
+void Wiring::explainSelection() const {
+    const Link selector = in(0);
+    const Word index = resize(selector.data, std::min(64U, selector.data.width));
+    explain({index}, [=, count = ins().size() - 1](const Question& q) -> Answer {
+        if (!q.value(selector.valid))
+            return {{0}, "has no select"};
+        return {{(q.value(index) & (std::bit_ceil(count) - 1)) + 1},
+                fmt::format("has selected input {}", q.value(index) & (std::bit_ceil(count) - 1))};
+    });
+}
+
+void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int rank) const {
+    if (Insight* insight = hardware_.insight())
+        insight->accesses.push_back({accessAt(input), hardware_.circuit().units[unit_].memory,
+                                     writes, happens, offset, rank});
+}
+
+void Wiring::gauge(std::string_view label, Word value) const {
+    if (Insight* insight = hardware_.insight()) {
+        hardware_.keep(value);
+        insight->gauges.push_back({unit_, label, value});
+    }
+}
+
+} // namespace sluice::units

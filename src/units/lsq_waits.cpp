@@ -1,0 +1,60 @@
+#include "units/lsq_waits.h"
+
+#include <algorithm>
+
+#include "units/insight.h"
+
+namespace sluice::units::dynamatic {
+namespace {
+
+/// The oldest entry that lacks something is what all later ones may be waiting for.
+Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, const Question& q) {
+    const auto groupOf = [&](size_t input) {
+        return *(std::ranges::upper_bound(pins.groups, input) - 1);
+    };
+    const auto isOn = [&](const QueueEntry& entry, Access access, size_t port) {
+        return entry.access == access && entry.port == port;
+    };
+    if (q.aboutOutput && q.pin < pins.loads.size() &&
+        std::ranges::none_of(entries,
+                             [&](const QueueEntry& e) { return isOn(e, Access::Load, q.pin); }))
+        return {{groupOf(pins.loads[q.pin])}, "has no entry for that load"};
+    const bool isPort = !q.aboutOutput && q.pin > pins.groups.front() && groupOf(q.pin) != q.pin &&
+                        q.pin + (pins.framed ? 1 : 0) < pins.inputs;
+    if (isPort)
+        return {{groupOf(q.pin)}, "has no entry that is open for that access"};
+
+    for (const QueueEntry& entry : entries) {
+        const bool load = entry.access == Access::Load;
+        const size_t address = load ? pins.loads[entry.port] : pins.stores[entry.port];
+        if (!entry.hasAddress || (!load && !entry.hasData))
+            return {{entry.hasAddress ? address + 1 : address},
+                    fmt::format("is blocked by an entry of {} port {}, which has no {}",
+                                load ? "load" : "store", entry.port,
+                                entry.hasAddress ? "data" : "address")};
+        if (load && entry.hasData && !(q.aboutOutput && q.pin < pins.loads.size()))
+            return {
+                .state = fmt::format(
+                    "is blocked by an entry of load port {}, whose data is not taken", entry.port),
+                .output = entry.port};
+    }
+    if (pins.framed)
+        return {{pins.inputs - 1}, "is empty, but has not been told that the kernel ends"};
+    return {pins.groups, "is empty"};
+}
+
+} // namespace
+
+void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
+                  const QueuePins& pins) {
+    unit.gauge("loads", device.at(QueueLayout::mostLoads));
+    unit.gauge("stores", device.at(QueueLayout::mostStores));
+    unit.explain({device.first}, [=](const Question& q) {
+        Limbs words;
+        for (unsigned i = 0; i < device.first.limbs(); ++i)
+            words.push_back(q.value(device.at(i)));
+        return answerFor(entriesOf(shape, std::move(words)), pins, q);
+    });
+}
+
+} // namespace sluice::units::dynamatic

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "units/lsq_device.h"
+#include "units/wiring.h"
+
+namespace sluice::units::dynamatic {
+
+/// Which inputs of a queue's unit its groups and ports are. A store's data follows its address.
+struct QueuePins {
+    std::vector<size_t> groups = {}, loads = {}, stores = {};
+    bool framed = false;
+    size_t inputs = 0;
+};
+
+/// Has a queue say which entry blocks it, and how full it has been.
+void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
+                  const QueuePins& pins);
+
+} // namespace sluice::units::dynamatic
