@@ -21,8 +21,8 @@ def seconds_in_c(case: Path, rounds: int, run: Run) -> float:
     definitions, names = [], []
     for parameter in parameters.split(","):
         names.append(re.findall(r"(\w+)(?:\[.*)?$", parameter.strip())[0])
-        value = json.dumps(inputs.get(names[-1], [0])).replace("[", "{").replace("]", "}")
-        definitions.append(f"{parameter} = {value};")
+        text = json.dumps(inputs.get(names[-1], [0])).replace("[", "{").replace("]", "}")
+        definitions.append(f"{parameter} = {text};")
     call = f"{name}({', '.join(names)})"
     shown = {"void": f"({call}, 0.0)", "unsigned": f"(double)(int){call}"}.get(result, call)
     main = f"""#include <stdio.h>

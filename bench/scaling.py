@@ -35,11 +35,12 @@ def scaling() -> None:
 
     heading("Waveforms of fir, over 21 million cycles", "traced", "ms", "over none")
     plain = 0.0
-    for label, options in (
-        ("nothing", []),
-        ("last 1,000 cycles", ["--vcd=/dev/null", "--vcd-cycles=21299000.."]),
-        ("2 channels", ["--vcd=/dev/null", "--vcd-channels=%arg0,%1#2"]),
-    ):
+    traces: dict[str, list[str]] = {
+        "nothing": [],
+        "last 1,000 cycles": ["--vcd=/dev/null", "--vcd-cycles=21299000.."],
+        "2 channels": ["--vcd=/dev/null", "--vcd-channels=%arg0,%1#2"],
+    }
+    for label, options in traces.items():
         seconds = min(run_sluice("simulate", FIR, 300_000, 1, *options).seconds for _ in range(3))
         plain = plain or seconds
         row(label, f"{seconds * 1e3:.0f}", f"{seconds / plain:.2f}")

@@ -69,9 +69,10 @@ bool Engine::runReplay(uint64_t until) {
         return stop == Replay::Stop::Listener;
 
     // A recording costs about as much as four cycles on events.
-    const bool split = trySplitting();
-    const bool paid = split || state_.cycle - trialStart_ > 4 * (tuning_.trial - allowance_);
-    backOff_ = paid ? 1 : 2 * backOff_;
+    const bool repeats = state_.cycle - trialStart_ > 4 * (tuning_.trial - allowance_);
+    const bool split = trySplitting(repeats);
+    const bool paid = repeats || split;
+    backOff_ = paid ? 1 : 4 * backOff_;
     const bool full = stop == Replay::Stop::Full && !split;
     if (full) {
         replay_->clear();
@@ -84,12 +85,13 @@ bool Engine::runReplay(uint64_t until) {
     return false;
 }
 
-bool Engine::trySplitting() {
+bool Engine::trySplitting(bool repeats) {
     if (regions_)
         return false;
     const uint64_t flags =
         std::ranges::count(netlist_.registers, logic::Role::Control, &logic::RegisterSpec::role);
-    if (tuning_.pathsToSplit > 0 && replay_->table().paths.size() < tuning_.pathsToSplit + flags)
+    if (tuning_.pathsToSplit > 0 &&
+        replay_->table().paths.size() < (tuning_.pathsToSplit + flags) / (repeats ? 1 : 2))
         return false;
     const auto& regions = regions_.emplace(splitIntoRegions(netlist_));
     if (regions.empty())

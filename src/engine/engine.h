@@ -14,7 +14,7 @@ class Replay;
 /// Runs a netlist on the fastest tier that pays.
 ///
 /// Replay comes first. When the table is full, or most cycles have needed a recording, the engine
-/// falls back to events for a while. That while doubles each time that replay fails again, so a
+/// falls back to events for a while. That while grows each time that replay fails again, so a
 /// circuit whose states never repeat spends a falling share of its time on recording. Before that,
 /// a netlist whose paths keep multiplying is split into regions.
 class Engine {
@@ -40,7 +40,7 @@ private:
     Replay& replay();
     bool runEvents(uint64_t until);
     bool runReplay(uint64_t until);
-    bool trySplitting();
+    bool trySplitting(bool repeats);
 
     const logic::Netlist& netlist_;
     Listener& listener_;

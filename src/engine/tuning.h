@@ -22,7 +22,7 @@ struct Tuning {
     /// A state is compiled once it has been interpreted this often.
     int32_t heat = 200;
     /// With this many paths, and one more for each control register, the netlist is split.
-    /// With 0 it is split after the first trial.
+    /// Half as many will do while few cycles repeat. With 0 it is split after the first trial.
     uint64_t pathsToSplit = 512;
 };
 

@@ -120,11 +120,14 @@ Verdict Comparison::judge(const Outcome& outcome) const {
     for (const auto& [id, expected] : memories_)
         compare(expected, outcome.memories[id], outcome.memories[id].size() / expected.type.limbs(),
                 verdict);
-    for (size_t i = 0; i < channels_.size(); ++i)
-        check(verdict,
-              {"transfers of " + expect_.transfers[i].channel,
-               fmt::format("{}", expect_.transfers[i].countFirstLast),
-               fmt::format("{}", countFirstLast(circuit_, outcome.transfers[channels_[i]]))});
+    verdict.checked += channels_.size();
+    for (size_t i = 0; i < channels_.size(); ++i) {
+        const auto& [name, expected, origin] = expect_.transfers[i];
+        if (const auto actual = countFirstLast(circuit_, outcome.transfers[channels_[i]]);
+            actual != expected)
+            differ(verdict, {"transfers of " + name, fmt::format("{}", expected),
+                             fmt::format("{}", actual)});
+    }
     return verdict;
 }
 

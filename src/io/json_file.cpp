@@ -11,22 +11,16 @@ std::vector<JsonValue> JsonValue::members() const {
     if (!json_.is_object())
         mustBe("an object");
     // The parser keeps no positions, so a member is taken to stand at the next mention of its key.
+    // In an object of very many, that search would cost more than a short run.
+    constexpr size_t mostLocated = 100;
     const std::string_view text = origin_.source->text();
-    std::unordered_map<std::string_view, size_t> mentions;
-    for (size_t open = text.find('"', origin_.offset + 1); open != std::string_view::npos;) {
-        const size_t colon = text.find("\":", open + 1);
-        if (colon == std::string_view::npos)
-            break;
-        open = text.rfind('"', colon - 1);
-        mentions.try_emplace(text.substr(open + 1, colon - open - 1), open);
-        open = text.find('"', colon + 1);
-    }
     std::vector<JsonValue> members;
+    members.reserve(json_.size());
     for (const auto& [key, value] : json_.items()) {
-        const auto found = mentions.find(key);
+        const size_t at = json_.size() > mostLocated ? std::string_view::npos
+                                                     : text.find('"' + key + "\":", origin_.offset);
         members.emplace_back(
-            value, Origin{origin_.source, found == mentions.end() ? origin_.offset : found->second},
-            key);
+            value, Origin{origin_.source, at == std::string_view::npos ? origin_.offset : at}, key);
     }
     return members;
 }
@@ -61,13 +55,18 @@ void JsonValue::unknownKey(const std::vector<std::string>& known) const {
 }
 
 json parseJson(const Source& source) {
-    const auto withinLimit = [&](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-        if (depth > static_cast<int>(limits::nesting))
-            fail({&source, 0}, "this is nested deeper than the limit of {}", limits::nesting);
-        return true;
-    };
+    // What reads the document recurses, so its depth is checked first.
+    unsigned depth = 0;
+    bool quoted = false;
+    const std::string_view text = source.text();
+    for (size_t at = 0; at < text.size(); at += quoted && text[at] == '\\' ? 2 : 1) {
+        quoted ^= text[at] == '"';
+        if (!quoted && (text[at] == '[' || text[at] == '{') && ++depth > limits::nesting)
+            fail({&source, at}, "this is nested deeper than the limit of {}", limits::nesting);
+        depth -= !quoted && depth > 0 && (text[at] == ']' || text[at] == '}') ? 1 : 0;
+    }
     try {
-        return json::parse(source.text(), withinLimit, true, true);
+        return json::parse(text);
     } catch (const json::parse_error& error) {
         const std::string_view message = error.what();
         fail({&source, error.byte - 1}, "this is not valid JSON: {}",

@@ -16,7 +16,7 @@ aside div { white-space: pre; width: max-content; min-width: 100%; scroll-margin
 aside div::before { content: attr(data-n); display: inline-block; width: 3.5em; padding-right: 1em; text-align: right; color: #888; }
 aside div:target { background: #ffe08a; }
 h1 { font-size: 1.4em; } h2, summary { font-size: 1.1em; font-weight: bold; margin: 1em 0 .4em; }
-pre { white-space: pre-wrap; margin: 0; }
+pre { font-size: 11px; overflow-x: auto; margin: 0; }
 table { border-collapse: collapse; } th, td { padding: .15em .8em .15em 0; text-align: left; vertical-align: top; }
 #timeline { width: 100%; height: 60px; background: #f3f5f8; fill: #4878b0; }
 .view { overflow: auto; max-height: 80vh; border: 1px solid #ccc; margin-top: .5em; }

@@ -23,7 +23,7 @@ Word Word::like(int64_t value) const {
 
 void Register::load(Bit enable, Word value) const {
     for (unsigned i = 0; i < limbs(); ++i)
-        builder->add(Action::Load, enable, index + i, {value.limb(i)});
+        builder->add(Action::Load, enable, index + i, std::array{value.limb(i)});
 }
 
 void Register::next(Word value) const {
@@ -31,7 +31,7 @@ void Register::next(Word value) const {
 }
 
 void Flag::next(Bit value) const {
-    builder->add(Action::Load, builder->bit(true), index, {value});
+    builder->add(Action::Load, builder->bit(true), index, std::array{Word(value)});
 }
 
 Word Array::operator[](Word address) const {
@@ -44,12 +44,13 @@ Word Array::operator[](Word address) const {
 void Array::write(Bit enable, Word address, Word value) const {
     const Word inside = resize(resize(address, addressBits), 64);
     for (unsigned i = 0; i < value.limbs(); ++i)
-        builder->add(Action::Write, enable, index + i, {inside, value.limb(i)});
+        builder->add(Action::Write, enable, index + i, std::array{inside, value.limb(i)});
 }
 
 void DeviceWords::step(Bit enable) const {
     const DeviceSpec& spec = first.builder->draft().devices[device];
-    first.builder->add(Action::Step, enable, device, {at(spec.outputs, 64 * spec.inputs)});
+    first.builder->add(Action::Step, enable, device,
+                       std::array{Word(at(spec.outputs, 64 * spec.inputs))});
 }
 
 Builder::Builder() {
@@ -63,13 +64,13 @@ Signal Builder::add(const Node& node) {
     return static_cast<Signal>(draft_.nodes.size() - 1);
 }
 
-void Builder::add(Action action, Bit enable, uint32_t target, const std::vector<Word>& operands) {
+void Builder::add(Action action, Bit enable, uint32_t target, std::span<const Word> operands) {
     const uint32_t first = addToList(operands);
     draft_.effects.push_back(
         {action, enable.signal, target, first, static_cast<uint32_t>(draft_.lists.size() - first)});
 }
 
-uint32_t Builder::addToList(const std::vector<Word>& words) {
+uint32_t Builder::addToList(std::span<const Word> words) {
     const auto first = static_cast<uint32_t>(draft_.lists.size());
     if (first >= limits::signals)
         tooLarge();

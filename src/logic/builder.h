@@ -112,11 +112,11 @@ public:
     }
 
     Signal add(const Node& node);
-    void add(Action action, Bit enable, uint32_t target, const std::vector<Word>& operands);
+    void add(Action action, Bit enable, uint32_t target, std::span<const Word> operands);
     Netlist& draft() { return draft_; }
 
 private:
-    uint32_t addToList(const std::vector<Word>& words);
+    uint32_t addToList(std::span<const Word> words);
 
     Netlist draft_;
 };

@@ -110,7 +110,8 @@ private:
             const uint8_t width = netlist.registers[effect.target].width;
             const Signal now = simplifier_.add({Op::Register, width, true, {effect.target, 0, 0}});
             const Signal next = netlist.lists[effect.first];
-            const Signal changes = simplifier_.add({Op::Ne, width, true, {now, next, 0}});
+            const Signal changes =
+                simplifier_.add({width == 1 ? Op::Xor : Op::Ne, width, true, {now, next, 0}});
             effect.enable = simplifier_.add({Op::And, 1, true, {effect.enable, changes, 0}});
         }
         require(netlist.nodes[effect.enable].control, "data reaches control without a decision");

@@ -6,7 +6,11 @@ namespace sluice::logic {
 namespace {
 
 Word node(Op op, Word a, Signal b, Signal c, unsigned resultWidth) {
-    return {a.builder, a.builder->add({op, static_cast<uint8_t>(a.width), false, {a.signal, b, c}}),
+    const std::vector<Node>& nodes = a.builder->draft().nodes;
+    const bool control =
+        op == Op::Decide || (nodes[a.signal].control && nodes[b].control && nodes[c].control);
+    return {a.builder,
+            a.builder->add({op, static_cast<uint8_t>(a.width), control, {a.signal, b, c}}),
             resultWidth};
 }
 
@@ -20,6 +24,13 @@ Word apply(Op op, Word a, Word b) {
     require(a.width == b.width && a.width > 0, "an operator's operands differ in width");
     const unsigned width = a.width;
     const unsigned resultWidth = isComparison(op) ? 1 : width;
+    // Units are written for any width and count, so many of their gates are trivial.
+    if (width <= 64 && (op == Op::Or || op == Op::Shl || op == Op::ShrU) && b.signal == zeroSignal)
+        return a;
+    if (width <= 64 && op == Op::Or && a.signal == zeroSignal)
+        return b;
+    if (width == 1 && op == Op::And && (a.signal == oneSignal || b.signal == oneSignal))
+        return a.signal == oneSignal ? b : a;
     if (width <= 64)
         return node(op, a, b.signal, zeroSignal, resultWidth);
     if (op == Op::And || op == Op::Or || op == Op::Xor)
@@ -73,6 +84,8 @@ Word resizeSigned(Word word, unsigned width) {
 
 Bit decide(Word bit) {
     require(bit.width == 1, "only one bit can be decided");
+    if (bit.builder->draft().nodes[bit.signal].control)
+        return {bit.builder, bit.signal};
     return {bit.builder, node(Op::Decide, bit, zeroSignal, zeroSignal, 1).signal};
 }
 

@@ -15,7 +15,7 @@ bool commutes(Op op) {
 } // namespace
 
 Simplifier::Simplifier(Netlist& netlist, size_t expectedNodes)
-    : netlist_(netlist), table_(expectedNodes) {
+    : netlist_(netlist), table_(expectedNodes / 4) {
     netlist.nodes.reserve(expectedNodes);
     add(Node::constant(0));
     add(Node::constant(1));
@@ -43,6 +43,12 @@ Signal Simplifier::add(Node node) {
     node.control |= node.op == Op::Decide;
 
     const auto fresh = static_cast<Signal>(nodes.size());
+    // Gates of control are most of a netlist, are rarely equal, and vanish in replay. Looking each
+    // up would take longer than evaluating the few that could be shared.
+    if (node.control && isOperator(node.op) && !isComparison(node.op)) {
+        nodes.push_back(node);
+        return fresh;
+    }
     const uint64_t hash = scramble(node.value() + (uint64_t{fields[2]} << 8 | uint64_t(node.op)) *
                                                       0x9E3779B97F4A7C15);
     const Signal signal = table_.intern(hash, fresh, [&](Signal s) { return nodes[s] == node; });

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "logic/loops.h"
+#include "support/limits.h"
 #include "support/text.h"
 #include "units/wavering.h"
 
@@ -45,6 +46,7 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
                    bool withInsight)
     : circuit_(circuit),
       insight_(withInsight ? std::make_unique<Insight>(circuit.units.size()) : nullptr) {
+    logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {
         const Link& link = links_[links_.add(Link::make(logic_, channel.type.width()))];
         kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
