@@ -2,9 +2,11 @@ cmake_minimum_required(VERSION 3.22)
 project(sluice VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A cycle-accurate simulator of dataflow circuits in handshake IR")
 
-option(SLUICE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_TESTS "Build the tests, which need the program" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_NATIVE "Compile hot paths to native code, if asmjit is found" ON)
 option(SLUICE_WERROR "Treat warnings as errors" OFF)
+option(SLUICE_FUZZ "Link the fuzz targets with libFuzzer; the preset fuzz sets it" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,10 +21,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
 
 find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(spdlog CONFIG REQUIRED)
 
 # Compiles the files of each folder as one. Most of the time goes into library headers, for the
 # compiler and for clang-tidy alike, so this is several times faster. Names that are private to a
@@ -38,9 +38,14 @@ function(sluice_build_by_folder target)
 endfunction()
 
 add_subdirectory(src)
-add_subdirectory(models)
-add_subdirectory(bench)
-if(SLUICE_TESTS)
+if(SLUICE_PROGRAM)
+    add_subdirectory(models)
+    add_subdirectory(bench)
+endif()
+if(SLUICE_PROGRAM AND SLUICE_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+    include(scripts/package.cmake)
 endif()

@@ -8,7 +8,7 @@ target_compile_options(sluice-models PRIVATE -fno-strict-aliasing)
 # dispatch.h says why the library must not be loaded. Only debug builds call into it.
 target_link_options(sluice-models INTERFACE LINKER:--as-needed)
 target_compile_definitions(sluice-models PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-target_link_libraries(sluice-models PUBLIC sluice-core PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
+target_link_libraries(sluice-models PUBLIC sluice sluice-internals PRIVATE hwy::hwy)
 
 # Highway includes a vector kernel's file once for each instruction set, so those stay apart.
 list(FILTER sources EXCLUDE REGEX "/vector.cpp$")

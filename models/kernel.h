@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "io/given.h"
+#include "io/values/given.h"
 
 namespace sluice::models {
 

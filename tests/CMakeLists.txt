@@ -1,10 +1,23 @@
+add_library(sluice-fuzz-targets OBJECT fuzz/targets.cpp fuzz/libfuzzer.cpp)
+target_link_libraries(sluice-fuzz-targets PUBLIC sluice sluice-internals)
+sluice_build_by_folder(sluice-fuzz-targets)
+if(SLUICE_FUZZ)
+    add_executable(sluice-fuzz)
+    target_link_libraries(sluice-fuzz PRIVATE sluice-fuzz-targets -fsanitize=fuzzer)
+endif()
+
 find_package(Catch2 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(sluice-tests runner/main.cpp ${unit_sources})
-target_link_libraries(sluice-tests PRIVATE sluice-models Catch2::Catch2)
+target_link_libraries(sluice-tests PRIVATE sluice-fuzz-targets sluice-models Catch2::Catch2 Threads::Threads)
+target_compile_definitions(sluice-tests PRIVATE SLUICE_ROOT="${PROJECT_SOURCE_DIR}")
 target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
 sluice_build_by_folder(sluice-tests)
 add_test(NAME unit COMMAND sluice-tests)
+
+add_executable(sluice-example ${PROJECT_SOURCE_DIR}/examples/library/watch.cpp)
+target_link_libraries(sluice-example PRIVATE sluice::sluice)
 
 # Each file of tests/cli runs the program as a user does. A file that skips all its tests, because
 # it reads the shared corpus and that is absent, is reported as skipped.
@@ -15,6 +28,7 @@ foreach(file ${cli_tests})
     string(REPLACE "test_" "" name ${name})
     add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${file})
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "SLUICE=$<TARGET_FILE:sluice-cli>;PYTHONDONTWRITEBYTECODE=1"
+        ENVIRONMENT "SLUICE=$<TARGET_FILE:sluice-cli>;PYTHONDONTWRITEBYTECODE=1;CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}"
         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
+set_tests_properties(packages PROPERTIES COST 100) # it builds the library again, so it goes first

@@ -47,12 +47,4 @@ UnitId accessBehind(const Circuit& circuit, ChannelId channel) {
     return {};
 }
 
-uint64_t wordsIn(std::span<const int64_t> shape) {
-    uint64_t words = 1;
-    for (const int64_t size : shape)
-        if (__builtin_mul_overflow(words, static_cast<uint64_t>(size), &words))
-            return UINT64_MAX;
-    return words;
-}
-
 } // namespace sluice

@@ -6,6 +6,7 @@
 
 #include "support/bits.h"
 #include "support/id.h"
+#include "support/shape.h"
 #include "support/source.h"
 #include "support/type.h"
 
@@ -178,8 +179,5 @@ struct Circuit {
 
 /// The load or store that a channel into a memory comes from, behind any units of one input.
 UnitId accessBehind(const Circuit& circuit, ChannelId channel);
-
-/// The number of words in an array of static shape, up to the largest number.
-uint64_t wordsIn(std::span<const int64_t> shape);
 
 } // namespace sluice

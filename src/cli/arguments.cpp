@@ -4,29 +4,14 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/manual.h"
 #include "support/text.h"
 
 namespace sluice::cli {
 namespace {
 
-std::vector<OwnOption> optionsOf(const Command& command) {
-    std::vector<OwnOption> options = command.options;
-    const bool runs = command.takes == Command::Takes::RunOptions;
-    if (runs)
-        options.push_back(
-            {"case", "FILE", "Inputs, options and expectations; the command line overrides it"});
-    for (const io::Option& option : io::options())
-        if (runs || (command.takes == Command::Takes::CircuitOptions &&
-                     option.group == io::Option::Group::Circuit))
-            options.push_back({option.name, option.value, option.help});
-    options.push_back({"json", "", "Print one JSON object, and nothing else, on standard output"});
-    options.push_back({"verbose", "", "Also log what is done and how long it takes", "v"});
-    options.push_back({"quiet", "", "Log only errors", "q"});
-    return options;
-}
-
 void declare(CLI::App& app, const Command& command, Invocation& invocation) {
-    for (const OwnOption& option : optionsOf(command)) {
+    for (const OwnOption& option : command.allOptions()) {
         const std::string name(option.name);
         const std::string spellings =
             (option.letter.empty() ? "" : fmt::format("-{},", option.letter)) + "--" + name;
@@ -56,7 +41,7 @@ void takeWords(const Command& command, const std::vector<std::string>& extras,
             onlyWords = true;
         } else if (word.starts_with("--") && !onlyWords) {
             std::vector<std::string> names;
-            for (const OwnOption& option : optionsOf(command))
+            for (const OwnOption& option : command.allOptions())
                 names.push_back(fmt::format("--{}", option.name));
             const std::string name = word.substr(0, word.find('='));
             fail({}, "'{}' has no option {}; {}", command.name, name, suggest(name, names));
@@ -77,6 +62,14 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
     CLI::App app("A cycle-accurate simulator of dataflow circuits in handshake IR", "sluice");
     app.set_version_flag("--version", "sluice " SLUICE_VERSION);
     app.require_subcommand(1);
+    app.add_flag("--man")->description("Print the manual page, for man -l -");
+    if (arguments == std::vector<std::string>{"--man"}) {
+        help = manualPage(commands, app.get_description());
+        return nullptr;
+    }
+    for (std::string& argument : arguments)
+        if (argument.starts_with("-top-level-function")) // as LLVM's tools let it be written
+            argument.insert(0, "-");
     const auto word =
         std::ranges::find_if(arguments, [](const auto& w) { return !w.starts_with('-'); });
     const Command* chosen = nullptr;

@@ -43,7 +43,7 @@ void check(const Invocation& invocation, Reply& reply) {
             reply.status = error.status();
     }
     if (const auto file = invocation.option("dot"); file && errors.empty())
-        writeFile(*file, graphs);
+        writeFile(besides(*source, *file), graphs);
     if (errors.empty() && reply.text.empty())
         reply.text = "only external functions\n";
     reply.json = {{"dialect", dialect}, {"units", units}, {"channels", channels}};

@@ -7,9 +7,10 @@
 
 #include "cli/terminal.h"
 #include "io/case_file.h"
+#include "io/output_files.h"
 #include "io/project.h"
+#include "io/saved_case.h"
 #include "io/stimulus.h"
-#include "io/value_files.h"
 #include "io/vcd.h"
 #include "support/text.h"
 
@@ -21,8 +22,8 @@ std::filesystem::path circuitFile(const Invocation& invocation) {
         return invocation.words[0];
     if (!isatty(STDIN_FILENO))
         return "-";
-    if (const auto caseFile = invocation.option("case"))
-        return io::circuitOfCase(*caseFile);
+    if (const auto circuit = io::circuitOfCase(invocation.option("case").value_or("")))
+        return *circuit;
     fail({}, "give a circuit file, or pipe one in");
 }
 
@@ -75,6 +76,12 @@ io::Settings settingsOf(const Invocation& invocation) {
     return settings;
 }
 
+std::filesystem::path besides(const Source& circuit, const std::filesystem::path& path) {
+    if (std::error_code error; equivalent(path, circuit.name(), error))
+        fail({}, "writing {} would overwrite the circuit", path.string());
+    return path;
+}
+
 Job::Job(const Invocation& invocation, Reply& reply)
     : settings(settingsOf(invocation)), wantsJson(invocation.json()) {
     const Stopwatch loading;
@@ -83,7 +90,6 @@ Job::Job(const Invocation& invocation, Reply& reply)
     spdlog::debug("loaded @{} ({}) in {:.2f} ms: {}, {}", circuit.name, circuit.dialect,
                   loading.seconds() * 1e3, counted(circuit.units.size(), "unit"),
                   counted(circuit.channels.size(), "channel"));
-
     bind(std::move(remarks), reply);
 }
 
@@ -97,19 +103,17 @@ void Job::bind(std::vector<Diagnostic> remarks, Reply& reply) {
     reply.say(remarks);
 }
 
-std::filesystem::path Job::outputPath(const std::filesystem::path& path) const {
-    if (std::error_code error; equivalent(path, circuit.source->name(), error))
-        fail({}, "writing {} would overwrite the circuit", path.string());
-    return path;
-}
-
 io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
     const io::Comparison comparison(circuit, settings.expect);
     const io::OutputFiles outputs(circuit, settings);
+    for (const auto& output : settings.outputs)
+        besides(*circuit.source, output.value);
+    OutputGroup files;
     std::optional<io::VcdWriter> waveform;
     const io::WaveformSettings& wanted = settings.waveform;
     if (wanted.file) {
-        watchers.push_back(&waveform.emplace(circuit, outputPath(*wanted.file), wanted));
+        watchers.push_back(
+            &waveform.emplace(circuit, files.add(besides(*circuit.source, *wanted.file)), wanted));
     } else if (wanted != io::WaveformSettings()) {
         fail({}, "--vcd-channels and --vcd-cycles need --vcd FILE");
     }
@@ -140,17 +144,36 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
         if (wanted.firstCycle >= cycles && wanted.firstCycle > 0)
             reply.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
                                 wanted.firstCycle));
-        waveform->commit(cycles + circuit.leadIn);
+        waveform->end(cycles + circuit.leadIn);
     }
     if (reply.status == Status::Finished)
-        outputs.write(report);
+        outputs.write(report, files);
     else if (!settings.outputs.empty())
         reply.say(noteAt({}, "the run did not finish, so --out wrote nothing"));
+    if (settings.savedCase)
+        saveCase(report, files, reply);
+    files.commit();
     if (wantsJson)
         reply.json = toJson(report);
     else
-        reply.text = summarise(report);
+        reply.text = settings.runner ? answerAsRunner(report) : summarise(report);
     return report;
+}
+
+void Job::saveCase(const io::Report& report, OutputGroup& files, Reply& reply) const {
+    const std::filesystem::path path = besides(*circuit.source, *settings.savedCase);
+    if (reply.status == Status::Interrupted)
+        return;
+    if ((reply.status != Status::Finished || reply.failed) && is_regular_file(path)) {
+        reply.say(warningAt({},
+                            "the run failed, so {} stays as it is; remove it to record this run",
+                            path.string()));
+        return;
+    }
+    files.add(path).write(writeCase(report, settings));
+    if (!io::circuitOfCase(path))
+        reply.say(noteAt({}, "'sluice test' finds a case only beside its circuit, as X.json or "
+                             "X.LABEL.json for X.mlir"));
 }
 
 } // namespace sluice::cli

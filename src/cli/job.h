@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "support/files.h"
 
 namespace sluice::cli {
 
@@ -8,6 +9,9 @@ namespace sluice::cli {
 io::Settings applyOptions(const Invocation& invocation, io::Settings settings);
 /// The settings of a case file, if there is one, and then those of the command line.
 io::Settings settingsOf(const Invocation& invocation);
+
+/// The path of an output, unless it is the circuit's own file.
+std::filesystem::path besides(const Source& circuit, const std::filesystem::path& path);
 
 /// The circuit and the inputs that a command line names. It is what every command that runs a
 /// circuit starts from.
@@ -21,9 +25,6 @@ struct Job {
     /// Runs it once, with its waveform, and fills the reply's status, text and JSON.
     io::Report run(Reply& reply, std::vector<Watcher*> watchers = {}) const;
 
-    /// `path`, unless it is the circuit's own file.
-    std::filesystem::path outputPath(const std::filesystem::path& path) const;
-
     io::Settings settings;
     Circuit circuit;
     Stimulus stimulus;
@@ -31,6 +32,7 @@ struct Job {
 
 private:
     void bind(std::vector<Diagnostic> remarks, Reply& reply);
+    void saveCase(const io::Report& report, OutputGroup& files, Reply& reply) const;
 };
 
 } // namespace sluice::cli

@@ -13,30 +13,9 @@ namespace sluice::cli {
 namespace {
 
 int exitStatus(const Reply& reply) {
-    constexpr std::array codes{0, 2, 3, 4, 5, 6, 70, 130};
     return reply.status == Status::Finished && reply.failed
                ? 1
-               : codes.at(static_cast<size_t>(reply.status));
-}
-
-/// Runs `step`, and turns whatever it throws into the reply's status and a diagnostic.
-template <class Step>
-void guarded(Reply& reply, Step step) {
-    try {
-        step();
-    } catch (const Error& error) {
-        reply.status = interrupted() ? Status::Interrupted : error.status();
-        reply.say(error.diagnostic());
-    } catch (const std::bad_alloc&) {
-        reply.status = Status::Error;
-        reply.say(errorAt({}, "there is not enough memory for this input"));
-    } catch (const std::filesystem::filesystem_error& error) {
-        reply.status = Status::Error;
-        reply.say(errorAt({}, "{}: {}", error.path1().string(), error.code().message()));
-    } catch (const std::exception& error) {
-        reply.status = Status::Internal;
-        reply.say(errorAt({}, "this is a bug in sluice: {}", error.what()));
-    }
+               : std::ranges::find(exits, reply.status, &Exit::status)->code;
 }
 
 int run(const std::vector<std::string>& arguments) {
@@ -54,10 +33,10 @@ int run(const std::vector<std::string>& arguments) {
     Reply reply;
     // Bad usage must be answered in JSON too, so this cannot wait for the parser.
     bool json = std::ranges::count(arguments, "--json") > 0;
-    guarded(reply, [&] {
+    reply.guard([&] {
         const std::vector commands{simulateCommand(), checkCommand(), profileCommand(),
-                                   sizeCommand(),     benchCommand(), kernelCommand(),
-                                   modelCommand()};
+                                   sizeCommand(),     testCommand(),  benchCommand(),
+                                   kernelCommand(),   modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
         json = invocation.json();
@@ -67,7 +46,7 @@ int run(const std::vector<std::string>& arguments) {
         if (command)
             command->run(invocation, reply);
     });
-    guarded(reply, [&] {
+    reply.guard([&] {
         if (json) {
             io::Json object{{"version", uint64_t{1}}, {"status", nameOf(reply.status)}};
             object.merge(reply.json);

@@ -30,13 +30,10 @@ void model(const Invocation& invocation, Reply& reply) {
     const std::string casePath = std::filesystem::path(*path).replace_extension(".json");
     if (casePath == *path)
         fail({}, "{} is where the case goes; end the circuit's name in .mlir", casePath);
-    OutputFile circuitFile(*path);
-    OutputFile caseFile(casePath);
-    circuitFile.write(problem.circuit()->text());
-    caseFile.write(caseOf(problem));
-    caseFile.close();
-    circuitFile.commit();
-    caseFile.commit();
+    OutputGroup files;
+    files.add(*path).write(problem.circuit()->text());
+    files.add(casePath).write(caseOf(problem));
+    files.commit();
     reply.text = fmt::format("wrote {} and {}\n", *path, casePath);
     reply.json = {{"circuit", *path}, {"case", casePath}};
 }

@@ -9,7 +9,7 @@ void profile(const Invocation& invocation, Reply& reply) {
     const Job job(invocation, reply);
     std::optional<OutputFile> page;
     if (const auto path = invocation.option("html"))
-        page.emplace(job.outputPath(*path));
+        page.emplace(besides(*job.circuit.source, *path));
     analysis::Profiler profiler;
     const io::Report report = job.run(reply, {&profiler});
     if (reply.status == Status::Interrupted)

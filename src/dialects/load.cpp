@@ -7,6 +7,7 @@
 #include "circuit/reach.h"
 #include "dialects/circt/dialect.h"
 #include "dialects/dynamatic/dialect.h"
+#include "dialects/foreign.h"
 #include "dialects/lowering.h"
 #include "ir/attribute.h"
 #include "support/text.h"
@@ -29,16 +30,25 @@ const Dialect& dialectNamed(std::string_view name) {
 /// The parts that `--part` leaves. One with nothing but comments does not count, unless it is
 /// named.
 std::vector<ir::Span> partsOf(const Source& source, const BuildOptions& options) {
+    rejectBinary(source);
     std::vector<ir::Span> parts = ir::splitParts(source);
     if (options.part && *options.part > parts.size())
         fail({}, "there is no part {}: {} has {}", *options.part, source.name(),
              counted(parts.size(), "part"));
     if (options.part)
         return {parts[*options.part - 1]};
-    std::erase_if(parts, [](ir::Span part) { return ir::Cursor(part).at(ir::TokenKind::End); });
+    std::erase_if(parts, [](ir::Span part) { return ir::Lexer(part).atEnd(); });
     if (parts.empty())
         fail({&source, 0}, "there is no 'handshake.func' here: the file is empty");
     return parts;
+}
+
+const Dialect& dialectOf(ir::Span part, const BuildOptions& options) {
+    if (!mentionsHandshake(part))
+        rejectForeign(part, part.location());
+    if (options.dialect)
+        return dialectNamed(*options.dialect);
+    return dynamatic::recognises(part) ? dynamatic::dialect() : circt::today();
 }
 
 /// Dynamatic's research branches add ops, and change the syntax of others. Their files are refused
@@ -68,10 +78,7 @@ class Part {
 public:
     Part(std::shared_ptr<const Source> source, ir::Span span, const BuildOptions& options)
         : source_(std::move(source)), span_(span), options_(options),
-          dialect_(options.dialect               ? &dialectNamed(*options.dialect)
-                   : dynamatic::recognises(span) ? &dynamatic::dialect()
-                                                 : &circt::today()),
-          module_(parse(span, *dialect_)), functions_(module_),
+          dialect_(&dialectOf(span, options)), module_(parse(span, *dialect_)), functions_(module_),
           instantiated_(functions_.all().size()) {
         if (!options.dialect && dialect_ == &circt::today() && circt::isLegacy(functions_))
             dialect_ = &circt::legacy();
@@ -106,8 +113,7 @@ public:
         if (!functions_.all().empty())
             return;
         const auto& foreign = functions_.foreign();
-        fail(foreign.empty() ? span_.location() : foreign[0]->location,
-             "there is no 'handshake.func' here, so this is not handshake IR");
+        rejectForeign(span_, foreign.empty() ? span_.location() : foreign[0]->location);
     }
 
     uint32_t chooseTop() const {

@@ -120,11 +120,13 @@ void applyCase(Settings& settings, const std::shared_ptr<const Source>& source) 
     }
 }
 
-std::filesystem::path circuitOfCase(const std::filesystem::path& caseFile) {
-    std::filesystem::path circuit = caseFile;
-    if (!exists(circuit.replace_extension(".mlir")))
-        circuit.replace_extension().replace_extension(".mlir");
-    return circuit;
+std::optional<std::filesystem::path> circuitOfCase(const std::filesystem::path& caseFile) {
+    for (std::filesystem::path stem = caseFile; stem.has_extension();) {
+        std::filesystem::path circuit = stem.replace_extension();
+        if (std::error_code error; is_regular_file(circuit += ".mlir", error))
+            return circuit;
+    }
+    return {};
 }
 
 } // namespace sluice::io

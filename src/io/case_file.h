@@ -7,7 +7,7 @@ namespace sluice::io {
 /// Adds the options, inputs and expectations of a case file.
 void applyCase(Settings& settings, const std::shared_ptr<const Source>& source);
 
-/// `X.mlir` for `X.json` and `X.LABEL.json`.
-std::filesystem::path circuitOfCase(const std::filesystem::path& caseFile);
+/// `X.mlir` for `X.json` and `X.LABEL.json`, if there is one.
+std::optional<std::filesystem::path> circuitOfCase(const std::filesystem::path& caseFile);
 
 } // namespace sluice::io

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include <fmt/ranges.h>
 
@@ -50,16 +49,9 @@ std::vector<ChannelId> findChannels(const Circuit& circuit, const Expectation& e
     std::vector<ChannelId> channels;
     if (expect.transfers.empty())
         return channels;
-    std::unordered_map<std::string, ChannelId> byName;
-    std::vector<std::string> names;
-    for (const ChannelAlias& alias : circuit.channelNames())
-        byName[names.emplace_back(circuit.nameOf(alias))] = alias.channel;
-    for (const auto& [name, expected, origin] : expect.transfers) {
-        const auto found = byName.find(name);
-        if (found == byName.end())
-            fail(origin, "@{} has no channel '{}'; {}", circuit.name, name, suggest(name, names));
-        channels.push_back(found->second);
-    }
+    const ChannelIndex index(circuit);
+    for (const auto& [name, expected, origin] : expect.transfers)
+        channels.push_back(index.require(name, origin));
     return channels;
 }
 
@@ -68,7 +60,7 @@ std::vector<ChannelId> findChannels(const Circuit& circuit, const Expectation& e
 Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
     : circuit_(circuit), expect_(expect), channels_(findChannels(circuit, expect)) {
     const auto tokensOf = [](const std::string& name, const Type& type, const Given& given) {
-        return Tokens{name, type, given.tokens(type, name), given.items.size()};
+        return Tokens{name, type, given.tokens(type, name), given.size()};
     };
     if (expect.results) {
         const size_t count = std::ranges::count_if(circuit.results, &Port::carriesData);
@@ -84,10 +76,7 @@ Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
         if (const auto index = findPort(circuit.results, name))
             results_.emplace_back(*index, tokensOf(name, circuit.results[*index].type, given));
     for (const auto& [name, given] : expect.memories) {
-        const MemoryId id = findMemory(circuit, name);
-        if (!id)
-            fail(given.origin, "@{} has no memory '{}'; {}", circuit.name, name,
-                 suggest(name, memoryNames(circuit)));
+        const MemoryId id = requireMemory(circuit, name, given.origin);
         memories_.emplace_back(id, tokensOf(name, circuit.memories[id].type.element(), given));
     }
 }
@@ -129,6 +118,13 @@ Verdict Comparison::judge(const Outcome& outcome) const {
                              fmt::format("{}", actual)});
     }
     return verdict;
+}
+
+std::string describeDifferences(const Verdict& verdict, std::string_view indent) {
+    std::string text;
+    for (const auto& [what, expected, actual] : verdict.mismatches)
+        text += fmt::format("{}{}: {}, expected {}\n", indent, what, actual, expected);
+    return text;
 }
 
 std::array<int64_t, 3> countFirstLast(const Circuit& circuit, const Tally& tally) {

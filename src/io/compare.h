@@ -45,6 +45,9 @@ private:
     std::vector<ChannelId> channels_;
 };
 
+/// A line for each mismatch.
+std::string describeDifferences(const Verdict& verdict, std::string_view indent = "");
+
 /// A tally as reports give it: count, first cycle and last cycle, or three zeros.
 std::array<int64_t, 3> countFirstLast(const Circuit& circuit, const Tally& tally);
 

@@ -35,17 +35,6 @@ std::string_view shapeOf(UnitKind kind) {
 
 } // namespace
 
-std::string escapeMarkup(std::string_view text) {
-    std::string escaped;
-    for (const char c : text) {
-        if (std::string_view("<>&\"'").find(c) != std::string_view::npos)
-            escaped += fmt::format("&#{};", static_cast<int>(c));
-        else
-            escaped += static_cast<unsigned char>(c) < ' ' && c != '\t' ? ' ' : c;
-    }
-    return escaped;
-}
-
 std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, const Marks& marks) {
     const std::set<UnitId> inside(units.begin(), units.end());
     std::set<UnitId> drawn = inside;

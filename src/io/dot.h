@@ -18,7 +18,4 @@ std::string writeDot(const Circuit& circuit, std::span<const UnitId> units,
 /// Lays graphs out with Graphviz's `dot`. Gives an `<svg>` element for each, or none if it fails.
 std::vector<std::string> layOut(const std::vector<std::string>& graphs);
 
-/// Text as it must be written in HTML or SVG.
-std::string escapeMarkup(std::string_view text);
-
 } // namespace sluice::io

@@ -17,8 +17,7 @@ void append(Value& object, std::string key, Value value) {
 
 Value tokenValue(LimbSpan token, const Type& type) {
     if (type.isIntegral() && type.limbs() == 1)
-        return type.width() == 1 ? static_cast<int64_t>(token[0])
-                                 : signedValue(token[0], type.width());
+        return integerValue(token[0], type.width());
     std::string text = formatLiteral(token, type);
     if (type.is(Type::Kind::Float) && std::isfinite(realValue(token[0], type.width())))
         return toNumber<double>(text).value_or(0); // so that an f32 keeps its own short decimal

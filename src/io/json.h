@@ -22,6 +22,8 @@ public:
     Json(std::initializer_list<std::pair<std::string_view, Json>> members);
     explicit Json(nlohmann::ordered_json value);
 
+    const nlohmann::ordered_json& value() const { return *value_; }
+
     /// Adds the members of another object.
     void merge(const Json& other);
     /// The object with none but these members.

@@ -55,6 +55,7 @@ void JsonValue::unknownKey(const std::vector<std::string>& known) const {
 }
 
 json parseJson(const Source& source) {
+    requireText(source);
     // What reads the document recurses, so its depth is checked first.
     unsigned depth = 0;
     bool quoted = false;

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/given.h"
+#include "io/values/given.h"
 
 namespace sluice::io {
 

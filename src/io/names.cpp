@@ -1,7 +1,5 @@
 #include "io/names.h"
 
-#include <fmt/ranges.h>
-
 #include "support/text.h"
 
 namespace sluice::io {
@@ -27,6 +25,26 @@ MemoryId findMemory(const Circuit& circuit, std::string_view name) {
     return argument ? circuit.arguments[*argument].memory : MemoryId{};
 }
 
+MemoryId requireMemory(const Circuit& circuit, std::string_view name, Location where) {
+    const MemoryId memory = findMemory(circuit, name);
+    if (!memory)
+        fail(where, "@{} has no memory '{}'; {}", circuit.name, name,
+             suggest(name, memoryNames(circuit)));
+    return memory;
+}
+
+ChannelIndex::ChannelIndex(const Circuit& circuit) : circuit_(circuit) {
+    for (const ChannelAlias& alias : circuit.channelNames())
+        byName_[names_.emplace_back(circuit.nameOf(alias))] = alias.channel;
+}
+
+ChannelId ChannelIndex::require(const std::string& name, Location where) const {
+    const auto found = byName_.find(name);
+    if (found == byName_.end())
+        fail(where, "@{} has no channel '{}'; {}", circuit_.name, name, suggest(name, names_));
+    return found->second;
+}
+
 std::vector<std::string> portNames(std::span<const Port> ports) {
     std::vector<std::string> names;
     for (const Port& port : ports)
@@ -40,11 +58,6 @@ std::vector<std::string> memoryNames(const Circuit& circuit) {
     for (const Memory& memory : circuit.memories)
         names.push_back(circuit.nameOf(memory));
     return names;
-}
-
-std::string describeArray(std::span<const int64_t> shape, const Type& element) {
-    return fmt::format("{} {}", shape.empty() ? "1" : fmt::format("{}", fmt::join(shape, "x")),
-                       element.spelling());
 }
 
 } // namespace sluice::io

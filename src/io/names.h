@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "circuit/circuit.h"
 
@@ -12,10 +13,25 @@ std::optional<size_t> findPort(std::span<const Port> ports, std::string_view nam
 /// An internal memory by its name, or an array argument by any of its.
 MemoryId findMemory(const Circuit& circuit, std::string_view name);
 
+/// Like `findMemory`, but it stops with the nearest name if there is none.
+MemoryId requireMemory(const Circuit& circuit, std::string_view name, Location where);
+
+/// Finds channels by name.
+class ChannelIndex {
+public:
+    explicit ChannelIndex(const Circuit& circuit);
+
+    const std::vector<std::string>& names() const { return names_; }
+    /// Stops with the nearest name if there is none.
+    ChannelId require(const std::string& name, Location where) const;
+
+private:
+    const Circuit& circuit_;
+    std::vector<std::string> names_;
+    std::unordered_map<std::string, ChannelId> byName_;
+};
+
 std::vector<std::string> portNames(std::span<const Port> ports);
 std::vector<std::string> memoryNames(const Circuit& circuit);
-
-/// "4x6x3 f32"
-std::string describeArray(std::span<const int64_t> shape, const Type& element);
 
 } // namespace sluice::io

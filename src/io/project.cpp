@@ -4,7 +4,7 @@
 
 #include "dialects/load.h"
 #include "io/names.h"
-#include "io/value_files.h"
+#include "io/values/dat.h"
 #include "support/files.h"
 
 namespace sluice::io {
@@ -49,7 +49,7 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
     const fs::path outputs = nested ? sim / "C_OUT" : sim;
     const auto expect = [&](const Port& port, bool matters, std::vector<Named>& into) {
         if (const fs::path file = outputs / ("output_" + port.name + ".dat"); exists(file))
-            into.push_back({port.name, readValues(file)});
+            into.push_back({port.name, readDat(readSource(file))});
         else if (matters && nested)
             noVectors(file);
         else if (matters)
@@ -62,7 +62,8 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
         if (port.type.is(Type::Kind::None))
             continue;
         if (const fs::path file = inputs / ("input_" + port.name + ".dat"); exists(file))
-            settings.caseInputs.insert(settings.caseInputs.begin(), {port.name, readValues(file)});
+            settings.caseInputs.insert(settings.caseInputs.begin(),
+                                       {port.name, readDat(readSource(file))});
         else if (!hasValue(circuit, settings, i))
             noVectors(file);
     }
@@ -96,7 +97,7 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
     const auto source = readSource(*file);
     Circuit circuit = dialects::loadCircuit(source, settings.build);
     if (folder && !settings.build.verilog && builtAsVerilog(path / "hdl", circuit.name)) {
-        settings.build.verilog = true;
+        applyOption(settings, {"hdl", "verilog", {}});
         circuit = dialects::loadCircuit(source, settings.build);
     }
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());

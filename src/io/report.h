@@ -22,6 +22,9 @@ struct Report {
 /// The short summary for a person.
 std::string summarise(const Report& report);
 
+/// Each result and then each array argument, as `handshake-runner` prints them.
+std::string answerAsRunner(const Report& report);
+
 /// The first few lines of some tokens, of which the first has `indent` columns in use.
 std::string preview(LimbSpan values, const Type& type, size_t indent);
 

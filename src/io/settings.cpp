@@ -6,7 +6,7 @@
 
 #include "dialects/dialect.h"
 #include "dialects/load.h"
-#include "io/value_files.h"
+#include "io/values/formats.h"
 #include "support/limits.h"
 #include "support/text.h"
 #include "units/arithmetic.h"
@@ -62,7 +62,6 @@ std::filesystem::path path(V value) {
 
 void setInput(S s, V v) {
     auto [name, value] = assignment(v, "NAME=VALUE");
-
     (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), readGiven(value)});
 }
 
@@ -131,13 +130,21 @@ void setTop(S s, V v) {
     s.build.top = v.text;
 }
 
+void setRunner(S s, V v) {
+    s.runner = flag(v);
+    if (s.runner)
+        applyOption(s, {"buffer-all", "true", v.origin});
+}
+
 void setEngine(S s, V v) {
     s.tuning.top =
         choice(v, {"auto", "event"}) == "event" ? engine::Tier::Events : engine::Tuning().top;
 }
 
 constexpr auto ofCircuit = Option::Group::Circuit;
+constexpr auto ofTestbench = Option::Group::Testbench;
 constexpr auto ofRun = Option::Group::Run;
+constexpr auto ofOutput = Option::Group::Output;
 
 constexpr Option table[] = {
     {"top", "NAME", ofCircuit,
@@ -167,26 +174,30 @@ constexpr Option table[] = {
      "An argument or memory: a literal, a list, @FILE or random[:LO..HI]", setInput},
     {"vectors", "DIR", ofRun, "Inputs and expectations from a Dynamatic sim folder",
      [](S s, V v) { s.vectors = path(v); }},
-    {"out", "NAME=FILE", ofRun, "Write a result or a memory, in the format of the file's extension",
-     setOutput},
+    {"out", "NAME=FILE", ofOutput,
+     "Write a result or a memory, in the format of the file's extension", setOutput},
     {"random", "", ofRun, "Random values for every input that has none",
      [](S s, V v) { s.random = flag(v); }},
     {"seed", "N", ofRun, "The seed of random values; by default 1",
      [](S s, V v) { s.seed = number(v); }},
-    {"tokens", "PORT=N", ofRun,
+    {"tokens", "PORT=N", ofTestbench,
      "How many tokens an output must deliver, or a control argument offers", setTokens},
-    {"stall", "PORT=BITS", ofRun,
+    {"stall", "PORT=BITS", ofTestbench,
      "A repeating pattern, such as 110, of the cycles in which a port may act", setStall},
-    {"max-cycles", "N", ofRun, "Stop after N cycles", [](S s, V v) { s.maxCycles = number(v); }},
+    {"max-cycles", "N", ofTestbench, "Stop after N cycles",
+     [](S s, V v) { s.maxCycles = number(v); }},
     {"engine", "auto|event", ofRun, "With event, nothing is replayed. The outcome is the same",
      setEngine},
     {"transfers", "", ofRun, "Also give each channel's transfers",
      [](S s, V v) { s.transfers = flag(v); }},
     {"races", "", ofRun, "Look for memory races", [](S s, V v) { s.races = flag(v); }},
-    {"vcd", "FILE", ofRun, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
-    {"vcd-channels", "PATTERN,...", ofRun, "Only these channels, as in %12#0,stage.0/*",
+    {"runner", "", ofOutput, "Act as CIRCT's handshake-runner; it implies --buffer-all", setRunner},
+    {"save-case", "FILE", ofOutput, "Record the inputs and the outcome as a case file",
+     [](S s, V v) { s.savedCase = path(v); }},
+    {"vcd", "FILE", ofOutput, "Write the waveform", [](S s, V v) { s.waveform.file = path(v); }},
+    {"vcd-channels", "PATTERN,...", ofOutput, "Only these channels, as in %12#0,stage.0/*",
      setChannels},
-    {"vcd-cycles", "FIRST..LAST", ofRun, "Only these cycles", setWindow},
+    {"vcd-cycles", "FIRST..LAST", ofOutput, "Only these cycles", setWindow},
 };
 
 } // namespace
@@ -213,6 +224,8 @@ void applyOption(Settings& settings, const OptionValue& value) {
              suggest(value.option, names));
     }
     option->apply(settings, value);
+    if (option->group == ofCircuit || option->group == ofTestbench)
+        settings.shaping.emplace_back(value.option, value.text);
 }
 
 } // namespace sluice::io

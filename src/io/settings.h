@@ -5,7 +5,7 @@
 
 #include "dialects/options.h"
 #include "engine/engine.h"
-#include "io/given.h"
+#include "io/values/given.h"
 
 namespace sluice::io {
 
@@ -26,6 +26,10 @@ struct Expectation {
     std::vector<Named> outputs; ///< results by name
     /// The absolute error that an f32 and an f64 may have.
     std::optional<std::array<double, 2>> tolerance;
+
+    bool checksAnything() const {
+        return status || cycles || results || !memories.empty() || !transfers.empty();
+    }
 };
 
 template <class Value>
@@ -63,6 +67,10 @@ struct Settings {
     bool races = false;
     WaveformSettings waveform;
     Expectation expect;
+    bool runner = false;
+    std::optional<std::filesystem::path> savedCase;
+    /// The options that bear on the outcome, as they were given, for a saved case to repeat.
+    std::vector<std::pair<std::string, std::string>> shaping;
 };
 
 /// The value of an option, and where it stood.
@@ -74,7 +82,12 @@ struct OptionValue {
 
 /// A long option. The command line and case files both take their options from this one table.
 struct Option {
-    enum class Group { Circuit, Run };
+    enum class Group {
+        Circuit,   ///< decides which circuit a file stands for
+        Testbench, ///< decides when its ports act, and for how long
+        Run,
+        Output, ///< names a file to write, or the form of the answer
+    };
 
     std::string_view name;
     std::string_view value; ///< what help calls its value; empty for a flag

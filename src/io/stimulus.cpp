@@ -90,7 +90,11 @@ private:
         for (size_t i = 0; i < forArgument_.size() && taken < settings_.arguments.size(); ++i)
             if (!circuit_.arguments[i].type.is(Type::Kind::None))
                 assign(i, settings_.arguments[taken++]);
-        if (taken < settings_.arguments.size())
+        if (settings_.runner)
+            taken = std::ranges::count_if(circuit_.arguments, [](const Port& port) {
+                return !port.type.is(Type::Kind::None);
+            });
+        if (taken != settings_.arguments.size())
             fail({}, "@{} has {}, but {} given", circuit_.name, counted(taken, "data argument"),
                  settings_.arguments.size() == 1
                      ? "1 is"
@@ -102,7 +106,7 @@ private:
         for (size_t i = 0; i < forArgument_.size(); ++i) {
             if (forArgument_[i] && forArgument_[i]->list && circuit_.arguments[i].carriesData()) {
                 stimulus_.streams = true;
-                longest = std::max<uint64_t>(longest, forArgument_[i]->items.size());
+                longest = std::max<uint64_t>(longest, forArgument_[i]->size());
             }
         }
         return stimulus_.streams ? longest : 1;
@@ -134,7 +138,6 @@ private:
         const Given* given = forArgument_[index];
         units::PortPlan& plan = stimulus_.arguments[index];
         if (given && !used && !given->bitPatterns) // a vector is there whether it is needed or not
-
             warnings_.push_back(warningAt(port.location,
                                           "the argument {} only feeds a sink, so its "
                                           "value changes nothing",
@@ -147,8 +150,9 @@ private:
                      port.name);
             plan.values = randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name);
         } else if (given) {
-            plan.values = given->tokens(port.type, port.name);
-            plan.tokens = given->list ? given->items.size() : plan.tokens;
+            given->requireFlat(port.name);
+            plan.values = given->tokens(port.type, port.name, &warnings_);
+            plan.tokens = given->list ? given->size() : plan.tokens;
         } else {
             warnings_.push_back(warningAt(port.location,
                                           "the argument {0} ({1}) has no value, so it is "
@@ -167,20 +171,25 @@ private:
             if (!given || given->random || contents.shape.size() != 1)
                 fail(memory.location,
                      "{0} has no static size; give its words with --in {0}=V,V,...", name);
-            contents.shape = {std::ssize(given->items)};
+            given->requireFlat(name);
+            contents.shape = {static_cast<int64_t>(given->size())};
         }
 
         const uint64_t words = wordsIn(contents.shape);
         const bool isArgument = std::ranges::count(circuit_.arguments, id, &Port::memory) > 0;
         const bool isInput = memory.read && (isArgument || !memory.written) && !memory.initial;
+        contents.given = given || randomBounds(given, isInput);
         if (const auto bounds = randomBounds(given, isInput)) {
             contents.values = randomTokens(element, words, *bounds, settings_.seed, name);
         } else if (given) {
-            if (given->items.size() != words)
-                fail(given->origin, "{} is {} and so needs {}, but has {}", name,
-                     describeArray(contents.shape, element), counted(words, "value"),
-                     grouped(given->items.size()));
-            contents.values = given->tokens(element, name);
+            if (settings_.runner && !given->origin.source && given->size() < words)
+                warnings_.push_back(warningAt(
+                    memory.location,
+                    "{} is {} but has {}, so the rest is zeros, as in handshake-runner", name,
+                    describeArray(contents.shape, element), counted(given->size(), "value")));
+            else
+                given->requireShape(contents.shape, element, name);
+            contents.values = given->tokens(element, name, &warnings_);
         } else if (memory.initial) {
             while (contents.values.size() < words * element.limbs())
                 contents.values.insert(contents.values.end(), memory.initial->begin(),

@@ -117,11 +117,8 @@ std::string describeVerdict(const Verdict& verdict) {
         return verdict.checked
                    ? fmt::format("as expected ({})\n", counted(verdict.checked, "check"))
                    : "";
-    std::string text =
-        fmt::format("NOT as expected: {}\n", counted(verdict.differences, "difference"));
-    for (const auto& [what, expected, actual] : verdict.mismatches)
-        text += fmt::format("  {}: {}, expected {}\n", what, actual, expected);
-    return text;
+    return fmt::format("NOT as expected: {}\n", counted(verdict.differences, "difference")) +
+           describeDifferences(verdict, "  ");
 }
 
 /// The line that Dynamatic's test suite looks for.

@@ -74,9 +74,8 @@ std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
 
 } // namespace
 
-VcdWriter::VcdWriter(const Circuit& circuit, const std::filesystem::path& path,
-                     const WaveformSettings& settings)
-    : circuit_(circuit), file_(path),
+VcdWriter::VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSettings& settings)
+    : circuit_(circuit), file_(file),
       first_(settings.firstCycle ? settings.firstCycle + circuit.leadIn : 0),
       end_(settings.lastCycle + circuit.leadIn + 1), step_(first_) {
     declare(chooseChannels(circuit, settings.channels));
@@ -228,7 +227,7 @@ void VcdWriter::writeBits(LimbSpan value, const Type& type) {
         *(last - bit) = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
 }
 
-void VcdWriter::commit(uint64_t steps) {
+void VcdWriter::end(uint64_t steps) {
     if (failure_)
         std::rethrow_exception(failure_);
     if (steps > first_ || dumped_) {
@@ -236,7 +235,6 @@ void VcdWriter::commit(uint64_t steps) {
         advanceTo(end_);
     }
     file_.write(text_);
-    file_.commit();
 }
 
 } // namespace sluice::io

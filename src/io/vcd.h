@@ -15,14 +15,13 @@ namespace sluice::io {
 /// its middle, so a reader gets the same values just before the edge and at it.
 class VcdWriter : public Watcher {
 public:
-    VcdWriter(const Circuit& circuit, const std::filesystem::path& path,
-              const WaveformSettings& settings);
+    VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSettings& settings);
 
     void attach(units::Hardware& hardware) override;
-    /// Whether a write has failed. `commit` then throws the error.
+    /// Whether a write has failed. `end` then throws the error.
     bool failed() const { return failure_ != nullptr; }
-    /// Ends the waveform after `steps` cycles from reset, or after its last change, and commits it.
-    void commit(uint64_t steps);
+    /// Ends the waveform after `steps` cycles from reset, or after its last change.
+    void end(uint64_t steps);
 
 private:
     struct Trace {
@@ -45,7 +44,7 @@ private:
     void writeBits(LimbSpan value, const Type& type);
 
     const Circuit& circuit_;
-    OutputFile file_;
+    OutputFile& file_;
     std::string text_;
     std::vector<Trace> traces_;
     uint64_t first_;

@@ -1,5 +1,6 @@
 #include "ir/lexer.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "support/text.h"
@@ -65,11 +66,8 @@ std::string unquote(std::string_view token) {
 }
 
 Lexer::Lexer(Span span)
-    : source_(span.source), text_(span.source->text().substr(0, span.end)), at_(span.begin) {
-    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-    if (at_ == 0 && text_.starts_with(byteOrderMark))
-        at_ = byteOrderMark.size();
-}
+    : source_(span.source), text_(span.source->text().substr(0, span.end)),
+      at_(std::max(span.begin, source_->start())) {}
 
 template <class Predicate>
 void Lexer::skipWhile(Predicate predicate) {
@@ -82,6 +80,11 @@ Token Lexer::next() {
     const size_t begin = at_;
     const TokenKind kind = at_ < text_.size() ? skipToken() : TokenKind::End;
     return {kind, text_.substr(begin, at_ - begin), begin};
+}
+
+bool Lexer::atEnd() {
+    skipBlanks();
+    return at_ >= text_.size();
 }
 
 void Lexer::skipBlanks() {

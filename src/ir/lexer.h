@@ -49,6 +49,8 @@ public:
     explicit Lexer(Span span);
 
     Token next();
+    /// Whether only blanks and comments are left.
+    bool atEnd();
     void seek(size_t offset) { at_ = offset; }
 
 private:

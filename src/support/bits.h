@@ -25,6 +25,11 @@ constexpr int64_t signedValue(uint64_t bits, unsigned width) {
     return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
 
+/// An integer as users see it: signed, but for `i1`.
+constexpr int64_t integerValue(uint64_t bits, unsigned width) {
+    return width == 1 ? static_cast<int64_t>(bits) : signedValue(bits, width);
+}
+
 /// How many bits tell `count` things apart.
 constexpr unsigned bitsToIndex(uint64_t count) {
     return count > 1 ? static_cast<unsigned>(std::bit_width(count - 1)) : 0;

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "support/text.h"
+
 namespace sluice {
 namespace {
 
@@ -56,7 +58,7 @@ std::string render(const Diagnostic& diagnostic) {
         text += excerpt(*place);
     for (const Diagnostic& note : diagnostic.notes)
         text += render(note);
-    return text;
+    return validUtf8(text);
 }
 
 } // namespace sluice

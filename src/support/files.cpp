@@ -102,6 +102,20 @@ void OutputFile::failToWrite() const {
     fail({}, "cannot write {}: {}", name_.string(), lastError());
 }
 
+OutputFile& OutputGroup::add(const fs::path& path) {
+    const auto [entry, isNew] = files_.try_emplace(fs::absolute(path).lexically_normal(), path);
+    if (!isNew && (fs::is_regular_file(path) || !fs::exists(path)))
+        fail({}, "two outputs would both be written to {}", path.string());
+    return entry->second;
+}
+
+void OutputGroup::commit() {
+    for (auto& [path, file] : files_)
+        file.close();
+    for (auto& [path, file] : files_)
+        file.commit();
+}
+
 void writeFile(const fs::path& path, std::string_view text) {
     OutputFile file(path);
     file.write(text);

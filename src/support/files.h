@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -36,6 +37,17 @@ private:
     std::filesystem::path target_;
     std::filesystem::path draft_; ///< empty for a device or a pipe, which is written in place
     std::FILE* file_ = nullptr;
+};
+
+/// Files that are all written, or none.
+class OutputGroup {
+public:
+    /// Stops if the group has that file already.
+    OutputFile& add(const std::filesystem::path& path);
+    void commit();
+
+private:
+    std::map<std::filesystem::path, OutputFile> files_;
 };
 
 void writeFile(const std::filesystem::path& path, std::string_view text);

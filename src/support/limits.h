@@ -11,6 +11,7 @@ constexpr unsigned nesting = 100;
 constexpr unsigned integerBits = 16384;
 constexpr unsigned tokenBits = 65536;
 constexpr uint64_t memoryWords = uint64_t{1} << 25; ///< of 64 bits, over all memories
+constexpr uint64_t tableCells = uint64_t{1} << 23;
 constexpr uint64_t bufferSlots = 65536;
 constexpr uint64_t queueEntries = 4096;
 constexpr uint64_t ports = 65536; ///< of one op

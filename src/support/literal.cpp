@@ -75,8 +75,8 @@ std::optional<BigInteger> decimalValue(std::string_view text) {
 void parseInteger(std::string_view text, const Type& type, Limbs& into) {
     const unsigned width = type.width();
     std::string_view digits = text;
-    if (width == 1 && (text == "true" || text == "false"))
-        digits = text == "true" ? "1" : "0";
+    if (width == 1)
+        digits = lowerCase(text) == "true" ? "1" : lowerCase(text) == "false" ? "0" : text;
     const bool negative = takePrefix(digits, "-");
     if (!negative)
         takePrefix(digits, "+");
@@ -157,7 +157,7 @@ std::string formatLiteral(LimbSpan value, const Type& type) {
     }
     if (width > 64)
         return signedInteger(value, width).str();
-    return width == 1 ? fmt::to_string(value[0]) : fmt::to_string(signedValue(value[0], width));
+    return fmt::to_string(integerValue(value[0], width));
 }
 
 double approximate(LimbSpan value, const Type& type) {

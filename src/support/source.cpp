@@ -25,6 +25,12 @@ Place Source::placeAt(size_t offset) const {
     return {name_, line, static_cast<int>(offset - begin + 1), std::move(lineText)};
 }
 
+void requireText(const Source& source) {
+    if (const size_t zero = source.text().find('\0'); zero != std::string_view::npos)
+        fail({&source, zero}, "this file has a zero byte, so it is binary or UTF-16; save it as "
+                              "text in UTF-8");
+}
+
 Diagnostic diagnose(Severity severity, Location location, std::string message) {
     Diagnostic diagnostic{severity, std::move(message)};
     if (location.source)

@@ -20,6 +20,8 @@ public:
 
     const std::string& name() const { return name_; }
     std::string_view text() const { return text_; }
+    /// The offset after a byte-order mark.
+    size_t start() const { return text_.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
     int lineAt(size_t offset) const;
     Place placeAt(size_t offset) const;
 
@@ -65,6 +67,9 @@ template <class... Args>
 [[noreturn]] void refuse(Location location, fmt::format_string<Args...> text, Args&&... args) {
     throw Error(Status::Unsupported, errorAt(location, text, std::forward<Args>(args)...));
 }
+
+/// Stops if a file has a zero byte, which no text that sluice reads can have.
+void requireText(const Source& source);
 
 /// Stops because sluice itself is wrong. No input may lead here.
 inline void require(bool invariant, const char* what) {

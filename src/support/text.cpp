@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 namespace sluice {
@@ -24,12 +25,33 @@ size_t editDistance(std::string_view a, std::string_view b) {
 
 } // namespace
 
-std::string_view trim(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
+std::string_view trim(std::string_view text, std::string_view blanks) {
     const size_t begin = text.find_first_not_of(blanks);
     if (begin == std::string_view::npos)
         return {};
     return text.substr(begin, text.find_last_not_of(blanks) + 1 - begin);
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower)
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+}
+
+std::string validUtf8(const std::string& bytes) {
+    return boost::locale::conv::utf_to_utf<char>(bytes);
+}
+
+std::string escapeMarkup(std::string_view text) {
+    std::string escaped;
+    for (const char c : validUtf8(std::string(text))) {
+        if (std::string_view("<>&\"'").find(c) != std::string_view::npos)
+            escaped += fmt::format("&#{};", static_cast<int>(c));
+        else
+            escaped += static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n' ? ' ' : c;
+    }
+    return escaped;
 }
 
 std::string clip(std::string_view text) {

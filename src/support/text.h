@@ -9,7 +9,15 @@
 
 namespace sluice {
 
-std::string_view trim(std::string_view text);
+std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n");
+
+std::string lowerCase(std::string_view text);
+
+/// Without the bytes that are not UTF-8.
+std::string validUtf8(const std::string& bytes);
+
+/// Text for HTML or XML. Control characters become blanks.
+std::string escapeMarkup(std::string_view text);
 
 /// The start of a text, short enough to quote in a message.
 std::string clip(std::string_view text);

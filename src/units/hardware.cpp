@@ -57,9 +57,16 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
         arrays_.add(
             logic_.array(wordsIn(contents[id].shape), element.width(), contents[id].values));
     }
-    for (const UnitId id : circuit.units.ids())
-        if (circuit.units[id].behaviour)
-            build(id);
+    for (const UnitId id : circuit.units.ids()) {
+        try {
+            if (circuit.units[id].behaviour)
+                build(id);
+        } catch (const Error& error) { // the netlist knows its limits, but not the file
+            if (error.diagnostic().place)
+                throw;
+            fail(circuit.units[id].location, "{}", error.what());
+        }
+    }
     watchWaveringOffers(*this);
 }
 

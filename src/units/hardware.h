@@ -12,6 +12,7 @@ namespace sluice::units {
 struct Contents {
     std::vector<int64_t> shape; ///< the type's, with a dynamic size filled in
     Limbs values;               ///< words that are left out are 0
+    bool given = false;         ///< by the user, and not by the file
 };
 
 /// Takes what a probe reports. Gives true to stop the run.

@@ -47,7 +47,7 @@ TEST_CASE("a bad file is told where and why") {
         {"handshake.func @f(%a: i99999)", "error 1:23 i99999 is wider than the limit"},
         {"handshake.func @f(%a: i32", "error 1:26 expected ')', but the text ends here"},
         {"// nothing\n", "error 1:1 there is no 'handshake.func'"},
-        {"\xFF\xFEm", "error 1:1 unexpected byte 0xFF"},
+        {function("\xFF"), "error 2:1 unexpected byte 0xFF"},
     }));
     CAPTURE(text);
     CHECK(refusal(text).substr(0, expected.size()) == expected);

@@ -2,7 +2,7 @@
 
 // Dynamatic's `.dat` files: one bit pattern in hex on each line, between markers.
 
-#include "io/given.h"
+#include "io/values/given.h"
 
 namespace sluice::io {
 

@@ -1,4 +1,4 @@
-#include "io/dat.h"
+#include "io/values/dat.h"
 
 #include "ir/cursor.h"
 #include "support/text.h"
@@ -6,6 +6,7 @@
 namespace sluice::io {
 
 Given readDat(const std::shared_ptr<const Source>& source) {
+    requireText(*source);
     Given given{.origin = {source, 0}, .bitPatterns = true};
     ir::Cursor text({source.get(), 0, source->text().size()});
     const auto marker = [&](std::string_view spelling) {
@@ -28,6 +29,8 @@ Given readDat(const std::shared_ptr<const Source>& source) {
     }
     marker("[[/transaction]]");
     marker("[[[/runtime]]]");
+    if (!text.at(ir::TokenKind::End))
+        fail(text.location(), "expected the file to end here");
     given.list = given.items.size() != 1;
     return given;
 }

@@ -1,9 +1,15 @@
-#include "io/given.h"
+#include "io/values/given.h"
 
+#include <algorithm>
 #include <cmath>
+#include <set>
 
+#include <fmt/ranges.h>
+
+#include "support/limits.h"
 #include "support/literal.h"
 #include "support/random.h"
+#include "support/shape.h"
 #include "support/text.h"
 
 namespace sluice::io {
@@ -70,6 +76,37 @@ std::string withoutSignExtension(const std::string& text, const Type& type) {
     return formatLiteral(value, Type::integer(bits));
 }
 
+/// After how many words a row, a plane and so on ends.
+std::set<uint64_t> strides(std::span<const int64_t> shape) {
+    std::set<uint64_t> all{1};
+    for (size_t i = 0; i < shape.size(); ++i)
+        all.insert(wordsIn(shape.subspan(i)));
+    return all;
+}
+
+bool isRagged(const Given& given) {
+    return std::ranges::count(given.shape, Type::dynamicSize) > 0;
+}
+
+/// "6x4 float64"
+std::string layoutOf(const Given& given) {
+    if (isRagged(given))
+        return fmt::format("{} of different lengths", counted(given.shape[0], "row"));
+    return fmt::format("{} {}",
+                       given.shape.empty() ? fmt::to_string(given.size())
+                                           : fmt::format("{}", fmt::join(given.shape, "x")),
+                       given.numbers ? given.numbers->typeName : "cells");
+}
+
+[[noreturn]] void misshapen(const Given& given, std::string message) {
+    Diagnostic error = diagnose(Severity::Error, given.origin, std::move(message));
+    if (!given.numbers && given.shape.size() == 2 && given.shape[1] != 1)
+        error.notes.push_back(
+            noteAt({}, "a table must hold only the values: no column of row numbers, no numbers as "
+                       "headings, and decimal commas only between semicolons or quotes"));
+    throw Error(Status::Error, std::move(error));
+}
+
 } // namespace
 
 Given Given::fromText(std::string_view text) {
@@ -85,22 +122,59 @@ Given Given::fromText(std::string_view text) {
     return {.items = {items.begin(), items.end()}, .list = bracketed || items.size() > 1};
 }
 
-Limbs Given::tokens(const Type& type, std::string_view what) const {
+Limbs Given::tokens(const Type& type, std::string_view what,
+                    std::vector<Diagnostic>* warnings) const {
     if (rounded && !type.is(Type::Kind::Float))
         fail(origin, "{}: write an integer of this size as a string, so that JSON keeps its digits",
              what);
+    if (numbers && !numbers->canBe(type))
+        fail(origin, "{} needs values of type {}, but these are {}", what, type.spelling(),
+             numbers->typeName);
+    if (size() * type.limbs() > limits::memoryWords)
+        fail(origin, "the values of {} are more than the limit of {} words", what,
+             grouped(limits::memoryWords));
     Limbs limbs;
-    limbs.reserve(items.size() * type.limbs());
-    for (size_t i = 0; i < items.size(); ++i) {
+    limbs.reserve(size() * type.limbs());
+    size_t inexact = 0;
+    for (size_t i = 0; i < size(); ++i) {
         try {
-            parseLiteral(bitPatterns ? withoutSignExtension(items[i], type) : items[i], type,
-                         limbs);
+            if (numbers)
+                inexact += numbers->convert(i, type, limbs) ? 0 : 1;
+            else
+                parseLiteral(bitPatterns ? withoutSignExtension(items[i], type) : items[i], type,
+                             limbs);
         } catch (const BadLiteral& bad) {
             fail(Origin{origin.source, offsets.empty() ? origin.offset : offsets[i]}, "{}{}: {}",
                  what, list ? fmt::format("[{}]", i) : "", bad.what());
         }
     }
+    if (inexact > 0 && warnings)
+        warnings->push_back(warningAt(origin, "{}: {} rounded from {} to {}", what,
+                                      counted(inexact, "value"), numbers->typeName,
+                                      type.spelling()));
     return limbs;
+}
+
+void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
+                         std::string_view what) const {
+    const std::string array = describeArray(wanted, element);
+    if (size() != wordsIn(wanted))
+        misshapen(*this, fmt::format("{} is {} and so needs {}, but has {}{}", what, array,
+                                     counted(wordsIn(wanted), "value"), grouped(size()),
+                                     shape.empty() ? "" : " (" + layoutOf(*this) + ")"));
+    if (isRagged(*this))
+        return;
+    const auto ours = strides(shape);
+    const auto theirs = strides(wanted);
+    if (!std::ranges::includes(ours, theirs) && !std::ranges::includes(theirs, ours))
+        fail(origin, "{} is {}, but its values are {}; transpose, reshape or flatten them", what,
+             array, layoutOf(*this));
+}
+
+void Given::requireFlat(std::string_view what) const {
+    if (isRagged(*this) || strides(shape).size() > 2)
+        misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}",
+                                     what, layoutOf(*this)));
 }
 
 Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,

@@ -1,20 +1,18 @@
 #pragma once
 
-// Files of values, in the format of their extension.
-
 #include "io/report.h"
+#include "io/values/formats.h"
+#include "support/files.h"
 
 namespace sluice::io {
-
-Given readValues(const std::filesystem::path& path);
 
 /// The files that `--out` asks for. Names and formats are checked before the run.
 class OutputFiles {
 public:
     OutputFiles(const Circuit& circuit, const Settings& settings);
 
-    /// Writes all of them, or none.
-    void write(const Report& report) const;
+    /// Writes them under other names, for `OutputGroup::commit` to put in place.
+    void write(const Report& report, OutputGroup& files) const;
 
 private:
     struct Target {
@@ -22,6 +20,7 @@ private:
         MemoryId memory;
         size_t result;
         Type type;
+        ValueWriter writer;
     };
     std::vector<Target> targets_;
 };

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "support/bits.h"
+#include "io/values/numbers.h"
 #include "support/source.h"
 #include "support/type.h"
 
@@ -29,12 +29,23 @@ struct Given {
     std::vector<size_t> offsets = {}; ///< of the items, if each has a place of its own
     /// From a `.dat` file, where a negative number may be sign-extended to more digits than it has.
     bool bitPatterns = false;
+    std::shared_ptr<const Numbers> numbers = {}; ///< instead of `items`
+    /// That of a file's array or table. Rows of different lengths have a dynamic size.
+    std::vector<int64_t> shape = {};
 
     /// From the command line: `7`, `2,3,4`, `[5]`, `(1, 2)` or `random:0..9`.
     static Given fromText(std::string_view text);
 
-    /// The items as tokens of a type. `what` names them in an error.
-    Limbs tokens(const Type& type, std::string_view what) const;
+    size_t size() const { return numbers ? numbers->words.size() : items.size(); }
+    /// The items as tokens of a type. `what` names them in a message.
+    Limbs tokens(const Type& type, std::string_view what,
+                 std::vector<Diagnostic>* warnings = nullptr) const;
+    /// Stops unless they can be the words of such an array. Dimensions may be merged or split, but
+    /// not swapped.
+    void requireShape(std::span<const int64_t> wanted, const Type& element,
+                      std::string_view what) const;
+    /// Stops unless they are one row or one column.
+    void requireFlat(std::string_view what) const;
 };
 
 /// A value for the argument or memory of a name.

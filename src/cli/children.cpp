@@ -1,0 +1,97 @@
+#include "cli/children.h"
+
+#include <csignal>
+#include <cstring>
+#include <list>
+#include <utility>
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/terminal.h"
+
+namespace sluice::cli {
+namespace {
+
+/// A process that writes its answer into a pipe. It is killed if it is not waited for.
+class Child {
+public:
+    Child(size_t task, const std::function<std::string(size_t)>& work) : task_(task) {
+        std::array<int, 2> ends{};
+        if (pipe(ends.data()) != 0 || (process_ = fork()) < 0)
+            fail({}, "cannot start a process: {}", std::strerror(errno));
+        if (process_ == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            const std::string answer = work(task);
+            std::FILE* const file = fdopen(ends[1], "w");
+            std::fwrite(answer.data(), 1, answer.size(), file);
+            _exit(std::fclose(file) == 0 ? 0 : 1);
+        }
+        close(ends[1]);
+        pipe_ = ends[0];
+    }
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child() {
+        if (process_ > 0 && kill(process_, SIGKILL) == 0)
+            waitpid(process_, nullptr, 0);
+        close(pipe_);
+    }
+
+    size_t task() const { return task_; }
+    double seconds() const { return clock_.seconds(); }
+    pollfd toPoll() const { return {pipe_, POLLIN, 0}; }
+
+    /// Takes what is in the pipe. Gives the answer once that is closed.
+    std::optional<std::string> receive() {
+        std::array<char, 4096> block{};
+        if (const ssize_t count = read(pipe_, block.data(), block.size()); count != 0) {
+            answer_.append(block.data(), std::max<ssize_t>(count, 0));
+            return {};
+        }
+        int status = 0;
+        waitpid(std::exchange(process_, 0), &status, 0);
+        if (WIFSIGNALED(status))
+            return fmt::format("its process was ended by a signal: {}\n",
+                               strsignal(WTERMSIG(status)));
+        return status == 0 ? answer_ : "its process gave no answer\n";
+    }
+
+private:
+    size_t task_;
+    pid_t process_ = 0;
+    int pipe_ = -1;
+    Stopwatch clock_;
+    std::string answer_;
+};
+
+} // namespace
+
+void Children::run(size_t tasks) const {
+    std::list<Child> running;
+    for (size_t next = 0; next < tasks || !running.empty();) {
+        while (next < tasks && running.size() < atOnce)
+            running.emplace_back(next++, work);
+        std::vector<pollfd> pipes;
+        for (const Child& child : running)
+            pipes.push_back(child.toPoll());
+        poll(pipes.data(), pipes.size(), 20);
+        if (interrupted())
+            return;
+        auto polled = pipes.begin();
+        running.remove_if([&](Child& child) {
+            std::optional<std::string> failure;
+            if (polled++->revents)
+                failure = child.receive();
+            else if (child.seconds() > timeout)
+                failure = fmt::format("timed out after {} s\n", timeout);
+            if (failure)
+                done(child.task(), *failure, child.seconds());
+            return failure.has_value();
+        });
+    }
+}
+
+} // namespace sluice::cli

@@ -1,0 +1,131 @@
+#include "targets.h"
+
+#include <algorithm>
+
+#include "analysis/deadlock.h"
+#include "dialects/load.h"
+#include "io/case_file.h"
+#include "io/json.h"
+#include "io/stimulus.h"
+#include "io/values/dat.h"
+#include "io/values/npy.h"
+#include "io/values/table.h"
+
+namespace sluice::test {
+namespace {
+
+constexpr uint64_t shortRun = 60;
+
+std::shared_ptr<const Source> sourceOf(std::string bytes) {
+    return std::make_shared<Source>("input", std::move(bytes));
+}
+
+/// Large circuits are legal but slow, and find nothing that small ones do not.
+bool isSmall(const Circuit& circuit) {
+    uint64_t size = circuit.units.size();
+    for (const Unit& unit : circuit.units)
+        size += unit.slots;
+    for (const Channel& channel : circuit.channels)
+        size += channel.type.limbs();
+    for (const Memory& memory : circuit.memories)
+        size += std::min<uint64_t>(wordsIn(memory.type.shape()), 1 << 20) / 16;
+    return size < 2000;
+}
+
+/// Runs it on the plain engine and on the fastest, which must agree, and writes the reports.
+void runBriefly(const std::shared_ptr<const Source>& source, const io::Settings& settings) {
+    const Circuit circuit = dialects::loadCircuit(source, settings.build);
+    if (!isSmall(circuit))
+        return;
+    std::vector<Diagnostic> warnings;
+    const Stimulus stimulus = io::bindInputs(circuit, settings, warnings);
+    const io::Comparison comparison(circuit, settings.expect);
+    std::vector<std::string> answers;
+    for (const engine::Tuning tuning : {engine::Tuning{.top = engine::Tier::Events}, {.heat = 2}}) {
+        Simulation simulation(circuit, stimulus, {tuning, true});
+        simulation.run(shortRun);
+        io::Report report{circuit, stimulus, outcomeOf(simulation), {}, true};
+        report.verdict = comparison.judge(report.outcome);
+        if (report.outcome.status == Status::Deadlock && answers.empty())
+            notesOn(circuit, analysis::explainDeadlock(simulation));
+        summarise(report);
+        answers.push_back(toJson(report).dump());
+    }
+    require(answers[0] == answers[1], "the engines disagree");
+}
+
+void fuzzCircuit(std::string bytes) {
+    io::Settings settings;
+    settings.random = true;
+    settings.build.bufferAll = bytes.size() % 4 == 0;
+    runBriefly(sourceOf(std::move(bytes)), settings);
+}
+
+void fuzzCase(std::string bytes) {
+    static const auto circuit = sourceOf(R"(
+        handshake.func @f(%a: memref<4xi8>, %i: index, %x: f32, %t: tuple<i1, i80>, %go: none)
+            -> (i8, f32, tuple<i1, i80>, none) {
+          %v, %done = extmemory[ld = 1, st = 0] (%a : memref<4xi8>) (%i) {id = 0 : i32} : (index) -> (i8, none)
+          %y = arith.mulf %x, %x : f32
+          return %v, %y, %t, %go : i8, f32, tuple<i1, i80>, none
+        })");
+    if (bytes.find('@') != std::string::npos || bytes.find("\\u") != std::string::npos)
+        return; // it could name a file to read
+    io::Settings settings;
+    io::applyCase(settings, sourceOf(std::move(bytes)));
+    const auto isMany = [](const auto& port) { return port.value > 1000; };
+    if (settings.build.channelDepth.value_or(0) < 100 &&
+        std::ranges::none_of(settings.tokens, isMany))
+        runBriefly(circuit, settings);
+}
+
+/// Reads the values as each type that they fit, and then what a writer makes of them.
+template <class Read, class Write>
+void fuzzValues(std::string bytes, Read read, Write write) {
+    const io::Given given = read(sourceOf(std::move(bytes)));
+    for (const Type& type :
+         {Type::integer(1), Type::integer(13), Type::index(), Type::real(32), Type::real(64)}) {
+        Limbs values;
+        try {
+            values = given.tokens(type, "a");
+        } catch (const Error&) {
+            continue;
+        }
+        const std::vector shape{std::ssize(values)};
+        const std::string written = write(values, type, shape);
+        require(write(read(sourceOf(written)).tokens(type, "a"), type, shape) == written,
+                "values change on their way through a file");
+    }
+    given.requireShape(std::array<int64_t, 2>{2, 3}, Type::index(), "a");
+}
+
+void fuzzNpy(std::string bytes) {
+    fuzzValues(
+        std::move(bytes), [](const auto& source) { return io::readNpy(*source); }, io::writeNpy);
+}
+
+void fuzzTable(std::string bytes) {
+    fuzzValues(std::move(bytes), io::readTable,
+               [](LimbSpan values, const Type& type, const auto& shape) {
+                   return io::writeTable(values, type, shape, ',');
+               });
+}
+
+void fuzzDat(std::string bytes) {
+    fuzzValues(std::move(bytes), io::readDat, [](LimbSpan values, const Type& type, const auto&) {
+        return io::writeDat(values, type);
+    });
+}
+
+} // namespace
+
+const std::map<std::string, FuzzTarget>& fuzzTargets() {
+    static const std::map<std::string, FuzzTarget> targets{{"circuit", fuzzCircuit},
+                                                           {"case", fuzzCase},
+                                                           {"npy", fuzzNpy},
+                                                           {"table", fuzzTable},
+                                                           {"dat", fuzzDat}};
+    return targets;
+}
+
+} // namespace sluice::test
