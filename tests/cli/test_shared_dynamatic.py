@@ -65,7 +65,7 @@ def test_public_files_are_refused(row):
     if "combinational loop" in row[2]:
         assert answer["exit"] == 2 and "ring has no buffer" in answer["messages"]
     elif "no circuit" in row[2]:
-        assert answer["exit"] == 2 and "no 'handshake.func'" in answer["messages"]
+        assert answer["exit"] == 2 and "not handshake IR yet" in answer["messages"]
     else:
         ops = re.findall(r"`(\w+)`", row[2])
         assert answer["exit"] == 6 and any(f"'{op}'" in answer["messages"] for op in ops)

@@ -10,17 +10,17 @@ using ir::TokenKind;
 /// Everything that was assumed about older spellings, as one note.
 void joinNotes(Circuit& circuit) {
     std::vector<Diagnostic>& all = circuit.notes;
-    const auto notes = std::ranges::stable_partition(
-        all, [](const Diagnostic& d) { return d.severity != Severity::Note; });
-    if (notes.empty())
+    const auto notes = std::stable_partition(
+        all.begin(), all.end(), [](const Diagnostic& d) { return d.severity != Severity::Note; });
+    if (notes == all.end())
         return;
     Diagnostic joined{Severity::Note,
                       "this file has an older spelling. It is run by today's rules, so its own "
                       "hardware may have differed. Assumed",
-                      notes.front().place};
-    for (const Diagnostic& note : notes)
-        joined.message += (&note == &notes.front() ? ": " : "; ") + note.message;
-    all.erase(notes.begin(), all.end());
+                      notes->place};
+    for (auto note = notes; note != all.end(); ++note)
+        joined.message += (note == notes ? ": " : "; ") + note->message;
+    all.erase(notes, all.end());
     all.push_back(std::move(joined));
 }
 
