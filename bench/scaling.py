@@ -1,5 +1,6 @@
 """How set-up, memory and speed grow with the size of a circuit, and what a waveform costs."""
 
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -26,8 +27,8 @@ def scaling() -> None:
             file = Path(folder) / "chain.mlir"
             file.write_text(chain(length))
             command = ("simulate", file, 10_000, 1)
-            starts = [run_sluice(*command, "--max-cycles", 1, status=LIMIT) for _ in range(3)]
-            first = min(start.seconds for start in starts)
+            starts = [run_sluice(*command, "--max-cycles", 1, status=LIMIT) for _ in range(9)]
+            first = statistics.median(start.seconds for start in starts)
             whole = run_sluice(*command, memory=True)
             figures.append((first * 1e3, whole.megabytes, whole.rate / 1e6))
             row(length, *(f"{figure:.0f}" for figure in figures[-1]))

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <csignal>
 
-#include <malloc.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "cli/allocation.h"
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 #include "support/files.h"
@@ -19,11 +19,7 @@ int exitStatus(const Reply& reply) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-#ifdef __GLIBC__
-    // Set-up frees large vectors and makes others. Reusing their pages saves a fault on each.
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
+    reuseFreedPages();
     spdlog::set_default_logger(spdlog::stderr_logger_mt("sluice"));
     spdlog::set_pattern("%v");
     std::signal(SIGPIPE, SIG_IGN); // a closed pipe is then a failed write, with a message
