@@ -91,7 +91,7 @@ public:
                         [](const Cell& cell) { return startsLikeValue(cell.text); }))
             addRow(heading);
         forEachRow(rows, [&](std::string_view row) { addRow(row); });
-        readDecimalCommas();
+        readDecimalMarks();
         given_.list = given_.items.size() != 1;
         return std::move(given_);
     }
@@ -123,7 +123,7 @@ private:
                      grouped(limits::tableCells));
             if (const std::string_view text = trim(*field, padding);
                 !text.empty() || separators_.size() == 1)
-                cells.push_back({std::string(text), offsetOf({begin, 0})});
+                cells.push_back({std::string(text), offsetOf({begin, field.base()})});
         }
         while (!cells.empty() && cells.back().text.empty())
             cells.pop_back();
@@ -154,26 +154,46 @@ private:
         }
     }
 
-    /// A comma within a cell is a decimal one, if some cell shows that it does not group thousands.
-    void readDecimalCommas() {
-        std::optional<size_t> doubtful;
-        bool certain = false;
+    /// How the cells use a comma or a point between digits.
+    struct Mark {
+        bool decimal = false;           ///< in some cell it cannot group thousands
+        std::optional<size_t> doubtful; ///< the offset of the first cell in which it can
+    };
+
+    Mark usesOf(char mark) const {
+        Mark uses;
         for (size_t i = 0; i < given_.items.size(); ++i) {
             const std::string_view number = trim(given_.items[i], "+-");
-            const size_t comma = number.find_first_not_of(decimalDigits);
-            if (std::ranges::count(number, ',') != 1 || number[comma] != ',' ||
-                number.find('.') != number.npos)
+            const size_t at = number.find_first_not_of(decimalDigits);
+            if (at == number.npos || number[at] != mark ||
+                number.find_first_of(",.", at + 1) != number.npos)
                 continue;
-            if (comma > 3 || number.size() != comma + 4 || number[0] == '0')
-                certain = true;
-            else if (!doubtful)
-                doubtful = i;
-            std::ranges::replace(given_.items[i], ',', '.');
+            if (at == 0 || at > 3 || number.size() != at + 4 || number[0] == '0' ||
+                number.find_first_not_of(decimalDigits, at + 1) != number.npos)
+                uses.decimal = true;
+            else if (!uses.doubtful)
+                uses.doubtful = given_.offsets[i];
         }
-        if (doubtful && !certain)
-            fail(at(given_.offsets[*doubtful]),
+        return uses;
+    }
+
+    /// Where semicolons part the cells, commas are usually decimal ones, and points group digits.
+    void readDecimalMarks() {
+        const Mark comma = usesOf(',');
+        if (comma.doubtful && !comma.decimal)
+            fail(at(*comma.doubtful),
                  "this comma may be a decimal one, or group thousands; write the number with a "
                  "point, or without the comma");
+        if (!comma.decimal && separators_ != ";")
+            return;
+        if (const Mark point = usesOf('.'); point.doubtful && (comma.decimal || !point.decimal))
+            fail(at(*point.doubtful),
+                 "this point may be a decimal one, or group thousands; write the number with a "
+                 "fourth decimal, or without the point");
+        for (std::string& item : given_.items)
+            if (std::ranges::count(item, ',') == 1 && !item.starts_with('(') &&
+                item.find('.') == item.npos)
+                std::ranges::replace(item, ',', '.');
     }
 
     std::string_view text_;
