@@ -150,14 +150,24 @@ std::string tableMarkup(const ReportTable& table) {
     return table.rows.empty() ? "<p>None.</p>\n" : html + "</table>\n";
 }
 
-/// Text of several lines, for a `<pre>` or as the numbered lines of the file.
-std::string linesMarkup(std::string_view text, bool numbered) {
+/// The values are folded away below the first line, unless some are wrong.
+std::string summaryMarkup(const Report& report) {
+    const std::string summary = escapeMarkup(summarise(report));
+    const size_t headline = summary.find('\n');
+    std::string messages;
+    for (const Diagnostic& diagnostic : report.outcome.diagnostics)
+        messages += escapeMarkup(render(diagnostic));
+    return fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n<pre>{}</pre>\n",
+                       report.verdict.differences > 0 ? " open" : "", summary.substr(0, headline),
+                       summary.substr(headline), messages);
+}
+
+std::string numberedLines(std::string_view text) {
     std::string html;
     for (int line = 1; !text.empty(); ++line) {
         const size_t end = std::min(text.find('\n'), text.size());
-        const std::string escaped = escapeMarkup(text.substr(0, end));
-        html += numbered ? fmt::format("<div id=\"L{0}\" data-n=\"{0}\">{1}</div>\n", line, escaped)
-                         : escaped + '\n';
+        html += fmt::format("<div id=\"L{0}\" data-n=\"{0}\">{1}</div>\n", line,
+                            escapeMarkup(text.substr(0, end)));
         text.remove_prefix(std::min(end + 1, text.size()));
     }
     return html;
@@ -167,22 +177,18 @@ std::string linesMarkup(std::string_view text, bool numbered) {
 
 std::string writePage(const Report& report, const analysis::Profile& profile,
                       std::vector<Diagnostic>& warnings) {
-    std::string summary = summarise(report);
-    for (const Diagnostic& diagnostic : report.outcome.diagnostics)
-        summary += render(diagnostic);
     const std::vector<ReportTable> tables = tablesOf(report.circuit, profile);
     std::string html = fmt::format(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta "
-        "charset=\"utf-8\"><title>{0}</title>\n<style>{1}</style>\n"
-        "<main><h1>Profile of @{0}</h1>\n<pre>{2}</pre>\n<h2>Loops</h2>\n{3}<h2>Transfers over "
-        "time</h2>\n{4}<h2>The circuit</h2>\n{5}",
-        escapeMarkup(report.circuit.name), style, linesMarkup(summary, false),
-        tableMarkup(tables[0]), timeline(profile), drawings(report, profile, warnings));
+        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{0}</title>\n"
+        "<style>{1}</style>\n<main><h1>Profile of @{0}</h1>\n{2}<h2>Loops</h2>\n{3}"
+        "<h2>Transfers over time</h2>\n{4}<h2>The circuit</h2>\n{5}",
+        escapeMarkup(report.circuit.name), style, summaryMarkup(report), tableMarkup(tables[0]),
+        timeline(profile), drawings(report, profile, warnings));
     for (const ReportTable& table : std::span(tables).subspan(1))
         html += fmt::format("<details><summary>{} ({})</summary>\n{}</details>\n", table.title,
                             grouped(table.rows.size()), tableMarkup(table));
     return html + fmt::format("</main>\n<aside>{}</aside>\n<script>{}</script></html>\n",
-                              linesMarkup(report.circuit.source->text(), true), script);
+                              numberedLines(report.circuit.source->text()), script);
 }
 
 } // namespace sluice::io
