@@ -13,8 +13,8 @@ namespace sluice {
 
 /// A channel during one cycle. A token is transferred if it is both valid and ready.
 struct ChannelState {
-    bool valid;
-    bool ready;
+    bool valid = false;
+    bool ready = false;
     Values data; ///< one token while it is valid, and otherwise none
 };
 

@@ -47,7 +47,7 @@ Value Value::like(int64_t number) const {
 
 Value Array::load(const Value& address) {
     Function& f = *function_;
-    const Value word = f.later(type_.element());
+    Value word = f.later(type_.element());
     words_.push_back(f.later(word.type));
     loadsDone_.push_back(f.later(Type::none()));
     loadInputs_.push_back(f.later(address.type));

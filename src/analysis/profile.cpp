@@ -104,7 +104,7 @@ void Profiler::finish(Simulation& simulation) {
     for (const UnitId id : circuit.units.ids())
         if (circuit.units[id].kind == UnitKind::Buffer && !circuit.units[id].added)
             profile.levels.push_back(
-                {id, "tokens", occupancy_.highest[id], occupancy_.atTheEnd[id]});
+                {id, "token", occupancy_.highest[id], occupancy_.atTheEnd[id]});
     for (const auto& [unit, label, value] : simulation.hardware().insight()->gauges)
         profile.levels.push_back({unit, label, simulation.value(value)});
 

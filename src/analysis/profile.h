@@ -31,7 +31,7 @@ struct ChannelProfile {
 
 struct Level {
     UnitId unit;
-    std::string_view of; ///< "tokens", or which of a queue's entries
+    std::string_view of; ///< "token", or for a queue "load" or "store"
     uint64_t highest = 0;
     uint64_t left = 0;
 };

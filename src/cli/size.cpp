@@ -78,6 +78,7 @@ void size(const Invocation& invocation, Reply& reply) {
     OutputFile file(*path);
     const std::vector<io::Settings> settings = settingsOfCases(invocation, job);
     std::vector<analysis::SizingCase> cases;
+    cases.reserve(settings.size());
     std::vector<Diagnostic> repeated;
     for (const io::Settings& one : settings)
         cases.push_back({io::bindInputs(job.circuit, one, repeated), one.maxCycles});

@@ -51,6 +51,14 @@ void parseFork(ir::Parser& parser, ir::Operation& op) {
     op.resultTypes.resize(count, Type(op.resultTypes[0]));
 }
 
+void parseMuxHead(ir::Parser& parser, ir::Operation& op) {
+    parser.parseOperand(op);
+    parser.parseOperands(op, "[", "]");
+    parseAttributesAndColon(parser, op);
+    op.operands[0].type = parser.parseType();
+    parser.expect(",");
+}
+
 void parseInstance(ir::Parser& parser, ir::Operation& op) {
     op.attributes.push_back(
         {"module", parser.expectSpan(TokenKind::Symbol, "a function such as @f")});

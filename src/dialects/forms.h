@@ -22,6 +22,8 @@ void parseSink(ir::Parser& parser, ir::Operation& op);
 void parseSource(ir::Parser& parser, ir::Operation& op);
 /// `[N] %a {...} : T`
 void parseFork(ir::Parser& parser, ir::Operation& op);
+/// `%s [%a, %b] {...} : S,`, after which the dialects differ.
+void parseMuxHead(ir::Parser& parser, ir::Operation& op);
 /// `@callee(%a, %b) {...} : (...) -> (...)`
 void parseInstance(ir::Parser& parser, ir::Operation& op);
 /// `{...} %a, %b : T, U`, or nothing.

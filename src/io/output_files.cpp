@@ -9,7 +9,6 @@ namespace sluice::io {
 
 OutputFiles::OutputFiles(const Circuit& circuit, const Settings& settings) {
     for (const auto& [name, path, origin] : settings.outputs) {
-
         const auto result = findPort(circuit.results, name);
         const MemoryId memory = result ? MemoryId{} : findMemory(circuit, name);
         if (!result && !memory) {

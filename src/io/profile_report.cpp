@@ -74,7 +74,7 @@ std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profil
         const uint64_t slots = circuit.units[level.unit].slots;
         levels.rows.push_back({lineOf(level.unit),
                                {nameOfUnit(level.unit), slots ? grouped(slots) : "",
-                                fmt::format("{} {}", level.highest, level.of)}});
+                                counted(level.highest, level.of)}});
     }
     ReportTable left{"tokens left at the end", {"unit", "tokens"}};
     for (const auto& [unit, count] : leftovers(circuit, profile))
@@ -130,8 +130,9 @@ Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
     }
     std::vector<Json> levels;
     for (const analysis::Level& level : profile.levels)
-        levels.push_back(
-            {{"unit", toJson(circuit, level.unit)}, {"of", level.of}, {"highest", level.highest}});
+        levels.push_back({{"unit", toJson(circuit, level.unit)},
+                          {"of", fmt::format("{}s", level.of)},
+                          {"highest", level.highest}});
     std::vector<Json> left;
     for (const auto& [unit, count] : leftovers(circuit, profile))
         left.push_back({{"unit", toJson(circuit, unit)}, {"tokens", count}});

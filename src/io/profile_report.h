@@ -6,7 +6,7 @@
 namespace sluice::io {
 
 struct TableRow {
-    int line; ///< in the circuit's file
+    int line = 0; ///< in the circuit's file
     std::vector<std::string> cells;
 };
 

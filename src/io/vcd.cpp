@@ -47,6 +47,7 @@ std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
     if (patterns.empty())
         return all;
     std::vector<std::string> names;
+    names.reserve(all.size());
     for (const ChannelAlias& alias : all)
         names.push_back(circuit.nameOf(alias));
     std::vector<bool> wanted(all.size());

@@ -50,9 +50,9 @@ struct Node {
 enum class Role : uint8_t { Control, Data };
 
 struct RegisterSpec {
-    Role role;
-    uint8_t width;
-    uint64_t initial;
+    Role role = Role::Data;
+    uint8_t width = 0;
+    uint64_t initial = 0;
     bool published = false; ///< control that other regions read as data
 };
 

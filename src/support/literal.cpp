@@ -160,9 +160,4 @@ std::string formatLiteral(LimbSpan value, const Type& type) {
     return fmt::to_string(integerValue(value[0], width));
 }
 
-double approximate(LimbSpan value, const Type& type) {
-    return type.is(Kind::Float) ? realValue(value[0], type.width())
-                                : signedInteger(value, type.width()).convert_to<double>();
-}
-
 } // namespace sluice

@@ -21,7 +21,4 @@ void parseLiteral(std::string_view text, const Type& type, Limbs& into);
 /// Integers are signed, but for `i1`. Floats are the shortest decimal that reads back the same.
 std::string formatLiteral(LimbSpan value, const Type& type);
 
-/// A token of an integer or float type, as the nearest double.
-double approximate(LimbSpan value, const Type& type);
-
 } // namespace sluice

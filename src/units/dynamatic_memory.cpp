@@ -68,6 +68,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
 /// Grants the lowest of the requests, which are given as if all were granted.
 void arbitrate(std::vector<Request>& requests) {
     std::vector<Bit> wanted;
+    wanted.reserve(requests.size());
     for (const Request& request : requests)
         wanted.push_back(request.granted);
     const std::vector<Bit> grants = lowest(wanted);

@@ -37,10 +37,10 @@ struct Lane {
 struct AccessPort {
     UnitId op; ///< the load or store
     MemoryId memory;
-    bool writes;
+    bool writes = false;
     Bit happens;
     Word offset;
-    int rank; ///< of two accesses in one cycle, the lower comes first
+    int rank = 0; ///< of two accesses in one cycle, the lower comes first
 };
 
 /// A number that only rises, such as the most entries that a queue has had.

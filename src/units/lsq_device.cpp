@@ -153,7 +153,7 @@ private:
         uint64_t wrote;   ///< the oldest store went to memory in the cycle before
     };
     struct Group {
-        uint32_t firstLoadPort, firstStorePort, loads, stores;
+        uint32_t firstLoadPort = 0, firstStorePort = 0, loads = 0, stores = 0;
         std::vector<uint32_t> storesBefore; ///< for each of its loads
     };
     /// The device's words. All these types consist of nothing but 64-bit words.

@@ -47,8 +47,8 @@ Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, 
 
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins) {
-    unit.gauge("loads", device.at(QueueLayout::mostLoads));
-    unit.gauge("stores", device.at(QueueLayout::mostStores));
+    unit.gauge("load", device.at(QueueLayout::mostLoads));
+    unit.gauge("store", device.at(QueueLayout::mostStores));
     unit.explain({device.first}, [=](const Question& q) {
         Limbs words;
         for (unsigned i = 0; i < device.first.limbs(); ++i)

@@ -38,11 +38,7 @@ void parseControlMerge(Parser& parser, Operation& op) {
 }
 
 void parseMux(Parser& parser, Operation& op) {
-    parser.parseOperand(op);
-    parser.parseOperands(op, "[", "]");
-    parseAttributesAndColon(parser, op);
-    op.operands[0].type = parser.parseType();
-    parser.expect(",");
+    parseMuxHead(parser, op);
     op.resultTypes = {parser.parseType()};
     setOperandTypes(op, op.resultTypes[0], 1);
 }

@@ -30,11 +30,7 @@ void parseMergedTypes(Parser& parser, Operation& op, size_t first) {
 
 /// Also `select`, which is spelled like an older `mux`.
 void parseMux(Parser& parser, Operation& op) {
-    parser.parseOperand(op);
-    parser.parseOperands(op, "[", "]");
-    parseAttributesAndColon(parser, op);
-    op.operands[0].type = parser.parseType();
-    parser.expect(",");
+    parseMuxHead(parser, op);
     parseMergedTypes(parser, op, 1);
 }
 
