@@ -72,7 +72,8 @@ bool Engine::runReplay(uint64_t until) {
     const bool repeats = state_.cycle - trialStart_ > 4 * (tuning_.trial - allowance_);
     const bool split = trySplitting(repeats);
     const bool paid = repeats || split;
-    backOff_ = paid ? 1 : 4 * backOff_;
+    if (paid)
+        backOff_ = 1;
     const bool full = stop == Replay::Stop::Full && !split;
     if (full) {
         replay_->clear();
@@ -80,6 +81,8 @@ bool Engine::runReplay(uint64_t until) {
     }
     if (full || !paid)
         eventsUntil_ = state_.cycle + backOff_ * tuning_.trial;
+    if (!paid)
+        backOff_ *= 4;
     trialStart_ = std::max(state_.cycle, eventsUntil_);
     allowance_ = tuning_.trial;
     return false;
