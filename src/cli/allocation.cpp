@@ -33,6 +33,8 @@ void reuseFreedPages() {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    // This block comes from the heap and returns to it, and so small blocks get huge pages too.
+    ::operator delete(::operator new(7 << 20));
 #endif
 }
 
