@@ -20,28 +20,29 @@ template <class Floats>
 HWY_INLINE void quantizeRun(Floats floats, const Cast& cast, float factor, const uint16_t* from,
                             uint8_t* to, size_t count) {
     const hn::RebindToSigned<Floats> ints;
-    const hn::Rebind<uint16_t, Floats> halves;
+    const hn::Rebind<int16_t, Floats> shorts;
+    const hn::Rebind<uint8_t, Floats> bytes;
     const int dropped = 23 - cast.mantissaBits;
     const auto leastNormal = Set(ints, (128 - cast.bias) << 23);
     const auto gap = Set(ints, dropped << 23);
     const auto scale = Set(floats, factor);
-    const auto nan = Set(ints, 0x80);
-    const auto ceiling = Set(ints, cast.saturates ? 127 : 128);
+    const auto nan = Set(shorts, 0x80);
+    const auto ceiling = Set(shorts, cast.saturates ? 127 : 128);
     for (size_t i = 0; i < count; i += Lanes(floats)) {
-        const auto half = LoadU(halves, from + i);
-        const auto magnitude = And(half, Set(halves, 0x7FFF));
+        const auto half = BitCast(shorts, LoadU(hn::Rebind<uint16_t, Floats>(), from + i));
+        const auto magnitude = And(half, Set(shorts, 0x7FFF));
         const auto v =
             Mul(PromoteTo(floats, BitCast(hn::Rebind<hwy::float16_t, Floats>(), magnitude)), scale);
         const auto e = Max(And(BitCast(ints, v), Set(ints, 0x7F800000)), leastNormal);
         const auto big = Add(e, gap);
         const auto n = Sub(BitCast(ints, Add(v, BitCast(floats, big))), big);
-        const auto code = Min(Add(ShiftRightSame(Sub(e, leastNormal), dropped), n), ceiling);
+        const auto rounded = Add(ShiftRightSame(Sub(e, leastNormal), dropped), n);
 
-        const auto bits = PromoteTo(ints, half);
-        const auto withSign =
-            Or(code, IfThenZeroElse(Eq(code, Zero(ints)), And(hn::ShiftRight<8>(bits), nan)));
-        const auto special = Gt(And(bits, Set(ints, 0x7FFF)), Set(ints, 0x7BFF));
-        const hn::Rebind<uint8_t, Floats> bytes;
+        // The rest needs only 16 bits, on which it takes half the time.
+        const auto code = Min(DemoteTo(shorts, rounded), ceiling);
+        const auto sign = And(hn::ShiftRight<8>(half), nan);
+        const auto withSign = Or(code, IfThenZeroElse(Eq(code, Zero(shorts)), sign));
+        const auto special = Gt(magnitude, Set(shorts, 0x7BFF));
         StoreU(DemoteTo(bytes, IfThenElse(special, nan, withSign)), bytes, to + i);
     }
 }
