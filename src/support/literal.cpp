@@ -115,6 +115,16 @@ void parseTuple(std::string_view text, const Type& type, Limbs& into) {
         parseLiteral(items[i], type.fields()[i], into);
 }
 
+std::string formatReal(uint64_t bits, unsigned width) {
+    double value = realValue(bits, width);
+    if (std::isnan(value))
+        return "nan";
+    // Versions of fmt differ on when a float gets an exponent, so its digits go through a double.
+    if (width == 32)
+        value = toNumber<double>(fmt::to_string(toFloat(bits))).value_or(value);
+    return fmt::to_string(value);
+}
+
 std::string formatTuple(LimbSpan value, const Type& type) {
     std::string text;
     for (const Type& field : type.fields()) {
@@ -150,11 +160,8 @@ std::string formatLiteral(LimbSpan value, const Type& type) {
         return formatTuple(value, type);
     if (width == 0)
         return type.is(Kind::Integer) ? "0" : "none";
-    if (type.is(Kind::Float)) {
-        if (std::isnan(realValue(value[0], width)))
-            return "nan";
-        return width == 32 ? fmt::to_string(toFloat(value[0])) : fmt::to_string(toDouble(value[0]));
-    }
+    if (type.is(Kind::Float))
+        return formatReal(value[0], width);
     if (width > 64)
         return signedInteger(value, width).str();
     return fmt::to_string(integerValue(value[0], width));

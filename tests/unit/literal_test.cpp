@@ -34,6 +34,9 @@ TEST_CASE("an integer is read signed or unsigned, and is never cut") {
 TEST_CASE("a float keeps its shortest decimal") {
     CHECK(readBack("0.1", Type::real(32)) == "0.1");
     CHECK(readBack("16777217", Type::real(32)) == "16777216");
+    CHECK(readBack("1e15", Type::real(32)) == "1000000000000000");
+    CHECK(readBack("1e16", Type::real(32)) == "1e+16");
+    CHECK(readBack("-0", Type::real(32)) == "-0");
     CHECK(readBack("1e-45", Type::real(32)) == "1e-45");
     CHECK(readBack("0xFF800000", Type::real(32)) == "-inf");
     CHECK(readBack("NaN", Type::real(64)) == "nan");
