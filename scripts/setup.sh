@@ -63,6 +63,19 @@ need_build_tools() {
         libasmjit-dev libhwy-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
+# need_from_conda FOLDER PACKAGE... installs packages from conda-forge into .cache/FOLDER.
+need_from_conda() {
+    local prefix=$root/.cache/$1
+    shift
+    [ ! -e "$prefix/complete" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Install micromamba, which is needed to get $*" >&2
+        return 1
+    fi
+    micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
+    touch "$prefix/complete"
+}
+
 # build PRESET TARGET [CMAKE_OPTION...]
 build() {
     (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&

@@ -11,6 +11,8 @@ find_package(Threads REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(sluice-tests runner/main.cpp ${unit_sources})
 target_link_libraries(sluice-tests PRIVATE sluice-fuzz-targets sluice-models Catch2::Catch2 Threads::Threads)
+# A shared Catch2 from conda-forge uses the newer libstdc++ beside it, which the linker does not see.
+target_link_options(sluice-tests PRIVATE LINKER:--allow-shlib-undefined)
 target_compile_definitions(sluice-tests PRIVATE SLUICE_ROOT="${PROJECT_SOURCE_DIR}")
 target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
 sluice_build_by_folder(sluice-tests)
