@@ -19,17 +19,22 @@ def chain(length: int) -> str:
     return "\n".join([FIR.read_text(), *lines, f"return %x{length}, %go{length} : i32, none }}"])
 
 
+def first_cycle(file: Path) -> float:
+    return run_sluice("simulate", file, 10_000, 1, "--max-cycles", 1, status=LIMIT).seconds
+
+
 def scaling() -> None:
     heading("Chains of fir", "instances", "cycle 1, ms", "peak MB", "M cycles/s")
     figures = []
     with tempfile.TemporaryDirectory() as folder:
-        for length in (64, 640):
-            file = Path(folder) / "chain.mlir"
+        files = {length: Path(folder) / f"chain{length}.mlir" for length in (64, 640)}
+        for length, file in files.items():
             file.write_text(chain(length))
-            command = ("simulate", file, 10_000, 1)
-            starts = [run_sluice(*command, "--max-cycles", 1, status=LIMIT) for _ in range(9)]
-            first = statistics.median(start.seconds for start in starts)
-            whole = run_sluice(*command, memory=True)
+        # The chains take turns, so that both meet the same machine.
+        turns = [{length: first_cycle(file) for length, file in files.items()} for _ in range(9)]
+        for length, file in files.items():
+            first = statistics.median(turn[length] for turn in turns)
+            whole = run_sluice("simulate", file, 10_000, 1, memory=True)
             figures.append((first * 1e3, whole.megabytes, whole.rate / 1e6))
             row(length, *(f"{figure:.0f}" for figure in figures[-1]))
     row("ratio", *(f"{large / small:.2f}" for small, large in zip(*figures, strict=True)))
