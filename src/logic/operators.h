@@ -64,17 +64,12 @@ constexpr bool isComparison(Op op) {
     return (op >= Op::Eq && op <= Op::LeS) || (op >= Op::FEq && op <= Op::FLe);
 }
 
-constexpr unsigned arityOf(Op op) {
-    constexpr uint8_t arities[] = {
+// Inside `arityOf`, g++ would build this table on the stack in every call.
 #define SLUICE_ROW(name, arity, value) arity,
-        SLUICE_OPERATORS(SLUICE_ROW)
+inline constexpr uint8_t arities[] = {SLUICE_OPERATORS(SLUICE_ROW) 0, 0, 1, 0, 1, 1};
 #undef SLUICE_ROW
-            0,
-        0,
-        1,
-        0,
-        1,
-        1};
+
+constexpr unsigned arityOf(Op op) {
     return arities[static_cast<size_t>(op)];
 }
 

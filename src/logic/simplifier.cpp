@@ -57,12 +57,12 @@ Signal Simplifier::add(Node node) {
     return signal;
 }
 
-std::optional<uint64_t> Simplifier::constantOf(Signal signal) const {
+inline std::optional<uint64_t> Simplifier::constantOf(Signal signal) const {
     const Node& node = netlist_.nodes[signal];
     return node.op == Op::Constant ? std::optional(node.value()) : std::nullopt;
 }
 
-std::optional<Signal> Simplifier::simplify(const Node& node) {
+inline std::optional<Signal> Simplifier::simplify(const Node& node) {
     if (node.op == Op::Select)
         return simplifySelect(node);
     const Signal a = node.fields[0];
