@@ -3,16 +3,28 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
+libraries=/usr/lib/$(uname -m)-linux-gnu
 
 # Packages that were unpacked without root live in .deps.
 use_deps() {
     [ -d "$deps/usr" ] || return 0
-    local lib
-    lib=$deps/usr/lib/$(uname -m)-linux-gnu
-    export PATH=$deps/usr/bin:$PATH
-    export LD_LIBRARY_PATH=$lib:$deps/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    local lib=$deps$libraries
+    # Chromium, OpenBLAS and PulseAudio reach their own folders by paths that hold only when installed.
+    export PATH=$deps/usr/lib/chromium:$deps/usr/bin:$PATH
+    export LD_LIBRARY_PATH=$lib:$lib/openblas-pthread:$lib/pulseaudio:$deps/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export CMAKE_PREFIX_PATH=$deps/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
     export PYTHONPATH=$deps/usr/lib/python3/dist-packages${PYTHONPATH:+:$PYTHONPATH}
+}
+
+# A -dev package looks for its shared library beside itself, even if the system has that already.
+link_installed_libraries() {
+    local link file
+    for link in "$deps$libraries"/*.so; do
+        [ -L "$link" ] && [ ! -e "$link" ] || continue
+        for file in "$libraries/${link##*/}".*; do
+            [ ! -e "$file" ] || ln -sf "$file" "$deps$libraries/"
+        done
+    done
 }
 
 unpack_without_root() {
@@ -24,10 +36,12 @@ unpack_without_root() {
     for file in "$deps"/cache/archives/*.deb; do
         dpkg-deb -x "$file" "$deps"
     done
+    link_installed_libraries
+    use_deps
+    [ ! -e "$deps/usr/bin/dot" ] || dot -c # registers the plugins of Graphviz
     for name in "$@"; do
         touch "$deps/unpacked/$name"
     done
-    use_deps
 }
 
 need() {
