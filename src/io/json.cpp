@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "support/literal.h"
-#include "support/text.h"
 
 namespace sluice::io {
 namespace {
@@ -18,10 +17,9 @@ void append(Value& object, std::string key, Value value) {
 Value tokenValue(LimbSpan token, const Type& type) {
     if (type.isIntegral() && type.limbs() == 1)
         return integerValue(token[0], type.width());
-    std::string text = formatLiteral(token, type);
     if (type.is(Type::Kind::Float) && std::isfinite(realValue(token[0], type.width())))
-        return toNumber<double>(text).value_or(0); // so that an f32 keeps its own short decimal
-    return text;
+        return shortestDouble(token[0], type.width());
+    return formatLiteral(token, type);
 }
 
 Value tokenList(LimbSpan values, size_t count, const Type& type) {

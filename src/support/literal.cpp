@@ -116,13 +116,9 @@ void parseTuple(std::string_view text, const Type& type, Limbs& into) {
 }
 
 std::string formatReal(uint64_t bits, unsigned width) {
-    double value = realValue(bits, width);
-    if (std::isnan(value))
-        return "nan";
     // Versions of fmt differ on when a float gets an exponent, so its digits go through a double.
-    if (width == 32)
-        value = toNumber<double>(fmt::to_string(toFloat(bits))).value_or(value);
-    return fmt::to_string(value);
+    const double value = shortestDouble(bits, width);
+    return std::isnan(value) ? "nan" : fmt::to_string(value);
 }
 
 std::string formatTuple(LimbSpan value, const Type& type) {
@@ -152,6 +148,11 @@ void parseLiteral(std::string_view text, const Type& type, Limbs& into) {
     } else {
         parseInteger(text, type, into);
     }
+}
+
+double shortestDouble(uint64_t bits, unsigned width) {
+    const double value = realValue(bits, width);
+    return width == 32 ? toNumber<double>(fmt::to_string(toFloat(bits))).value_or(value) : value;
 }
 
 std::string formatLiteral(LimbSpan value, const Type& type) {

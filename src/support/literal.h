@@ -18,6 +18,9 @@ struct BadLiteral : std::runtime_error {
 /// An integer may be written signed or unsigned, and is never cut. Hex gives a float's bits.
 void parseLiteral(std::string_view text, const Type& type, Limbs& into);
 
+/// The double with the same shortest decimal as a float: 0.1 for the f32 that is nearest to 0.1.
+double shortestDouble(uint64_t bits, unsigned width);
+
 /// Integers are signed, but for `i1`. Floats are the shortest decimal that reads back the same.
 std::string formatLiteral(LimbSpan value, const Type& type);
 
