@@ -33,9 +33,8 @@ template <size_t Rows>
 void convolveRows(const float* in, size_t width, float* out) {
     const hn::ScalableTag<float> tag;
     size_t x = 0;
-    for (; x + Lanes(tag) + 2 <= width; x += Lanes(tag)) {
+    for (; x + Lanes(tag) + 2 <= width; x += Lanes(tag))
         convolveAt<Rows>(tag, in + x, width, out + x);
-    }
     for (; x + 2 < width; ++x)
         convolveAt<Rows>(hn::CappedTag<float, 1>(), in + x, width, out + x);
 }
