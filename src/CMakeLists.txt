@@ -6,12 +6,32 @@ if(SLUICE_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     find_package(asmjit CONFIG QUIET)
 endif()
 if(SLUICE_NATIVE AND asmjit_FOUND)
+    # asmjit has no versions, and has renamed its interface. These are the names that the back end uses.
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_LIBRARIES asmjit::asmjit)
+    check_cxx_source_compiles([[
+        #include <asmjit/x86.h>
+        using namespace asmjit;
+        int main() {
+            CodeHolder holder;
+            holder.setErrorHandler(nullptr);
+            x86::Assembler a(&holder);
+            a.j(x86::reverseCond(x86::negateCond(x86::CondCode::kE)), a.newLabel());
+            a.movq(x86::Xmm(x86::xmm(0)), x86::gpq(0));
+            return a.bufferData() ? x86::Inst::cmovccFromCond(x86::CondCode::kE) : kErrorOutOfMemory;
+        }]] SLUICE_ASMJIT_FITS)
+    unset(CMAKE_REQUIRED_LIBRARIES)
+    if(NOT SLUICE_ASMJIT_FITS)
+        message(WARNING "The asmjit in ${asmjit_DIR} has another interface, so there will be no native code")
+    endif()
+endif()
+if(SLUICE_NATIVE AND asmjit_FOUND AND SLUICE_ASMJIT_FITS)
     set(SLUICE_HAS_NATIVE TRUE)
     list(FILTER sources EXCLUDE REGEX "engine/native/absent.cpp$")
 else()
-    message(STATUS "Building without the native tier")
+    message(STATUS "Building without native code")
     set(SLUICE_HAS_NATIVE FALSE)
-    list(FILTER sources EXCLUDE REGEX "engine/native/x86[a-z_]*.cpp$")
+    list(FILTER sources EXCLUDE REGEX "engine/native/(runtime|x86[a-z_]*).cpp$")
 endif()
 set(SLUICE_HAS_NATIVE ${SLUICE_HAS_NATIVE} PARENT_SCOPE)
 

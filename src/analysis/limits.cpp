@@ -46,7 +46,6 @@ public:
             hardware.report(tracing & link.transfer, {count, select(waiting, since, now)},
                             [this, id](uint64_t step, LimbSpan values) {
                                 tokens[id].push_back({values[0], values[1], step});
-                                return false;
                             });
         }
     }

@@ -48,7 +48,6 @@ void Profiler::attachLoop(units::Hardware& hardware, HeaderMeter& meter) {
                         if (bits[2])
                             meter.left.push_back(step);
                         meter.settle();
-                        return false;
                     });
 }
 

@@ -31,7 +31,6 @@ public:
                             [this, i](uint64_t step, LimbSpan address) {
                                 if (++total <= mostAccesses)
                                     accesses[i].push_back({address[0], {step, ports[i].rank}});
-                                return false;
                             });
     }
 

@@ -91,7 +91,6 @@ private:
             hardware.report(link.transfer, {link.data},
                             [this, i, &type](uint64_t step, LimbSpan token) {
                                 pending_.push_back({step, i, makeValues(type, 1, token)});
-                                return false;
                             });
         }
     }

@@ -67,9 +67,8 @@ struct Unit {
     uint32_t opEnd = 0;   ///< where its op's text ends
     int block = -1;       ///< Dynamatic's basic block
     Room room = Room::Fixed;
-    bool wavers = false;    ///< it can change or withdraw an offer that has not been taken
-    bool decouples = false; ///< a buffer that lets what is before and after it drift apart
-    bool added = false;     ///< by sluice; it has the name and place of the unit before it
+    bool wavers = false; ///< it can change or withdraw an offer that has not been taken
+    bool added = false;  ///< by sluice; it has the name and place of the unit before it
 };
 
 /// An input or an output of a unit.

@@ -48,16 +48,6 @@ std::vector<uint32_t> componentsOf(const TokenGraph& graph) {
     return components;
 }
 
-void markDecouplingBuffers(Circuit& circuit) {
-    const auto components =
-        componentsOf(tokenGraph(circuit, Direction::Downstream, [](ChannelId) { return true; }));
-    for (const UnitId id : circuit.units.ids())
-        if (Unit& unit = circuit.units[id]; unit.slots >= 2)
-            unit.decouples =
-                unit.slots > 2 ||
-                components[id.index] != components[circuit.channels[unit.outputs[0]].to.unit.index];
-}
-
 IdVector<UnitId, bool> unitsThatAreUsed(const Circuit& circuit) {
     std::vector<UnitId> users;
     for (const UnitId id : circuit.units.ids())

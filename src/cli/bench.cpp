@@ -19,11 +19,11 @@ uint64_t transfersWithin(const Job& job, uint64_t cycles) {
 
 /// Times the first `cycles` of a run, recording included, but not the making of the netlist.
 /// A slow engine stops after a second, and a short run is repeated.
-Rates measure(const Job& job, engine::Tier tier, uint64_t cycles) {
+Rates measure(const Job& job, const engine::Tuning& tuning, uint64_t cycles) {
     double seconds = 0;
     double runs = 0;
     for (const Stopwatch whole; runs == 0 || (whole.seconds() < 0.3 && !interrupted()); ++runs) {
-        Simulation simulation(job.circuit, job.stimulus, {.tuning = {.top = tier}});
+        Simulation simulation(job.circuit, job.stimulus, {tuning});
         const Stopwatch one;
         runWatched(simulation, cycles, [&] { return one.seconds() < 1; });
         seconds += one.seconds();
@@ -38,15 +38,19 @@ void benchJob(const Job& job, Reply& reply) {
     reply.text.resize(std::min(reply.text.size(), reply.text.find('\n') + 1)); // the headline
     if (reply.status == Status::Interrupted)
         return;
-    reply.text += fmt::format("  {:<10}{:>12}{:>14}\n", "engine", "cycles/s", "transfers/s");
+    reply.text += fmt::format("  {:<14}{:>12}{:>14}\n", "engine", "cycles/s", "transfers/s");
     std::vector<io::Json> engines;
-    for (const engine::Tier tier : engine::tiers()) {
-        if (tier > job.settings.tuning.top)
-            break;
-        const Rates rates = measure(job, tier, cycles);
-        reply.text += fmt::format("  {:<10}{:>12}{:>14}\n", nameOf(tier),
-                                  io::withPrefix(rates.cycles), io::withPrefix(rates.transfers));
-        engines.push_back({{"engine", nameOf(tier)},
+    for (auto [name, tuning] : engine::namedTunings()) {
+        const engine::Tuning& chosen = job.settings.tuning;
+        if (chosen.method != engine::Method::Fastest &&
+            (chosen.method != tuning.method || chosen.native != tuning.native))
+            continue;
+        if (tuning.method == engine::Method::Fastest && engine::code::hasNativeBackEnd())
+            name = "native";
+        const Rates rates = measure(job, tuning, cycles);
+        reply.text += fmt::format("  {:<14}{:>12}{:>14}\n", name, io::withPrefix(rates.cycles),
+                                  io::withPrefix(rates.transfers));
+        engines.push_back({{"engine", name},
                            {"cycles_per_second", rates.cycles},
                            {"transfers_per_second", rates.transfers}});
     }

@@ -58,6 +58,7 @@ std::vector<OwnOption> Command::allOptions() const {
             all.push_back({option.name, option.value, option.help});
     all.push_back({"json", "", "Print one JSON object, and nothing else, on standard output"});
     all.push_back({"verbose", "", "Also log what is done and how long it takes", "v"});
+    all.push_back({"log-code", "", "As --verbose, and log the engine's code after each pass"});
     all.push_back({"quiet", "", "Log only errors", "q"});
     return all;
 }

@@ -29,17 +29,21 @@ std::filesystem::path circuitFile(const Invocation& invocation) {
 
 void logStatistics(const engine::Statistics& statistics) {
     spdlog::debug("events: {}", counted(statistics.eventCycles, "cycle"));
-    spdlog::debug("replay: {}; {} in {}, {}, {}; the table was full {}",
-                  counted(statistics.replayCycles - statistics.nativeCycles, "cycle"),
-                  counted(statistics.states, "state"), counted(statistics.regions, "region"),
+    spdlog::debug("replay: {}; {}, {}, {}; the table was full {}",
+                  counted(statistics.replayCycles, "cycle"), counted(statistics.states, "state"),
                   counted(statistics.paths, "path"), counted(statistics.recordings, "recording"),
                   counted(statistics.clears, "time"));
-    spdlog::debug(
-        "native: {}; {} in {}{}", counted(statistics.nativeCycles, "cycle"),
-        counted(statistics.codeBytes, "byte"), counted(statistics.compilations, "compilation"),
-        statistics.codeRefused                           ? "; the system refused executable memory"
-        : engine::tiers().back() != engine::Tier::Native ? "; this build has no native tier"
-                                                         : "");
+    spdlog::debug("tables: {}; {}, the last with {}; {}", counted(statistics.tableCycles, "cycle"),
+                  counted(statistics.plans, "plan"), counted(statistics.tables, "table"),
+                  counted(statistics.fills, "fill"));
+    spdlog::debug("native: {}; {} in {}{}", counted(statistics.nativeCycles, "cycle"),
+                  counted(statistics.instructions, "instruction"),
+                  counted(statistics.compilations, "compilation"),
+                  statistics.codeRefused              ? "; the system refused executable memory"
+                  : !engine::code::hasNativeBackEnd() ? "; this build has no native back end"
+                                                      : "");
+    spdlog::debug("{} of tier; the tiers kept {} at most", counted(statistics.switches, "change"),
+                  counted(statistics.peakBytes, "byte"));
 }
 
 /// Adds the cause of a deadlock, and the races if they are asked for.
@@ -118,10 +122,14 @@ io::Report Job::run(Reply& reply, std::vector<Watcher*> watchers) const {
         fail({}, "--vcd-channels and --vcd-cycles need --vcd FILE");
     }
 
+    engine::Tuning tuning = settings.tuning;
+    if (spdlog::should_log(spdlog::level::trace))
+        tuning.dump = [](std::string_view stage, const std::string& text) {
+            spdlog::trace("; {}\n{}", stage, text);
+        };
     const Stopwatch building;
-    Simulation simulation(
-        circuit, stimulus,
-        {settings.tuning, settings.transfers || comparison.needsTransfers(), watchers});
+    Simulation simulation(circuit, stimulus,
+                          {tuning, settings.transfers || comparison.needsTransfers(), watchers});
     spdlog::debug("built the netlist in {:.2f} ms", building.seconds() * 1e3);
     const Stopwatch running;
     runWatched(simulation, settings.maxCycles, [&] { return !waveform || !waveform->failed(); });

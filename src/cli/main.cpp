@@ -36,9 +36,10 @@ int run(const std::vector<std::string>& arguments) {
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
         json = invocation.json();
-        spdlog::set_level(invocation.option("quiet")     ? spdlog::level::err
-                          : invocation.option("verbose") ? spdlog::level::debug
-                                                         : spdlog::level::info);
+        spdlog::set_level(invocation.option("quiet")      ? spdlog::level::err
+                          : invocation.option("log-code") ? spdlog::level::trace
+                          : invocation.option("verbose")  ? spdlog::level::debug
+                                                          : spdlog::level::info);
         if (command)
             command->run(invocation, reply);
     });

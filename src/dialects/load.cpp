@@ -4,7 +4,6 @@
 #include <variant>
 
 #include "circuit/inline.h"
-#include "circuit/reach.h"
 #include "dialects/circt/dialect.h"
 #include "dialects/dynamatic/dialect.h"
 #include "dialects/foreign.h"
@@ -163,7 +162,6 @@ public:
         circuit.source = source_;
         circuit.notes = std::move(notes);
         dialect_->finishCircuit(circuit, options_);
-        markDecouplingBuffers(circuit);
         return circuit;
     }
 

@@ -1,113 +1,106 @@
 #include "engine/engine.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "engine/events.h"
-#include "engine/replay.h"
-#include "logic/regions.h"
+#include "engine/replay/replay.h"
+#include "engine/tables/tables.h"
 
 namespace sluice::engine {
+namespace {
 
-std::vector<Tier> tiers() {
-    if (Native::available())
-        return {Tier::Events, Tier::Replay, Tier::Native};
-    return {Tier::Events, Tier::Replay};
-}
+/// Long enough for the clock to cost nothing, and short beside the price of changing tiers.
+constexpr double sliceSeconds = 2e-4;
 
-std::string_view nameOf(Tier tier) {
-    return tier == Tier::Events ? "event" : tier == Tier::Replay ? "replay" : "native";
+} // namespace
+
+std::vector<NamedTuning> namedTunings() {
+    std::vector<NamedTuning> all{{"event", {.method = Method::Events}},
+                                 {"replay", {.method = Method::Replay, .native = false}},
+                                 {"tables", {.method = Method::Tables, .native = false}}};
+    if (code::hasNativeBackEnd()) {
+        all.push_back({"native-replay", {.method = Method::Replay}});
+        all.push_back({"native-tables", {.method = Method::Tables}});
+    }
+    all.push_back({"auto", {}});
+    return all;
 }
 
 Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
-    : netlist_(netlist), listener_(listener), tuning_(tuning), state_(netlist),
-      eventsUntil_(tuning.top == Tier::Events ? UINT64_MAX : 0), allowance_(tuning.trial) {}
+    : tuning_(std::move(tuning)),
+      state_(netlist), context_{{netlist, state_, listener}, tuning_, statistics_},
+      chooser_(netlist.nodes.size()) {}
 
 Engine::~Engine() = default;
 
 Events& Engine::events() {
     if (!events_)
-        events_ = std::make_unique<Events>(netlist_, state_, listener_);
+        events_ =
+            std::make_unique<Events>(context_.machine.netlist, state_, context_.machine.listener);
     if (std::exchange(eventsStale_, false))
         events_->reload();
     return *events_;
 }
 
-Replay& Engine::replay() {
-    if (!replay_)
-        replay_ = std::make_unique<Replay>(std::span(&netlist_, 1), state_, listener_, tuning_,
-                                           statistics_);
-    if (std::exchange(replayStale_, false))
-        replay_->reload();
-    return *replay_;
+Tier& Engine::tier(Method method) {
+    std::unique_ptr<Tier>& tier = tiers_[method == Method::Tables ? 1 : 0];
+    if (!tier && method == Method::Tables)
+        tier = std::make_unique<Tables>(context_);
+    else if (!tier)
+        tier = std::make_unique<Replay>(context_);
+    else if (tierStale_ || tier.get() != last_)
+        tier->reload();
+    statistics_.switches += last_ && tier.get() != last_ ? 1 : 0;
+    tierStale_ = false;
+    last_ = tier.get();
+    return *tier;
 }
 
 bool Engine::run(uint64_t until) {
-    bool stopped = false;
-    while (!stopped && state_.cycle < until)
-        stopped = state_.cycle < eventsUntil_ ? runEvents(std::min(until, eventsUntil_))
-                                              : runReplay(until);
-    return stopped;
-}
-
-bool Engine::runEvents(uint64_t until) {
-    const uint64_t start = state_.cycle;
-    const bool stopped = events().run(until);
-    statistics_.eventCycles += state_.cycle - start;
-    replayStale_ = true;
-    return stopped;
-}
-
-bool Engine::runReplay(uint64_t until) {
-    const uint64_t start = state_.cycle;
-
-    const Replay::Stop stop = replay().run(until, allowance_);
-    statistics_.replayCycles += state_.cycle - start;
-
-    eventsStale_ = true;
-    if (stop == Replay::Stop::Reached || stop == Replay::Stop::Listener)
-        return stop == Replay::Stop::Listener;
-
-    // A recording costs about as much as four cycles on events.
-    const bool repeats = state_.cycle - trialStart_ > 4 * (tuning_.trial - allowance_);
-    const bool split = trySplitting(repeats);
-    const bool paid = repeats || split;
-    if (paid)
-        backOff_ = 1;
-    const bool full = stop == Replay::Stop::Full && !split;
-    if (full) {
-        replay_->clear();
-        ++statistics_.clears;
+    bool paused = false;
+    if (tuning_.method == Method::Events) {
+        paused = events().run(until);
+        statistics_.eventCycles = state_.cycle;
     }
-    if (full || !paid)
-        eventsUntil_ = state_.cycle + backOff_ * tuning_.trial;
-    if (!paid)
-        backOff_ *= 4;
-    trialStart_ = std::max(state_.cycle, eventsUntil_);
-    allowance_ = tuning_.trial;
-    return false;
+    while (!paused && state_.cycle < until)
+        paused = runSlice(until);
+    return paused;
 }
 
-bool Engine::trySplitting(bool repeats) {
-    if (regions_)
-        return false;
-    const uint64_t flags =
-        std::ranges::count(netlist_.registers, logic::Role::Control, &logic::RegisterSpec::role);
-    if (tuning_.pathsToSplit > 0 &&
-        replay_->table().paths.size() < (tuning_.pathsToSplit + flags) / (repeats ? 1 : 2))
-        return false;
-    const auto& regions = regions_.emplace(splitIntoRegions(netlist_));
-    if (regions.empty())
-        return false;
-    replay_->settleTallies();
-    replay_ = std::make_unique<Replay>(regions, state_, listener_, tuning_, statistics_);
-    statistics_.regions = regions.size();
-    return true;
+bool Engine::runSlice(uint64_t until) {
+    using Clock = std::chrono::steady_clock;
+    const uint64_t first = state_.cycle;
+    Method method = tuning_.method == Method::Fastest ? chooser_.choice() : tuning_.method;
+    if (const uint64_t turn = tuning_.turnCycles) {
+        method = first / turn % 2 ? Method::Tables : Method::Replay;
+        until = std::min(until, (first / turn + 1) * turn);
+    }
+    Tier& chosen = tier(method);
+    eventsStale_ = true;
+
+    const Clock::time_point start = Clock::now();
+    const bool paused = chosen.run(first + std::min(until - first, slice_));
+    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+
+    const uint64_t cycles = state_.cycle - first;
+    if (!chosen.isPreparing())
+        chooser_.note(cycles, seconds);
+    if (seconds > 2 * sliceSeconds)
+        slice_ = std::max<uint64_t>(64, std::min(slice_, cycles) / 2);
+    else if (seconds < sliceSeconds && cycles == slice_)
+        slice_ *= 2;
+    size_t bytes = 0;
+    for (const std::unique_ptr<Tier>& each : tiers_)
+        bytes += each ? each->bytes() : 0;
+    statistics_.peakBytes = std::max<uint64_t>(statistics_.peakBytes, bytes);
+    return paused;
 }
 
 void Engine::set(uint32_t reg, uint64_t value) {
     state_.slots[reg] = value;
-    eventsStale_ = replayStale_ = true;
+    eventsStale_ = tierStale_ = true;
 }
 
 uint64_t Engine::value(logic::Signal signal) {
@@ -115,18 +108,10 @@ uint64_t Engine::value(logic::Signal signal) {
 }
 
 const std::vector<Tally>& Engine::settleTallies() {
-    if (replay_)
-        replay_->settleTallies();
+    for (const std::unique_ptr<Tier>& tier : tiers_)
+        if (tier)
+            tier->settleTallies();
     return state_.tallies;
-}
-
-Statistics Engine::statistics() const {
-    Statistics statistics = statistics_;
-    if (replay_) {
-        statistics.states = replay_->table().roots.size();
-        statistics.paths = replay_->table().paths.size();
-    }
-    return statistics;
 }
 
 } // namespace sluice::engine

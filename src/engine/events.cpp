@@ -4,8 +4,8 @@ namespace sluice::engine {
 
 using namespace logic;
 
-Events::Events(const Netlist& netlist, State& state, Listener& listener)
-    : netlist_(netlist), state_(state), listener_(listener),
+Events::Events(const Netlist& netlist, State& state, Listener& listener, Observer* observer)
+    : netlist_(netlist), state_(state), listener_(listener), observer_(observer),
       fanout_(netlist, Fanout::Reach::Enables), values_(netlist.nodes.size()),
       agenda_(netlist.nodes.size() + netlist.effects.size()), enabled_(netlist.effects.size()) {
     for (uint32_t i = 0; i < netlist.nodes.size() + netlist.effects.size(); ++i)
@@ -13,12 +13,12 @@ Events::Events(const Netlist& netlist, State& state, Listener& listener)
 }
 
 bool Events::run(uint64_t until) {
-    bool stopped = false;
-    for (; state_.cycle < until && !stopped; ++state_.cycle) {
+    bool paused = false;
+    for (; state_.cycle < until && !paused; ++state_.cycle) {
         settle();
-        stopped = commit();
+        paused = commit();
     }
-    return stopped;
+    return paused;
 }
 
 void Events::reload() {
@@ -55,6 +55,8 @@ void Events::settle() {
         if (index >= nodes) {
             enabled_.assign(index - nodes, values_[netlist_.effects[index - nodes].enable] != 0);
         } else if (const uint64_t value = compute(netlist_.nodes[index]); value != values_[index]) {
+            if (observer_ && netlist_.nodes[index].control)
+                observer_->changes(index, value ^ values_[index]);
             values_[index] = value;
             for (const uint32_t reader : fanout_.readers(index))
                 agenda_.insert(reader);
@@ -63,7 +65,7 @@ void Events::settle() {
 }
 
 bool Events::commit() {
-    bool stop = false;
+    bool paused = false;
     enabled_.forEach([&](uint32_t index) {
         const Effect& effect = netlist_.effects[index];
         const auto operands = netlist_.operands(effect);
@@ -80,18 +82,17 @@ bool Events::commit() {
         case Action::Count:
             state_.tallies[effect.target].add({1, state_.cycle, state_.cycle});
             break;
-        case Action::Report:
-            stop |= listener_.report(effect.target, state_.cycle, gather(operands));
-            break;
+        case Action::Report: listener_.report(effect.target, state_.cycle, gather(operands)); break;
+        case Action::Pause: paused = true; break;
         case Action::Step: step(netlist_.devices[effect.target]); break;
         }
     });
-    return stop;
+    return paused;
 }
 
 /// A device's effect comes after those that load its inputs, so they have been carried out.
 void Events::step(const DeviceSpec& spec) {
-    spec.device->step(&state_.slots[spec.firstRegister]);
+    state_.step(spec);
     for (uint32_t reg = spec.firstRegister; reg < spec.firstRegister + spec.outputs; ++reg)
         if (const Signal signal = fanout_.signalOf(reg); signal != noSignal)
             agenda_.insert(signal);

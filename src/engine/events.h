@@ -13,14 +13,24 @@ namespace sluice::engine {
 /// and puts the readers of what they changed on the agenda for the next cycle.
 class Events {
 public:
-    Events(const logic::Netlist& netlist, State& state, Listener& listener);
+    /// Is told which bits of a control signal differ from the last cycle that was run here.
+    class Observer {
+    public:
+        virtual ~Observer() = default;
+        virtual void changes(logic::Signal signal, uint64_t bits) = 0;
+    };
 
-    /// Runs up to `until`. Gives true if the listener stopped it.
+    Events(const logic::Netlist& netlist, State& state, Listener& listener,
+           Observer* observer = nullptr);
+
+    /// Runs up to `until`. Gives true if the netlist paused it.
     bool run(uint64_t until);
     /// Call this when something else has changed the state.
     void reload();
     /// A signal in the cycle that is about to be run.
     uint64_t value(logic::Signal signal);
+    /// All signals, in the last cycle that was run or asked about.
+    LimbSpan values() const { return values_; }
 
 private:
     void settle();
@@ -32,6 +42,7 @@ private:
     const logic::Netlist& netlist_;
     State& state_;
     Listener& listener_;
+    Observer* observer_;
     Fanout fanout_;
     std::vector<uint64_t> values_;
     IndexSet agenda_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "logic/netlist.h"
 
 namespace sluice::engine {
@@ -23,26 +25,43 @@ struct Tally {
 /// between two calls of `run`, so any tier can take over from another.
 struct State {
     explicit State(const logic::Netlist& netlist) : tallies(netlist.tallies) {
+        // No tier needs more than a slot for each value and each operand. Most are never touched.
+        slots.reserve(netlist.registers.size() + 4 * netlist.nodes.size() +
+                      2 * netlist.lists.size());
         for (const logic::RegisterSpec& spec : netlist.registers)
             slots.push_back(spec.initial);
         for (const logic::ArraySpec& spec : netlist.arrays)
             arrays.emplace_back(spec.initial).resize(spec.size);
     }
 
+    /// Makes sure of this many slots. They never move, since code holds their addresses.
+    void needSlots(size_t count) {
+        if (count > slots.capacity())
+            throw std::logic_error("a tier needs more slots than the netlist explains");
+        if (count > slots.size())
+            slots.resize(count);
+    }
+    void step(const logic::DeviceSpec& spec) { spec.device->step(&slots[spec.firstRegister]); }
+
     uint64_t cycle = 0; ///< how many have been run
-    /// The registers, by their numbers. Replay keeps its scratch values and constants behind them.
+    /// The registers, by their numbers. The tier that is running may use the slots behind them.
     std::vector<uint64_t> slots;
     std::vector<Limbs> arrays;
     /// Whole only after `Engine::settleTallies`.
     std::vector<Tally> tallies;
 };
 
-/// Takes what reporting probes say.
+/// Takes what reporting probes say: by cycle, and within a cycle in the order of the effects.
 class Listener {
 public:
     virtual ~Listener() = default;
-    /// Gives true to stop the run at the end of this cycle. It must not throw.
-    virtual bool report(uint32_t tag, uint64_t cycle, LimbSpan values) = 0;
+    virtual void report(uint32_t tag, uint64_t cycle, LimbSpan values) = 0;
 };
+
+/// The memory that some vectors hold.
+template <class... Items>
+size_t bytesOf(const std::vector<Items>&... vectors) {
+    return ((vectors.capacity() * sizeof(Items)) + ...); // NOLINT(bugprone-sizeof-expression)
+}
 
 } // namespace sluice::engine

@@ -1,43 +1,67 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
+#include <functional>
+#include <string>
 #include <vector>
 
 namespace sluice::engine {
 
-enum class Tier { Events, Replay, Native };
-
-/// The tiers that this build has, the slowest first.
-std::vector<Tier> tiers();
-std::string_view nameOf(Tier tier);
+enum class Method { Events, Replay, Tables, Fastest };
 
 /// These change the speed, and never the outcome. Tests turn them down to reach the rare cases.
 struct Tuning {
-    Tier top = Tier::Native;
-    /// Native code counts too. A vector that grows may hold three times its size for a moment.
-    size_t tableBytes = size_t{64} << 20;
-    /// After this many cycles that needed a recording, the engine judges whether they have paid.
-    uint64_t trial = 256;
-    /// A state is compiled once it has been interpreted this often.
-    int32_t heat = 200;
-    /// With this many paths, and one more for each control register, the netlist is split.
-    /// Half as many will do while few cycles repeat. With 0 it is split after the first trial.
-    uint64_t pathsToSplit = 512;
+    Method method = Method::Fastest;
+    bool native = true; ///< or else blocks are interpreted
+    /// The cap on all that the tiers learn: records, samples, tables and code.
+    size_t bytes = size_t{64} << 20;
+
+    /// To compile an instruction takes as long as to interpret it this often.
+    uint64_t runsToCompile = 40;
+    /// Loops are fused once their states have run this often, which is when that has paid.
+    uint64_t runsToFuse = 10'000;
+    /// The cycles that tables are first planned from. A multiple of 64.
+    uint32_t sampleCycles = 512;
+    /// The most different cycles that a cluster may show in them. A run shows several times more,
+    /// and the entries of all clusters should stay in the cache.
+    uint32_t variety = 96;
+    /// If it is not 0, the tiers take turns after this many cycles, whatever they cost.
+    uint64_t turnCycles = 0;
+
+    /// Gets each block before the passes and after each.
+    std::function<void(std::string_view stage, const std::string& text)> dump = {};
 };
 
+/// A tuning as users choose it.
+struct NamedTuning {
+    std::string name;
+    Tuning tuning;
+};
+
+/// Those that this build has: each tier alone, without native code and with it, and last the
+/// default, which chooses.
+std::vector<NamedTuning> namedTunings();
+
 struct Statistics {
-    uint64_t eventCycles = 0;
-    uint64_t replayCycles = 0; ///< with those in native code
-    uint64_t nativeCycles = 0;
+    uint64_t eventCycles = 0; ///< with those that tables are planned from, or do not cover
+    uint64_t replayCycles = 0;
+    uint64_t tableCycles = 0;
+    uint64_t nativeCycles = 0; ///< of those two
+    uint64_t switches = 0;     ///< from one to the other
+    uint64_t peakBytes = 0;    ///< of what the cap is on
+
     uint64_t recordings = 0;
-    uint64_t states = 0; ///< in the table now
+    uint64_t states = 0; ///< in replay's table now
     uint64_t paths = 0;
-    uint64_t clears = 0; ///< how often the table reached its cap
-    uint64_t regions = 1;
+    uint64_t clears = 0; ///< how often that table reached its cap
+
+    uint64_t plans = 0;
+    uint64_t tables = 0; ///< in the last plan
+    uint64_t fills = 0;
+
     uint64_t compilations = 0;
-    uint64_t codeBytes = 0;
-    bool codeRefused = false; ///< the system gave no executable memory
+    uint64_t instructions = 0; ///< of the IR, after the passes
+    bool codeRefused = false;  ///< the system gave no executable memory
 };
 
 } // namespace sluice::engine

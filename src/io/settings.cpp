@@ -137,8 +137,10 @@ void setRunner(S s, V v) {
 }
 
 void setEngine(S s, V v) {
-    s.tuning.top =
-        choice(v, {"auto", "event"}) == "event" ? engine::Tier::Events : engine::Tuning().top;
+    const std::vector<engine::NamedTuning> all = engine::namedTunings();
+    std::vector<std::string> names;
+    std::ranges::transform(all, std::back_inserter(names), &engine::NamedTuning::name);
+    s.tuning = std::ranges::find(all, choice(v, names), &engine::NamedTuning::name)->tuning;
 }
 
 constexpr auto ofCircuit = Option::Group::Circuit;
@@ -186,8 +188,8 @@ constexpr Option table[] = {
      "A repeating pattern, such as 110, of the cycles in which a port may act", setStall},
     {"max-cycles", "N", ofTestbench, "Stop after N cycles",
      [](S s, V v) { s.maxCycles = number(v); }},
-    {"engine", "auto|event", ofRun, "With event, nothing is replayed. The outcome is the same",
-     setEngine},
+    {"engine", "NAME", ofRun,
+     "auto, or one tier alone: event, replay, tables, native-replay or native-tables", setEngine},
     {"transfers", "", ofRun, "Also give each channel's transfers",
      [](S s, V v) { s.transfers = flag(v); }},
     {"races", "", ofRun, "Look for memory races", [](S s, V v) { s.races = flag(v); }},

@@ -149,7 +149,6 @@ void VcdWriter::attach(units::Hardware& hardware) {
                             } catch (...) {
                                 failure_ = std::current_exception();
                             }
-                            return false;
                         });
     }
 }

@@ -99,6 +99,7 @@ public:
     /// A new tally of the cycles in which `when` holds.
     uint32_t count(Bit when);
     void report(Bit when, uint32_t tag, const std::vector<Word>& values);
+    void pause(Bit when) { add(Action::Pause, when, 0, {}); }
 
     /// Makes a word from `makeLimb(0)`, `makeLimb(1)` and so on.
     template <class MakeLimb>

@@ -16,9 +16,9 @@ public:
         result_.signals.assign(draft.nodes.size(), noSignal);
     }
 
-    std::optional<Compiled> run(std::span<const Signal> kept, Loads loads) {
+    std::optional<Compiled> run(std::span<const Signal> kept) {
         for (uint32_t i = 0; i < draft_.effects.size(); ++i) {
-            if (draft_.effects[i].action == Action::Load && loads == Loads::Needed)
+            if (draft_.effects[i].action == Action::Load)
                 loadOf_[draft_.effects[i].target] = i;
             else
                 need(i);
@@ -41,8 +41,6 @@ public:
         for (uint32_t i = 0; i < draft_.effects.size(); ++i)
             if (needed_[i])
                 addEffect(draft_.effects[i]);
-        for (Cut& cut : draft_.cuts)
-            addCut(std::move(cut));
         return std::move(result_);
     }
 
@@ -109,24 +107,15 @@ private:
             // Enabling a control register only when it changes makes an idle unit cost nothing.
             const uint8_t width = netlist.registers[effect.target].width;
             const Signal now = simplifier_.add({Op::Register, width, true, {effect.target, 0, 0}});
-            const Signal next = netlist.lists[effect.first];
-            const Signal changes =
+            Signal& next = netlist.lists[effect.first];
+            if (effect.enable != oneSignal)
+                next = simplifier_.add({Op::Select, 1, true, {effect.enable, next, now}});
+            effect.enable =
                 simplifier_.add({width == 1 ? Op::Xor : Op::Ne, width, true, {now, next, 0}});
-            effect.enable = simplifier_.add({Op::And, 1, true, {effect.enable, changes, 0}});
         }
         require(netlist.nodes[effect.enable].control, "data reaches control without a decision");
         if (effect.enable != zeroSignal)
             netlist.effects.push_back(effect);
-    }
-
-    void addCut(Cut cut) {
-        for (Cut::Input& input : cut.inputs)
-            input = {result_.signals[input.port], result_.signals[input.when]};
-        const auto gone = [](const Cut::Input& input) { return input.port == noSignal; };
-        if (gone(cut.inputs[0]) || gone(cut.inputs[1]))
-            return;
-        std::erase_if(cut.inputs, gone);
-        result_.netlist.cuts.push_back(std::move(cut));
     }
 
     Netlist& draft_;
@@ -140,8 +129,8 @@ private:
 
 } // namespace
 
-std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept, Loads loads) {
-    return Compiler(draft).run(kept, loads);
+std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept) {
+    return Compiler(draft).run(kept);
 }
 
 } // namespace sluice::logic

@@ -12,16 +12,12 @@ struct Compiled {
     std::vector<Signal> signals;
 };
 
-/// Which registers are still loaded: those that something depends on, or all.
-enum class Loads { Needed, All };
-
 /// Turns a draft into a netlist that engines can run: in dependency order, without wires, with
 /// constants folded and equal nodes shared. Only what probes, array writes and the signals in
 /// `kept` depend on remains. Registers and arrays keep their numbers.
 ///
 /// Gives nothing, and leaves the draft as it was, if there is a combinational loop. Otherwise the
 /// draft is used up.
-std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept,
-                                Loads loads = Loads::Needed);
+std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept);
 
 } // namespace sluice::logic

@@ -7,7 +7,10 @@
 // Registers are of two kinds. Control registers say where tokens are, and data registers hold
 // their values. A node is control if it is made only of constants, control registers and `Decide`
 // nodes. Every enable is control, and so is whatever a control register loads. Data therefore
-// steers a cycle only through `Decide`, which is what replay relies on.
+// steers a cycle only through `Decide`, which is what the fast tiers rely on.
+//
+// Once compiled, a control register's operand is its next value in every cycle, and its enable
+// only says that this differs from the present one.
 
 #include <array>
 #include <functional>
@@ -53,7 +56,6 @@ struct RegisterSpec {
     Role role = Role::Data;
     uint8_t width = 0;
     uint64_t initial = 0;
-    bool published = false; ///< control that other regions read as data
 };
 
 struct ArraySpec {
@@ -67,6 +69,7 @@ enum class Action : uint8_t {
     Count,  ///< the target is a tally
     Report, ///< the target is a tag, which the listener gets with the operands' values
     Step,   ///< the target is a device, which steps after all else; the operands are its inputs
+    Pause,  ///< the engine returns to its user after this cycle. It must be rare
 };
 
 struct Effect {
@@ -97,18 +100,6 @@ struct DeviceSpec {
     uint32_t firstRegister = 0;
 };
 
-/// A buffer at which the netlist may be divided into regions; see regions.h.
-struct Cut {
-    struct Input {
-        Signal port; ///< a `Copy` node
-        Signal when; ///< it matters only while this holds
-    };
-    uint32_t firstRegister = 0, registers = 0;
-    uint32_t firstArray = 0, arrays = 0;
-    std::vector<Input> inputs =
-        {}; ///< the producer's valid, the consumer's ready, and then the data
-};
-
 struct Netlist {
     std::vector<Node> nodes; ///< once compiled, each comes after its operands
     std::vector<Effect> effects;
@@ -117,7 +108,6 @@ struct Netlist {
     std::vector<ArraySpec> arrays;
     std::vector<Function> functions;
     std::vector<DeviceSpec> devices;
-    std::vector<Cut> cuts;
     uint32_t tallies = 0;
 
     std::span<const Signal> operands(const Node& node) const {

@@ -16,6 +16,7 @@
     ROW(Add,        2, (a + b) & maskOf(w))                                                        \
     ROW(Sub,        2, (a - b) & maskOf(w))                                                        \
     ROW(Mul,        2, (a * b) & maskOf(w))                                                        \
+    ROW(MulHigh,    2, upperProduct(a, b)) /* for a width of 64 only */                            \
     ROW(DivU,       2, b ? a / b : 0)                                                              \
     ROW(RemU,       2, b ? a % b : 0)                                                              \
     ROW(DivS,       2, signedQuotient(signedValue(a, w), signedValue(b, w)) & maskOf(w))           \
@@ -31,7 +32,6 @@
     ROW(LeS,        2, signedValue(a, w) <= signedValue(b, w))                                     \
     ROW(Select,     3, a ? b : c)                                                                  \
     ROW(SignExtend, 1, signedValue(a, w))                                                          \
-    ROW(Copy,       1, a) /* never simplified away: it marks where a cut can be made */           \
     ROW(FAdd,       2, computeReal(std::plus(), a, b, w))                                          \
     ROW(FSub,       2, computeReal(std::minus(), a, b, w))                                         \
     ROW(FMul,       2, computeReal(std::multiplies(), a, b, w))                                    \
@@ -73,6 +73,19 @@ constexpr unsigned arityOf(Op op) {
     return arities[static_cast<size_t>(op)];
 }
 
+constexpr bool isReal(Op op) {
+    return op >= Op::FAdd && op <= Op::FLe;
+}
+
+constexpr bool commutes(Op op) {
+    return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Add || op == Op::Mul ||
+           op == Op::MulHigh || op == Op::Eq || op == Op::Ne;
+}
+
+constexpr uint64_t upperProduct(uint64_t a, uint64_t b) {
+    return static_cast<uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
+}
+
 constexpr uint64_t signedQuotient(int64_t a, int64_t b) {
     return b == 0 ? 0 : b == -1 ? -static_cast<uint64_t>(a) : static_cast<uint64_t>(a / b);
 }
@@ -100,7 +113,47 @@ uint64_t computeReal(Function function, uint64_t a, uint64_t b, unsigned width) 
 
 /// Whether an operand of this value is the result, whatever the other one is.
 constexpr bool absorbs(Op op, unsigned width, uint64_t value) {
-    return op == Op::Or ? value == maskOf(width) : (op == Op::And || op == Op::Mul) && value == 0;
+    return op == Op::Or ? value == maskOf(width)
+                        : (op == Op::And || op == Op::Mul || op == Op::MulHigh) && value == 0;
+}
+
+/// Whether the first operand is the result, if the second has this value.
+constexpr bool isNeutral(Op op, unsigned width, uint64_t value) {
+    switch (op) {
+    case Op::And: return value == maskOf(width);
+    case Op::Mul:
+    case Op::DivU: return value == 1;
+    case Op::Or:
+    case Op::Xor:
+    case Op::Add:
+    case Op::Sub:
+    case Op::Shl:
+    case Op::ShrU:
+    case Op::ShrS: return value == 0;
+    case Op::Eq: return width == 1 && value == 1;
+    case Op::Ne: return width == 1 && value == 0;
+    default: return false;
+    }
+}
+
+/// The bits that a result can have, given those that the operands can. If `bIsConstant`, `b` is
+/// that operand's value.
+constexpr uint64_t possibleBits(Op op, unsigned width, uint64_t a, uint64_t b, uint64_t c,
+                                bool bIsConstant) {
+    const auto upTo = [](uint64_t most) { return maskOf(std::bit_width(most | 1)); };
+    switch (op) {
+    case Op::And: return a & b;
+    case Op::Or:
+    case Op::Xor: return a | b;
+    case Op::Select: return b | c;
+    case Op::Add: return maskOf(width) & upTo(a + b < a ? UINT64_MAX : a + b);
+    case Op::Shl: return maskOf(width) & (bIsConstant && b < width ? a << b : UINT64_MAX);
+    case Op::ShrU: return bIsConstant && b < width ? a >> b : upTo(a);
+    case Op::DivU:
+    case Op::RemU: return upTo(a);
+    case Op::SignExtend: return a >> (width - 1) ? UINT64_MAX : a;
+    default: return isComparison(op) ? 1 : maskOf(width);
+    }
 }
 
 /// The integer operators at widths above 64, with the meanings of the table.

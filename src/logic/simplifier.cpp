@@ -5,14 +5,6 @@
 #include "support/random.h"
 
 namespace sluice::logic {
-namespace {
-
-bool commutes(Op op) {
-    return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Add || op == Op::Mul ||
-           op == Op::Eq || op == Op::Ne;
-}
-
-} // namespace
 
 Simplifier::Simplifier(Netlist& netlist, size_t expectedNodes)
     : netlist_(netlist), table_(expectedNodes / 4) {
@@ -26,11 +18,6 @@ Signal Simplifier::add(Node node) {
     auto& fields = node.fields;
     if (node.op == Op::Wire || (node.op == Op::Decide && nodes[fields[0]].control))
         return fields[0];
-    if (node.op == Op::Copy) {
-        node.control = nodes[fields[0]].control;
-        nodes.push_back(node);
-        return static_cast<Signal>(nodes.size() - 1);
-    }
     if (isOperator(node.op)) {
         // Only constants are moved. Otherwise the order is the one in which replay should ask.
         if (commutes(node.op) && constantOf(fields[0]))
@@ -86,27 +73,12 @@ std::optional<Signal> Simplifier::simplifyWithConstant(const Node& node, Signal 
                                                        uint64_t constant) {
     if (absorbs(node.op, node.width, constant))
         return node.fields[1];
-    const auto ifEqual = [&](uint64_t identity) {
-        return constant == identity ? std::optional(other) : std::nullopt;
-    };
+    if (isNeutral(node.op, node.width, constant))
+        return other;
     const Node& inner = netlist_.nodes[other];
-    switch (node.op) {
-    case Op::And: return ifEqual(maskOf(node.width));
-    case Op::Mul: return ifEqual(1);
-    case Op::Xor:
-        if (inner.op == Op::Xor && inner.fields[1] == node.fields[1])
-            return inner.fields[0];
-        return ifEqual(0);
-    case Op::Or:
-    case Op::Add:
-    case Op::Sub:
-    case Op::Shl:
-    case Op::ShrU:
-    case Op::ShrS: return ifEqual(0);
-    case Op::Eq: return node.width == 1 ? ifEqual(1) : std::nullopt;
-    case Op::Ne: return node.width == 1 ? ifEqual(0) : std::nullopt;
-    default: return {};
-    }
+    if (node.op == Op::Xor && inner.op == Op::Xor && inner.fields[1] == node.fields[1])
+        return inner.fields[0];
+    return {};
 }
 
 std::optional<Signal> Simplifier::simplifySelect(const Node& node) {

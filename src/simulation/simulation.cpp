@@ -27,8 +27,8 @@ logic::Compiled Simulation::compile(const RunOptions& options) {
     return hardware_.compile();
 }
 
-bool Simulation::report(uint32_t tag, uint64_t cycle, LimbSpan values) {
-    return hardware_.handle(tag, cycle, values);
+void Simulation::report(uint32_t tag, uint64_t cycle, LimbSpan values) {
+    hardware_.handle(tag, cycle, values);
 }
 
 std::optional<Status> Simulation::run(uint64_t until) {

@@ -65,7 +65,7 @@ public:
     engine::Engine& engine() { return engine_; }
 
 private:
-    bool report(uint32_t tag, uint64_t cycle, LimbSpan values) override;
+    void report(uint32_t tag, uint64_t cycle, LimbSpan values) override;
     logic::Compiled compile(const RunOptions& options);
     void advance(uint64_t until);
     uint64_t steps() const { return engine_.state().cycle; }

@@ -8,6 +8,9 @@ namespace {
 using logic::Register;
 using logic::Role;
 
+/// Up to this many stages have flags of their own, so that tables can be cut between any two.
+constexpr uint64_t mostSingleStages = 8;
+
 Word shiftIn(Word stages, Bit first) {
     return stages << 1 | resize(first, stages.width);
 }
@@ -78,7 +81,7 @@ void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs
     const bool inRing = stages > 2;
     Link from = in;
     for (uint64_t left = stages; left > 0;) {
-        const unsigned now = inRing ? std::min<uint64_t>(left, 64) : 1;
+        const unsigned now = stages > mostSingleStages ? std::min<uint64_t>(left, 64) : 1;
         left -= now;
         const Link to = left ? Link::make(logic, inRing ? 0 : width) : out;
         if (inRing)

@@ -59,8 +59,10 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
     }
     for (const UnitId id : circuit.units.ids()) {
         try {
-            if (circuit.units[id].behaviour)
-                build(id);
+            if (const Behaviour& behaviour = circuit.units[id].behaviour) {
+                Wiring wiring(*this, id);
+                behaviour(wiring);
+            }
         } catch (const Error& error) { // the netlist knows its limits, but not the file
             if (error.diagnostic().place)
                 throw;
@@ -68,23 +70,6 @@ Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& c
         }
     }
     watchWaveringOffers(*this);
-}
-
-void Hardware::build(UnitId id) {
-    const Unit& unit = circuit_.units[id];
-    Wiring wiring(*this, id);
-    if (!unit.decouples) {
-        unit.behaviour(wiring);
-        return;
-    }
-    logic::Netlist& draft = logic_.draft();
-    logic::Cut cut = wiring.isolateInputs();
-    cut.firstRegister = draft.registers.size();
-    cut.firstArray = draft.arrays.size();
-    unit.behaviour(wiring);
-    cut.registers = draft.registers.size() - cut.firstRegister;
-    cut.arrays = draft.arrays.size() - cut.firstArray;
-    draft.cuts.push_back(std::move(cut));
 }
 
 void Hardware::report(Bit when, const std::vector<Word>& values, Handler handler) {
@@ -102,8 +87,8 @@ void Hardware::stopAt(Bit when, const std::vector<Word>& values,
            [this, tag = handlers_.size(), explain = std::move(explain)](uint64_t cycle,
                                                                         LimbSpan limbs) {
                faults_.insert({{cycle, tag}, explain(limbs)})->second.message += inCycle(cycle);
-               return true;
            });
+    logic_.pause(when);
 }
 
 std::vector<Diagnostic> Hardware::warnings() const {
@@ -130,7 +115,6 @@ void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
         warnings_.emplace(std::pair(cycle, tag),
                           warningAt(at.location, "'{}' ({}){}, {}", at.op, circuit_.nameOf(at),
                                     inCycle(cycle), message));
-        return false;
     });
 }
 

@@ -15,8 +15,8 @@ struct Contents {
     bool given = false;         ///< by the user, and not by the file
 };
 
-/// Takes what a probe reports. Gives true to stop the run.
-using Handler = std::function<bool(uint64_t cycle, LimbSpan values)>;
+/// Takes what a probe reports, in the order of cycles. The run may be further on by then.
+using Handler = std::function<void(uint64_t cycle, LimbSpan values)>;
 
 struct Switch {
     uint32_t reg;
@@ -51,8 +51,8 @@ public:
     /// Refuses a ring with no buffer, and settles loops through `ready`.
     logic::Compiled compile();
 
-    bool handle(uint32_t tag, uint64_t cycle, LimbSpan values) const {
-        return handlers_[tag](cycle, values);
+    void handle(uint32_t tag, uint64_t cycle, LimbSpan values) const {
+        handlers_[tag](cycle, values);
     }
     /// What `during` needs done, by rising cycle.
     const std::multimap<uint64_t, Switch>& switches() const { return switches_; }
@@ -62,7 +62,6 @@ public:
     }
 
 private:
-    void build(UnitId id);
     void resolveLoops();
     void stopAt(Bit when, const std::vector<Word>& values,
                 std::function<Diagnostic(LimbSpan)> explain);

@@ -12,12 +12,14 @@ using logic::Role;
 struct Counter {
     Register count;
     Flag done;
+    Bit last; ///< the step that reaches the total
 
     Counter(logic::Builder& logic, Bit step, uint64_t total)
-        : count(logic.newRegister(Role::Data, bitsToIndex(total))), done(logic.flag(total == 0)) {
+        : count(logic.newRegister(Role::Data, bitsToIndex(total))), done(logic.flag(total == 0)),
+          last((!done) & step & decide(equal(count, total - 1))) {
         if (count.width > 0)
             count.load(step & !done, count + count.like(1));
-        done.next(done | (step & decide(equal(count, total - 1))));
+        done.next(done | last);
     }
 };
 
@@ -86,8 +88,9 @@ Bit Testbench::drain(size_t result, const PortPlan& plan) {
                      [this, result](uint64_t, LimbSpan value) {
                          Delivery& delivery = deliveries_[result];
                          delivery.values.insert(delivery.values.end(), value.begin(), value.end());
-                         return ++delivery.tokens == wanted_[result] && --incomplete_ == 0;
+                         incomplete_ -= ++delivery.tokens == wanted_[result] ? 1 : 0;
                      });
+    hardware_.logic().pause(delivered.last);
     if (circuit.results[result].carriesData())
         hardware_.warn(unit, delivered.done & link.transfer,
                        "gets more tokens than it waits for, and drops them; see --tokens");

@@ -22,25 +22,6 @@ Wiring::Wiring(Hardware& hardware, UnitId unit) : hardware_(hardware), unit_(uni
         outs_.push_back(hardware.link(channel));
 }
 
-logic::Cut Wiring::isolateInputs() {
-    logic::Cut cut;
-    const auto port = [&](Word word, Bit when) {
-        const logic::Signal copy = logic().add({logic::Op::Copy, 64, false, {word.signal, 0, 0}});
-        cut.inputs.push_back({copy, when.signal});
-        return Word{word.builder, copy, word.width};
-    };
-    Link& in = ins_[0];
-    Link& out = outs_[0];
-    const Link outside = in;
-    in.valid.signal = port(in.valid, bit(true)).signal;
-    out.ready.signal = port(out.ready, bit(true)).signal;
-    in.data = logic().fromLimbs(
-        in.data.width, [&](unsigned i) { return port(outside.data.limb(i), outside.valid); });
-    in.transfer = in.valid & in.ready;
-    out.transfer = out.valid & out.ready;
-    return cut;
-}
-
 logic::Builder& Wiring::logic() const {
     return hardware_.logic();
 }

@@ -37,9 +37,6 @@ class Wiring {
 public:
     Wiring(Hardware& hardware, UnitId unit);
 
-    /// Has a buffer read its inputs through nodes at which the netlist can be cut.
-    logic::Cut isolateInputs();
-
     Links ins() const { return ins_; }
     Links outs() const { return outs_; }
     const Link& in(size_t i = 0) const { return ins_[i]; }

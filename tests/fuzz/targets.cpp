@@ -41,7 +41,9 @@ void runBriefly(const std::shared_ptr<const Source>& source, const io::Settings&
     const Stimulus stimulus = io::bindInputs(circuit, settings, warnings);
     const io::Comparison comparison(circuit, settings.expect);
     std::vector<std::string> answers;
-    for (const engine::Tuning tuning : {engine::Tuning{.top = engine::Tier::Events}, {.heat = 2}}) {
+    for (const engine::Tuning& tuning :
+         {engine::Tuning{.method = engine::Method::Events},
+          {.runsToCompile = 1, .runsToFuse = 2, .sampleCycles = 64, .turnCycles = 70}}) {
         Simulation simulation(circuit, stimulus, {tuning, true});
         simulation.run(shortRun);
         io::Report report{circuit, stimulus, outcomeOf(simulation), {}, true};

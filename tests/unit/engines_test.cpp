@@ -12,7 +12,7 @@ void holdEnginesEqual(RandomCircuit (*generate)(uint64_t), uint64_t seeds) {
         const RandomCircuit random = generate(seed);
         CAPTURE(seed, random.text, random.options);
         const Bench bench(random.text, random.options);
-        const Outcome plain = bench.run({.top = engine::Tier::Events});
+        const Outcome plain = bench.run({.method = engine::Method::Events});
         const std::string expected = transcript(bench, plain);
         for (const engine::Tuning& tuning : fastTunings())
             REQUIRE(transcript(bench, bench.run(tuning)) == expected);
@@ -29,32 +29,6 @@ TEST_CASE("all engines agree on random CIRCT circuits") {
 
 TEST_CASE("all engines agree on random Dynamatic circuits") {
     holdEnginesEqual(randomDynamatic, 400);
-}
-
-TEST_CASE("a table at its cap falls back to events, and is used again") {
-    const RandomCircuit random = randomCirct(2);
-    const Bench bench(random.text, random.options);
-    Simulation simulation(bench.circuit, bench.stimulus, {{.tableBytes = 3000, .trial = 8}});
-    simulation.run(600);
-    const engine::Statistics statistics = simulation.engine().statistics();
-    CHECK(statistics.clears > 1);
-    CHECK(statistics.eventCycles > 0);
-    CHECK(statistics.eventCycles + statistics.replayCycles == simulation.cycles());
-}
-
-TEST_CASE("the property tests reach regions and native code") {
-    int split = 0;
-    int compiled = 0;
-    for (uint64_t seed = 1; seed <= 100; ++seed) {
-        const RandomCircuit random = randomCirct(seed);
-        const Bench bench(random.text, random.options);
-        Simulation simulation(bench.circuit, bench.stimulus, {fastTunings()[4]});
-        simulation.run(600);
-        split += simulation.engine().statistics().regions > 1 ? 1 : 0;
-        compiled += simulation.engine().statistics().nativeCycles > 10 ? 1 : 0;
-    }
-    CHECK(split >= 10);
-    CHECK(compiled >= (engine::tiers().back() == engine::Tier::Native ? 30 : 0));
 }
 
 TEST_CASE("registers that feed each other in a ring all load at once") {

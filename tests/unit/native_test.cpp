@@ -10,9 +10,8 @@ namespace {
 using namespace logic;
 
 struct Collector : engine::Listener {
-    bool report(uint32_t /*tag*/, uint64_t /*cycle*/, LimbSpan values) override {
+    void report(uint32_t /*tag*/, uint64_t /*cycle*/, LimbSpan values) override {
         seen.insert(seen.end(), values.begin(), values.end());
-        return false;
     }
     Limbs seen;
 };
@@ -72,19 +71,24 @@ Netlist everyPair(Op op, unsigned width, const Limbs& values) {
 TEST_CASE("each operator gives the same in native code as on events") {
     for (auto op = Op::And; op != Op::Constant; op = static_cast<Op>(static_cast<int>(op) + 1)) {
         for (const unsigned width : {1, 2, 7, 8, 16, 31, 32, 33, 63, 64}) {
-            if (op == Op::Copy || (op >= Op::FAdd && width != 32 && width != 64))
+            if ((op == Op::MulHigh && width != 64) ||
+                (op >= Op::FAdd && width != 32 && width != 64))
                 continue;
             CAPTURE(static_cast<int>(op), width);
             const Netlist netlist = everyPair(op, width, edgeValues(op, width));
             Collector plain;
-            Collector fast;
-            engine::Engine(netlist, plain, {.top = engine::Tier::Events}).run(1100);
-            engine::Engine engine(netlist, fast, {.heat = 1});
-            engine.run(1100);
+            engine::Engine(netlist, plain, {.method = engine::Method::Events}).run(1100);
             REQUIRE(plain.seen.size() > 1100);
-            REQUIRE((fast.seen == plain.seen));
-            if (engine::tiers().back() == engine::Tier::Native)
-                REQUIRE(engine.statistics().nativeCycles > 1024);
+            for (const bool native : {false, true}) {
+                Collector fast;
+                engine::Engine engine(netlist, fast,
+                                      {.method = engine::Method::Tables, .native = native});
+                engine.run(1100);
+                REQUIRE((fast.seen == plain.seen));
+                REQUIRE(engine.statistics().tableCycles == 1100);
+                REQUIRE(engine.statistics().nativeCycles ==
+                        (native && engine::code::hasNativeBackEnd() ? 1100 : 0));
+            }
         }
     }
 }

@@ -32,7 +32,7 @@ public:
         const std::string text = circuit();
         CAPTURE(text, options_);
         const Bench bench(text, options_);
-        const Outcome outcome = bench.run({.top = engine::Tier::Events});
+        const Outcome outcome = bench.run({.method = engine::Method::Events});
         REQUIRE(outcome.status == Status::Finished);
         REQUIRE(*outcome.memories.begin() == memory_);
         size_t result = 0;

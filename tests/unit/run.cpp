@@ -50,12 +50,14 @@ std::string transcript(const Bench& bench, const Outcome& outcome) {
 }
 
 std::vector<engine::Tuning> fastTunings() {
-    return {{.top = engine::Tier::Replay},
-            {.heat = 1},
-            {.tableBytes = 12'000, .trial = 16, .heat = 2},
-            {.trial = 3, .heat = 3},
-            {.trial = 8, .heat = 2, .pathsToSplit = 0},
-            {.tableBytes = 40'000, .trial = 2, .heat = 5, .pathsToSplit = 0}};
+    using enum engine::Method;
+    return {{.method = Replay, .native = false, .runsToCompile = 1, .runsToFuse = 3},
+            {.method = Replay, .runsToCompile = 1, .runsToFuse = 3},
+            {.method = Replay, .bytes = 100'000, .runsToCompile = 2},
+            {.method = Tables, .native = false, .sampleCycles = 64},
+            {.method = Tables, .sampleCycles = 64, .variety = 6},
+            {.sampleCycles = 64, .variety = 20, .turnCycles = 1000},
+            {.runsToCompile = 1, .sampleCycles = 64, .turnCycles = 7}};
 }
 
 } // namespace sluice::test

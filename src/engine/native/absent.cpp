@@ -1,16 +1,16 @@
-// The native tier of a build without asmjit, or for a processor other than x86-64.
+// The native back end of a build without asmjit, or for a processor other than x86-64.
 
-#include "engine/native/native.h"
+#include "engine/code/program.h"
 
-namespace sluice::engine {
+namespace sluice::engine::code {
 
-std::unique_ptr<Native> Native::make(const SlotMap& /*slots*/, Table& /*table*/,
-                                     Position& /*position*/) {
+std::unique_ptr<Program> compileNative(std::span<const Block> /*blocks*/,
+                                       const Machine& /*machine*/) {
     return nullptr;
 }
 
-bool Native::available() {
+bool hasNativeBackEnd() {
     return false;
 }
 
-} // namespace sluice::engine
+} // namespace sluice::engine::code

@@ -1,361 +1,327 @@
-// Native code for x86-64. Each state's tree of paths becomes straight code with a branch for each
-// guard. A guard that has no other side yet leaves to the interpreter, which starts that path
-// again.
+// The back end for x86-64. It uses nothing beyond SSE2, so every such processor runs its code.
 
-#include <deque>
-#include <unordered_map>
+#include <algorithm>
+#include <map>
 
-#include <sys/mman.h>
-
-#include "engine/native/native.h"
 #include "engine/native/x86_operators.h"
 
-namespace sluice::engine::x64 {
+namespace sluice::engine::native {
 namespace {
 
-/// What the code needs of C++, at fixed offsets.
-struct Frame {
-    uint64_t* slots;
-    const void* const* entries; ///< the code of each state, or else the exit
-    StateNumber* current;
-    Table::Path* paths;
-    uint64_t cycle;
-    Position* position;
-};
+using code::Target;
 
-constexpr x86::Gp frame = x86::rbp;
-constexpr x86::Gp cyclesLeft = x86::r12;
-constexpr x86::Gp entryTable = x86::r13;
-constexpr x86::Gp savedRegisters[] = {x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
+constexpr x86::Gp calleeSaved[] = {x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
+constexpr x86::Gp callerSaved[] = {x86::rdx, x86::rsi, x86::rdi, x86::r8,
+                                   x86::r9,  x86::r10, x86::r11};
 
-x86::Mem inFrame(size_t offset) {
-    return x86::qword_ptr(frame, static_cast<int32_t>(offset));
+template <class Pointer>
+asmjit::Imm addressOf(Pointer pointer) {
+    return reinterpret_cast<uint64_t>(pointer);
 }
 
-uint64_t callFunction(const logic::Function* function, const uint64_t* arguments, size_t count) {
-    return (*function)({arguments, count});
-}
-
-void stepDevice(const logic::Device* device, uint64_t* words) {
-    device->step(words);
-}
-
-/// Gives the cycles that are left, which are fewer if the listener stops the run.
-uint64_t report(Frame* at, const uint64_t* values, size_t count, uint32_t tag, uint64_t left) {
-    const uint64_t cycle = at->cycle - left;
-    at->position->report(tag, cycle, {values, count});
-    at->cycle = at->position->until;
-    return at->cycle - cycle;
-}
-
-/// Pages that are written first, and are only then made executable.
-class CodePages {
-public:
-    explicit CodePages(asmjit::CodeHolder& code) {
-        if (code.flatten() != asmjit::kErrorOk || code.resolveUnresolvedLinks() != asmjit::kErrorOk)
-            throw std::logic_error("native code does not link");
-        size_ = code.codeSize();
-        void* const pages =
-            mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (pages == MAP_FAILED)
-            return;
-        start_ = static_cast<uint8_t*>(pages);
-        code.copyFlattenedData(start_, size_);
-        executable_ = mprotect(start_, size_, PROT_READ | PROT_EXEC) == 0;
-    }
-    CodePages(const CodePages&) = delete;
-    CodePages& operator=(const CodePages&) = delete;
-    ~CodePages() {
-        if (start_)
-            munmap(start_, size_);
+/// What the blocks of one program share while they are written.
+struct Assembly : asmjit::ErrorHandler {
+    explicit Assembly(Runtime& target) : runtime(target) {
+        holder.init(asmjit::Environment::host());
+        holder.setErrorHandler(this);
+        holder.attach(&a);
+        fill = a.newLabel();
     }
 
-    bool executable() const { return executable_; }
-    uint8_t* start() const { return start_; }
-    size_t size() const { return size_; }
-
-private:
-    uint8_t* start_ = nullptr;
-    size_t size_ = 0;
-    bool executable_ = false;
-};
-
-/// Writes the code of some states. Whatever leaves it has the number of a state in eax.
-class ChunkWriter : private asmjit::ErrorHandler {
-public:
-    ChunkWriter(const SlotMap& map, const Table& table, const Position& position)
-        : table_(table), position_(position), operators_(a_, map, position.state) {
-        code_.init(asmjit::Environment::host());
-        code_.setErrorHandler(this);
-        code_.attach(&a_);
-        exit_ = a_.newLabel();
-    }
-
-    /// `StateNumber enter(Frame*, const void* entry, uint64_t cycles)` comes first in each chunk.
-    void write(std::span<const StateNumber> states) {
-        for (const x86::Gp& reg : savedRegisters)
-            a_.push(reg);
-        a_.sub(x86::rsp, 8);
-        a_.mov(frame, x86::rdi);
-        a_.mov(cyclesLeft, x86::rdx);
-        a_.mov(slotBase, inFrame(offsetof(Frame, slots)));
-        a_.mov(entryTable, inFrame(offsetof(Frame, entries)));
-        a_.jmp(x86::rsi);
-
-        a_.bind(exit_);
-        a_.sub(inFrame(offsetof(Frame, cycle)), cyclesLeft);
-        a_.add(x86::rsp, 8);
-        for (size_t i = std::size(savedRegisters); i-- > 0;)
-            a_.pop(savedRegisters[i]);
-        a_.ret();
-
-        for (const StateNumber state : states)
-            labels_[state].entry = a_.newLabel();
-        for (size_t i = 0; i < states.size(); ++i)
-            writeState(states[i], i + 1 < states.size() ? states[i + 1] : UINT32_MAX);
-        for (const auto& [state, labels] : labels_) {
-            if (labels.missed.isValid()) { // the state may have been compiled again since
-                a_.bind(labels.missed);
-                a_.mov(x86::eax, state);
-                a_.lea(x86::rdx, x86::ptr(labels.entry));
-                a_.cmp(x86::rdx, x86::qword_ptr(entryTable, x86::rax, 3));
-                a_.je(exit_);
-                a_.jmp(x86::qword_ptr(entryTable, x86::rax, 3));
-            }
-            if (labels.leave.isValid()) {
-                a_.bind(labels.leave);
-                a_.mov(x86::eax, state);
-                a_.jmp(exit_);
-            }
-        }
-    }
-
-    asmjit::CodeHolder& code() { return code_; }
-    size_t offsetOf(StateNumber state) const { return code_.labelOffset(labels_.at(state).entry); }
-    size_t exitOffset() const { return code_.labelOffset(exit_); }
-
-private:
-    struct Labels {
-        asmjit::Label entry;
-        asmjit::Label missed; ///< a guard has gone a way that this code does not have
-        asmjit::Label leave;  ///< to the interpreter, in this state
-    };
-    struct Branch {
-        asmjit::Label label;
-        uint32_t first;
-        uint32_t liveScratch;
-    };
-
-    void handleError(asmjit::Error /*error*/, const char* message,
+    void handleError(asmjit::Error error, const char* message,
                      asmjit::BaseEmitter* /*origin*/) override {
+        if (error == asmjit::kErrorOutOfMemory)
+            throw std::bad_alloc();
         throw std::logic_error(message);
     }
 
-    asmjit::Label leave(StateNumber state) {
-        asmjit::Label& label = labels_[state].leave;
+    /// The code that returns with this target.
+    asmjit::Label returnWith(Target target) {
+        asmjit::Label& label = returns[target.bits];
         if (!label.isValid())
-            label = a_.newLabel();
+            label = a.newLabel();
         return label;
     }
-
-    void writeState(StateNumber state, StateNumber following) {
-        const asmjit::Label missed = labels_[state].missed = a_.newLabel();
-        std::vector<Branch> branches{{labels_[state].entry, table_.entries[state], 0}};
-        while (!branches.empty()) {
-            const Branch branch = branches.back();
-            branches.pop_back();
-            a_.bind(branch.label);
-            liveScratch_ = branch.liveScratch;
-            const Instruction* i = &table_.code[branch.first];
-            for (; i->code != Code::End; ++i) {
-                if (i->code != Code::Guard) {
-                    writeInstruction(*i);
-                    continue;
-                }
-                if (i->to != Table::unrecorded)
-                    branches.push_back({a_.newLabel(), i->to, liveScratch_});
-                operators_.test(i->a);
-                a_.j(i->b ? x86::CondCode::kE : x86::CondCode::kNE,
-                     i->to == Table::unrecorded ? missed : branches.back().label);
-            }
-            writeEnd(state, *i, branches.empty() ? following : UINT32_MAX);
-        }
+    asmjit::Label labelOf(Target target) {
+        return target.leaves() ? returnWith(target) : blocks[target.number()];
     }
 
-    /// Calls C++, and keeps the scratch values that the call could change.
-    template <class Function, class SetArguments>
-    void call(Function* function, SetArguments setArguments) {
-        const std::span changed(scratchRegisters, std::min(liveScratch_, 6U));
-        for (size_t i = 0; i < changed.size(); ++i)
-            a_.mov(OperatorWriter::memoryOf(operators_.firstScratch() + i), changed[i]);
-        setArguments();
-        a_.mov(x86::rax, reinterpret_cast<uint64_t>(function));
-        a_.call(x86::rax);
-        for (size_t i = 0; i < changed.size(); ++i)
-            a_.mov(changed[i], OperatorWriter::memoryOf(operators_.firstScratch() + i));
+    /// Calls one of the runtime's functions, whose other arguments have been set.
+    template <class Function>
+    void call(Function* function) {
+        a.mov(x86::rdi, addressOf(&runtime));
+        a.mov(x86::rax, addressOf(function));
+        a.call(x86::rax);
     }
 
-    x86::Mem wordOf(uint32_t array, Slot address) {
-        a_.mov(x86::rdx, reinterpret_cast<uint64_t>(position_.state.arrays[array].data()));
-        return x86::qword_ptr(x86::rdx, operators_.inRegister(address, x86::rcx), 3);
-    }
-
-    void writeInstruction(const Instruction& i) {
-        const auto passSlots = [&](const void* first) {
-            a_.mov(x86::rdi, reinterpret_cast<uint64_t>(first));
-            a_.lea(x86::rsi, OperatorWriter::memoryOf(i.a));
-            a_.mov(x86::edx, i.c);
-        };
-        switch (i.code) {
-        case Code::Copy:
-        case Code::Move: operators_.move(i.to, i.a); return;
-        case Code::Write: a_.mov(wordOf(i.to, i.a), operators_.inRegister(i.b, x86::rax)); return;
-        case Code::Step:
-            liveScratch_ = 0; // only steps and the end follow
-            call(stepDevice, [&] { passSlots(position_.netlist.devices[i.to].device.get()); });
-            return;
-        case Code::Report:
-            call(report, [&] {
-                passSlots(nullptr);
-                a_.mov(x86::rdi, frame);
-                a_.mov(x86::ecx, i.to);
-                a_.mov(x86::r8, cyclesLeft);
-            });
-            a_.mov(cyclesLeft, x86::rax);
-            return;
-        case Code::Call:
-            call(callFunction, [&] { passSlots(&position_.netlist.functions[i.b]); });
-            operators_.store(i.to, x86::rax);
-            break;
-        case Code::Read: {
-            const x86::Gp result = operators_.registerOf(i.to).value_or(x86::rax);
-            a_.mov(result, wordOf(i.b, i.a));
-            operators_.store(i.to, result);
-            break;
-        }
-        default: operators_.write(i);
-        }
-        ++liveScratch_;
-    }
-
-    void countPath(uint32_t path) {
-        const auto runs =
-            static_cast<int32_t>(path * sizeof(Table::Path) + offsetof(Table::Path, runs));
-        a_.mov(x86::rdx, inFrame(offsetof(Frame, paths)));
-        a_.mov(x86::rax, inFrame(offsetof(Frame, cycle)));
-        a_.sub(x86::rax, cyclesLeft);
-        a_.inc(x86::qword_ptr(x86::rdx, runs + static_cast<int32_t>(offsetof(Tally, count))));
-        a_.mov(x86::qword_ptr(x86::rdx, runs + static_cast<int32_t>(offsetof(Tally, last))),
-               x86::rax);
-    }
-
-    void writeEnd(StateNumber state, const Instruction& end, StateNumber following) {
-        if (table_.paths[end.a].tallyCount > 0)
-            countPath(end.a);
-        if (position_.current.size() > 1) {
-            a_.mov(x86::rdx, inFrame(offsetof(Frame, current)));
-            if (end.to != state)
-                a_.mov(x86::dword_ptr(x86::rdx, static_cast<int32_t>(4 * end.b)), end.to);
-            a_.mov(x86::eax, x86::dword_ptr(x86::rdx, static_cast<int32_t>(4 * end.c)));
-            if (end.c == 0) {
-                a_.dec(cyclesLeft);
-                a_.jz(exit_);
-            }
-            a_.jmp(x86::qword_ptr(entryTable, x86::rax, 3));
-            return;
-        }
-        a_.dec(cyclesLeft);
-        a_.jz(leave(end.to));
-        if (const asmjit::Label next = labels_[end.to].entry; !next.isValid()) {
-            a_.mov(x86::eax, end.to);
-            a_.jmp(x86::qword_ptr(entryTable, x86::rax, 3));
-        } else if (end.to != following) {
-            a_.jmp(next);
-        }
-    }
-
-    const Table& table_;
-    const Position& position_;
-    asmjit::CodeHolder code_;
-    x86::Assembler a_;
-    OperatorWriter operators_;
-    asmjit::Label exit_;
-    std::unordered_map<StateNumber, Labels> labels_;
-    uint32_t liveScratch_ = 0;
+    Runtime& runtime;
+    asmjit::CodeHolder holder;
+    x86::Assembler a;
+    std::vector<asmjit::Label> blocks;
+    std::map<uint32_t, asmjit::Label> returns;
+    asmjit::Label fill;
+    bool fills = false;
+    std::vector<uint32_t> spareWords;
 };
 
-class X86 final : public Native {
+class BlockWriter {
 public:
-    X86(const SlotMap& map, Table& table, Position& position)
-        : map_(map), table_(table), position_(position) {}
+    BlockWriter(Assembly& assembly, const Block& block, uint32_t number)
+        : assembly_(assembly), a_(assembly.a), block_(block), number_(number),
+          r_(a_, block, assembly.runtime, assembly.spareWords), operators_(a_, block, r_) {}
 
-    bool has(StateNumber state) const override {
-        return state < entries_.size() && entries_[state] != exit_;
-    }
-    size_t bytes() const override { return bytes_; }
+    void write() {
+        a_.bind(assembly_.blocks[number_]);
+        a_.lea(x86::rax, x86::ptr(cycleRegister, static_cast<int32_t>(block_.cycles)));
+        a_.cmp(x86::rax, frameAt(Runtime::Until));
+        a_.ja(assembly_.labelOf(block_.tooLong));
+        if (std::ranges::count(block_.code, Kind::Report, &Instruction::kind) > 0) {
+            a_.mov(x86::rax, frameAt(Runtime::LogEnd));
+            a_.cmp(x86::rax, frameAt(Runtime::LogLimit));
+            a_.ja(assembly_.returnWith(Target::block(number_)));
+        }
+        for (Value value = 0; value < block_.code.size(); ++value) {
+            const Instruction& i = block_.code[value];
+            if (i.kind == Kind::Constant || i.kind == Kind::Load || r_.uses().isFolded(value))
+                continue;
+            r_.start(value);
+            i.isOperator() ? operators_.write(value) : write(i);
+            r_.finish();
+        }
+        if (block_.counted)
+            count(frameAt(Runtime::tallyOf(number_)));
+        a_.add(cycleRegister, block_.cycles);
+        a_.jmp(assembly_.labelOf(block_.next));
 
-    bool compile(std::span<const StateNumber> states) override {
-        ChunkWriter writer(map_, table_, position_);
-        writer.write(states);
-        const CodePages& pages = chunks_.emplace_back(writer.code());
-        if (!pages.executable())
-            return false;
-        bytes_ += (pages.size() + 4095) / 4096 * 4096;
-        if (!exit_)
-            exit_ = pages.start() + writer.exitOffset();
-        entries_.resize(table_.entries.size(), exit_);
-        for (const StateNumber state : states)
-            entries_[state] = pages.start() + writer.offsetOf(state);
-        return true;
-    }
-
-    void run() override {
-        entries_.resize(table_.entries.size(), exit_);
-        State& state = position_.state;
-        // While the code runs, `cycle` is the one at which no cycles would be left.
-        Frame at{state.slots.data(),  entries_.data(), position_.current.data(),
-                 table_.paths.data(), position_.until, &position_};
-        const auto enter = reinterpret_cast<StateNumber (*)(Frame*, const void*, uint64_t)>(
-            chunks_.front().start());
-        const StateNumber reached =
-            callOutside(enter, &at, entries_[position_.current[position_.region]],
-                        position_.until - state.cycle);
-        state.cycle = at.cycle;
-        position_.region = table_.regions[reached];
-        position_.current[position_.region] = reached;
+        operators_.writeRareCases();
+        for (const Miss& miss : misses_)
+            writeMiss(miss);
     }
 
 private:
-    /// The sanitizer would look for a type signature in front of the code.
-    template <class Function, class... Arguments>
-#ifdef __clang__
-    [[clang::no_sanitize("function")]]
-#endif
-    static StateNumber
-    callOutside(Function function, Arguments... arguments) {
-        return function(arguments...);
+    struct Miss {
+        asmjit::Label found, back;
+        x86::Gp row, column, result;
+        const Instruction* lookup;
+    };
+
+    void write(const Instruction& i) {
+        const auto [a, b, c] = i.operands;
+        switch (i.kind) {
+        case Kind::Read: {
+            const x86::Mem word = wordOf(i.number, a);
+            a_.mov(r_.resultOver(a), word);
+            return;
+        }
+        case Kind::Write: return r_.storeInto(wordOf(i.number, a), b);
+        case Kind::Store: return r_.store(i.number, a);
+        case Kind::Guard: guard(i); break;
+        case Kind::Lookup: lookUp(i); break;
+        case Kind::Call: call(i); break;
+        case Kind::Count: count(x86::qword_ptr(r_.inGp(a), -int32_t{sizeof(Tally)})); break;
+        case Kind::Report: report(i); break;
+        default: step(i); break;
+        }
+        operators_.forgetFlags();
     }
 
-    const SlotMap& map_;
-    Table& table_;
-    Position& position_;
-    std::deque<CodePages> chunks_;
-    std::vector<const void*> entries_;
-    const void* exit_ = nullptr;
-    size_t bytes_ = 0;
+    x86::Mem wordOf(uint64_t array, Value address) {
+        const State& state = assembly_.runtime.machine().state;
+        const auto known = r_.constantOf(address);
+        const int64_t words = addressOf(state.arrays[array].data() + known.value_or(0)).value();
+        const int64_t distance = words - addressOf(state.slots.data()).value();
+        const bool isNear = distance == static_cast<int32_t>(distance);
+        if (!isNear)
+            a_.mov(x86::rax, words);
+        x86::Mem word = x86::qword_ptr(isNear ? slotBase : x86::rax, isNear ? distance : 0);
+        if (!known)
+            word.setIndex(r_.inGp(address), 3);
+        return word;
+    }
+
+    void guard(const Instruction& i) {
+        const auto [a, b, c] = i.operands;
+        const Instruction& tested = block_.code[a];
+        const auto wanted = r_.constantOf(b);
+        x86::CondCode exits = x86::CondCode::kNE;
+        if (wanted && *wanted <= 1 &&
+            (setsFlags(tested) || (!tested.isOperator() && tested.width == 1))) {
+            exits = *wanted ? x86::negateCond(operators_.condition(a)) : operators_.condition(a);
+        } else {
+            const asmjit::Operand right = r_.anywhere(b, false);
+            a_.emit(x86::Inst::kIdCmp, right.isMem() ? r_.inGp(a) : r_.inGpOrMemory(a, false),
+                    right);
+        }
+        a_.j(exits, assembly_.labelOf(i.target()));
+    }
+
+    void lookUp(const Instruction& i) {
+        const x86::Gp row = r_.inGp(i.operands[0]);
+        const x86::Gp column = r_.inGp(i.operands[1]);
+        const x86::Gp result = r_.result();
+        misses_.push_back({a_.newLabel(), a_.newLabel(), row, column, result, &i});
+        a_.mov(result, x86::qword_ptr(row, column, 3));
+        a_.test(result, result);
+        a_.jz(misses_.back().found);
+        a_.bind(misses_.back().back);
+    }
+
+    void writeMiss(const Miss& miss) {
+        assembly_.fills = true;
+        a_.bind(miss.found);
+        a_.mov(x86::rax, miss.lookup->upper());
+        a_.movq(x86::xmm15, x86::rax);
+        a_.mov(x86::rax, miss.row);
+        a_.mov(x86::rcx, miss.column);
+        a_.call(assembly_.fill);
+        a_.mov(miss.result, x86::rax);
+        a_.test(x86::rax, x86::rax);
+        a_.jnz(miss.back);
+        a_.jmp(assembly_.labelOf(miss.lookup->target()));
+    }
+
+    void count(const x86::Mem& tally) {
+        a_.inc(tally.cloneAdjusted(offsetof(Tally, count)));
+        a_.mov(tally.cloneAdjusted(offsetof(Tally, last)), cycleRegister);
+    }
+
+    void storeAll(x86::Mem to, std::span<const Value> values) {
+        for (const Value value : values) {
+            r_.storeInto(to, value);
+            r_.unpin();
+            to.addOffset(8);
+        }
+    }
+
+    void call(const Instruction& i) {
+        const Runtime::CallSite site = assembly_.runtime.addCallSite(i);
+        storeAll(frameAt(site.arguments), block_.operands(i));
+        r_.vacateForCall();
+        a_.mov(x86::esi, site.number);
+        assembly_.call(Runtime::call);
+        a_.mov(r_.result(), x86::rax);
+    }
+
+    /// The record is always written, and the log grows by it if the report is enabled.
+    void report(const Instruction& i) {
+        const Value enable = block_.operands(i)[0];
+        const auto values = block_.operands(i).subspan(1);
+        const auto bytes = static_cast<int32_t>(8 * (Runtime::recordHead + values.size()));
+        const bool always = r_.constantOf(enable) == 1;
+        const x86::CondCode enabled = always ? x86::CondCode{} : operators_.condition(enable);
+        r_.unpin();
+        a_.mov(x86::rax, frameAt(Runtime::LogEnd));
+        a_.mov(x86::qword_ptr(x86::rax), assembly_.runtime.addReportSite(i));
+        a_.mov(x86::qword_ptr(x86::rax, 8), cycleRegister);
+        storeAll(x86::qword_ptr(x86::rax, 8 * Runtime::recordHead), values);
+        a_.lea(x86::rcx, x86::ptr(x86::rax, bytes));
+        if (!always)
+            a_.cmov(x86::negateCond(enabled), x86::rcx, x86::rax);
+        a_.mov(frameAt(Runtime::LogEnd), x86::rcx);
+    }
+
+    void step(const Instruction& i) {
+        const logic::DeviceSpec& spec = assembly_.runtime.machine().netlist.devices[i.number];
+        const asmjit::Label idle = a_.newLabel();
+        const bool always = r_.constantOf(i.operands[0]) == 1;
+        const x86::CondCode enabled =
+            always ? x86::CondCode{} : operators_.condition(i.operands[0]);
+        r_.leaveSlots();
+        r_.vacateForCall();
+        if (!always)
+            a_.j(x86::negateCond(enabled), idle);
+        a_.mov(x86::rsi, addressOf(spec.device.get()));
+        a_.lea(x86::rdx, slotAt(spec.firstRegister));
+        assembly_.call(Runtime::step);
+        a_.bind(idle);
+    }
+
+    Assembly& assembly_;
+    x86::Assembler& a_;
+    const Block& block_;
+    uint32_t number_;
+    Registers r_;
+    OperatorWriter operators_;
+    std::vector<Miss> misses_;
 };
 
-} // namespace
-} // namespace sluice::engine::x64
-
-namespace sluice::engine {
-
-std::unique_ptr<Native> Native::make(const SlotMap& slots, Table& table, Position& position) {
-    return std::make_unique<x64::X86>(slots, table, position);
+/// This is `Runtime::Enter`.
+void writeEntry(x86::Assembler& a) {
+    for (const x86::Gp& reg : calleeSaved)
+        a.push(reg);
+    a.sub(x86::rsp, 8);
+    a.mov(frameBase, x86::rdi);
+    a.mov(slotBase, x86::rsi);
+    a.mov(cycleRegister, frameAt(Runtime::Cycle));
+    a.jmp(x86::rdx);
 }
 
-bool Native::available() {
+void writeReturns(Assembly& assembly) {
+    x86::Assembler& a = assembly.a;
+    const asmjit::Label exit = a.newLabel();
+    for (const auto& [target, label] : assembly.returns) {
+        a.bind(label);
+        a.mov(x86::eax, target);
+        a.jmp(exit);
+    }
+    a.bind(exit);
+    a.mov(frameAt(Runtime::Cycle), cycleRegister);
+    a.add(x86::rsp, 8);
+    for (size_t i = std::size(calleeSaved); i-- > 0;)
+        a.pop(calleeSaved[i]);
+    a.ret();
+}
+
+/// Calls `Runtime::fill` for the table in xmm15, the row in rax and the column in rcx. It keeps
+/// every register that is allocated, so the code around a lookup need not know of it.
+void writeFill(Assembly& assembly) {
+    constexpr uint32_t xmms = 15;
+    x86::Assembler& a = assembly.a;
+    const uint32_t saved = assembly.runtime.addWords(xmms);
+    a.bind(assembly.fill);
+    for (const x86::Gp& reg : callerSaved) // an odd number, which aligns the stack
+        a.push(reg);
+    for (uint32_t i = 0; i < xmms; ++i)
+        a.movq(frameAt(saved + i), x86::xmm(i));
+    a.mov(frameAt(Runtime::Cycle), cycleRegister);
+    a.movq(x86::rsi, x86::xmm15);
+    a.mov(x86::rdx, x86::rax);
+    assembly.call(Runtime::fill);
+    for (uint32_t i = 0; i < xmms; ++i)
+        a.movq(x86::xmm(i), frameAt(saved + i));
+    for (size_t i = std::size(callerSaved); i-- > 0;)
+        a.pop(callerSaved[i]);
+    a.ret();
+}
+
+} // namespace
+} // namespace sluice::engine::native
+
+namespace sluice::engine::code {
+
+std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Machine& machine) {
+    auto runtime = std::make_unique<native::Runtime>(machine, blocks);
+    native::Assembly assembly(*runtime);
+    for (size_t i = 0; i < blocks.size(); ++i)
+        assembly.blocks.push_back(assembly.a.newLabel());
+    native::writeEntry(assembly.a);
+    std::vector<uint32_t> offsets;
+    for (uint32_t i = 0; i < blocks.size(); ++i) {
+        assembly.a.align(asmjit::AlignMode::kCode, 16);
+        offsets.push_back(static_cast<uint32_t>(assembly.a.offset()));
+        native::BlockWriter(assembly, blocks[i], i).write();
+    }
+    writeReturns(assembly);
+    if (assembly.fills)
+        writeFill(assembly);
+    // All jumps are relative and within one section, so the bytes can be run anywhere as they are.
+    if (!runtime->install({assembly.a.bufferData(), assembly.a.offset()}, std::move(offsets)))
+        return nullptr;
+    return runtime;
+}
+
+bool hasNativeBackEnd() {
     return true;
 }
 
-} // namespace sluice::engine
+} // namespace sluice::engine::code

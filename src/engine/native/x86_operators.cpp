@@ -1,76 +1,37 @@
 #include "engine/native/x86_operators.h"
 
-namespace sluice::engine::x64 {
+namespace sluice::engine::native {
+namespace {
 
 using asmjit::Imm;
 namespace Inst = x86::Inst;
+using x86::CondCode;
 using x86::rax;
 using x86::rcx;
 using x86::rdx;
 
-std::optional<x86::Gp> OperatorWriter::registerOf(Slot slot) const {
-    const Slot number = slot - map_.firstScratch;
-    return slot < map_.firstConstant && number < std::size(scratchRegisters)
-               ? std::optional(scratchRegisters[number])
-               : std::nullopt;
+/// An instruction of 32 bits clears the upper half, so up to that width it is the shorter way.
+x86::Gp sized(const x86::Gp& reg, unsigned width) {
+    return width <= 32 ? x86::Gp(reg.r32()) : reg;
 }
 
-std::optional<uint64_t> OperatorWriter::constantOf(Slot slot) const {
-    return slot >= map_.firstConstant ? std::optional(state_.slots[slot]) : std::nullopt;
+CondCode conditionOf(Kind comparison) {
+    switch (comparison) {
+    case Kind::Eq: return CondCode::kE;
+    case Kind::Ne: return CondCode::kNE;
+    case Kind::LtU: return CondCode::kB;
+    case Kind::LeU: return CondCode::kBE;
+    case Kind::LtS: return CondCode::kL;
+    default: return CondCode::kLE;
+    }
 }
 
-void OperatorWriter::load(const x86::Gp& reg, Slot slot) {
-    if (const auto home = registerOf(slot))
-        a_.mov(reg, *home);
-    else if (const auto value = constantOf(slot))
-        a_.mov(*value >> 32 ? reg : x86::Gp(reg.r32()), Imm(*value));
-    else
-        a_.mov(reg, memoryOf(slot));
-}
-
-void OperatorWriter::store(Slot slot, const x86::Gp& reg) {
-    if (const auto home = registerOf(slot); !home)
-        a_.mov(memoryOf(slot), reg);
-    else if (*home != reg)
-        a_.mov(*home, reg);
-}
-
-x86::Gp OperatorWriter::inRegister(Slot slot, const x86::Gp& spare) {
-    if (const auto home = registerOf(slot))
-        return *home;
-    load(spare, slot);
-    return spare;
-}
-
-asmjit::Operand OperatorWriter::operand(Slot slot, bool narrow) {
-    if (const auto value = constantOf(slot); value && (narrow || *value <= INT32_MAX))
-        return Imm(static_cast<int32_t>(*value));
-    if (!registerOf(slot) && !constantOf(slot))
-        return narrow ? x86::dword_ptr(slotBase, static_cast<int32_t>(8 * slot)) : memoryOf(slot);
-    const x86::Gp reg = inRegister(slot, rcx);
-    return narrow ? x86::Gp(reg.r32()) : reg;
-}
-
-void OperatorWriter::move(Slot to, Slot from) {
-    if (const auto value = constantOf(from); value && *value <= INT32_MAX && !registerOf(to))
-        a_.mov(memoryOf(to), Imm(*value));
-    else
-        store(to, inRegister(from, rax));
-}
-
-void OperatorWriter::test(Slot slot) {
-    if (const auto home = registerOf(slot))
-        a_.test(*home, *home);
-    else
-        a_.cmp(memoryOf(slot), 0);
-}
+} // namespace
 
 void OperatorWriter::cut(const x86::Gp& reg, unsigned width) {
     if (width < 32) {
         a_.and_(reg.r32(), Imm(maskOf(width)));
-    } else if (width == 32) {
-        a_.mov(reg.r32(), reg.r32());
-    } else if (width < 64) {
+    } else if (width > 32 && width < 64) {
         a_.shl(reg, 64 - width);
         a_.shr(reg, 64 - width);
     }
@@ -85,25 +46,100 @@ void OperatorWriter::extendSign(const x86::Gp& reg, unsigned width) {
     }
 }
 
-void OperatorWriter::arithmetic(asmjit::InstId id, const Instruction& i, const x86::Gp& result,
-                                bool wraps) {
+CondCode OperatorWriter::condition(Value value) {
+    if (flagsOf_ == value)
+        return flagsSay_;
+    flagsOf_ = value;
+    if (r_.uses().isFolded(value) && setsFlags(block_.code[value]))
+        return flagsSay_ = compare(block_.code[value]);
+    r_.test(value);
+    return flagsSay_ = CondCode::kNE;
+}
+
+CondCode OperatorWriter::compare(const Instruction& i) {
+    auto [a, b, c] = i.operands;
     const bool narrow = i.width <= 32;
-    const x86::Gp reg = narrow ? x86::Gp(result.r32()) : result;
-    load(result, i.a);
-    const asmjit::Operand b = operand(i.b, narrow);
-    if (id == Inst::kIdImul && b.isImm())
-        a_.emit(id, reg, reg, b);
-    else
-        a_.emit(id, reg, b);
-    if (wraps && i.width != 32)
+    if (isReal(i.op())) { // the other way round, since what is unordered counts as below
+        const x86::Xmm right = r_.inXmm(b);
+        a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, right, r_.inXmmOrMemory(a, narrow));
+        return i.kind == Kind::FLt ? CondCode::kA : CondCode::kAE;
+    }
+    const CondCode condition = conditionOf(i.kind);
+    if ((i.kind == Kind::LtS || i.kind == Kind::LeS) && i.width != 32 && i.width != 64) {
+        for (const auto& [reg, value] : {std::pair(rax, a), std::pair(rcx, b)}) {
+            r_.loadInto(reg, value);
+            a_.shl(reg, 64 - i.width);
+        }
+        a_.cmp(rax, rcx);
+        return condition;
+    }
+    const bool swapped = r_.constantOf(a).has_value();
+    if (swapped)
+        std::swap(a, b);
+    const asmjit::Operand right = r_.anywhere(b, narrow);
+    a_.emit(Inst::kIdCmp, right.isMem() ? sized(r_.inGp(a), i.width) : r_.inGpOrMemory(a, narrow),
+            right);
+    return swapped ? x86::reverseCond(condition) : condition;
+}
+
+void OperatorWriter::arithmetic(asmjit::InstId id, const Instruction& i) {
+    auto [a, b, c] = i.operands;
+    if (commutes(i.op()) && !r_.constantOf(b) && !r_.diesInGp(a) &&
+        (r_.diesInGp(b) || !r_.isInGp(a)))
+        std::swap(a, b);
+    const asmjit::Operand other = r_.anywhere(b, i.width <= 32);
+    const x86::Gp result = r_.resultFrom(a);
+    a_.emit(id, sized(result, i.width), other);
+    if (i.kind == Kind::Add || i.kind == Kind::Sub || i.kind == Kind::Mul)
         cut(result, i.width);
+}
+
+/// `lea` adds into a third register, and can shift one operand too.
+void OperatorWriter::add(const Instruction& i) {
+    auto [a, b, c] = i.operands;
+    uint32_t scale = 0;
+    const bool scaled = r_.uses().isFolded(a) && block_.code[a].kind == Kind::Shl;
+    if (scaled) {
+        scale = static_cast<uint32_t>(r_.constantOf(block_.code[a].operands[1]).value());
+        a = block_.code[a].operands[0];
+    } else if (!r_.isInGp(a) || r_.diesInGp(a) || r_.diesInGp(b) ||
+               !(r_.isInGp(b) || r_.constantOf(b))) {
+        return arithmetic(Inst::kIdAdd, i);
+    }
+    const x86::Gp left = r_.inGp(a);
+    const asmjit::Operand right = scaled ? r_.inGp(b) : r_.anywhere(b, i.width <= 32);
+    const x86::Gp result = r_.resultOver(r_.diesInGp(a) ? a : b);
+    a_.lea(sized(result, i.width), right.isImm()
+                                       ? x86::ptr(left, right.as<Imm>().valueAs<int32_t>())
+                                       : x86::ptr(x86::gpq(right.id()), left, scale));
+    cut(result, i.width);
+}
+
+void OperatorWriter::multiply(const Instruction& i) {
+    const auto [a, b, c] = i.operands;
+    const asmjit::Operand factor = r_.anywhere(b, i.width <= 32);
+    if (!factor.isImm())
+        return arithmetic(Inst::kIdImul, i);
+    const asmjit::Operand left = r_.inGpOrMemory(a, i.width <= 32);
+    const x86::Gp result = r_.resultOver(a);
+    a_.emit(Inst::kIdImul, sized(result, i.width), left, factor);
+    cut(result, i.width);
+}
+
+void OperatorWriter::multiplyHigh(const Instruction& i) {
+    r_.loadInto(rax, i.operands[0]);
+    r_.loadInto(rcx, i.operands[1]);
+    r_.vacate(rdx);
+    a_.mul(rcx);
+    a_.mov(r_.result(), rdx);
 }
 
 void OperatorWriter::divide(const Instruction& i, bool isSigned, bool remainder) {
     const asmjit::Label done = a_.newLabel();
     const asmjit::Label ordinary = a_.newLabel();
-    load(rax, i.a);
-    load(rcx, i.b);
+    r_.loadInto(rax, i.operands[0]);
+    r_.loadInto(rcx, i.operands[1]);
+    r_.vacate(rdx);
     if (isSigned) {
         extendSign(rax, i.width);
         extendSign(rcx, i.width);
@@ -113,10 +149,8 @@ void OperatorWriter::divide(const Instruction& i, bool isSigned, bool remainder)
     a_.lea(rdx, x86::ptr(rcx, isSigned ? 1 : 0));
     a_.cmp(rdx, isSigned ? 1 : 0);
     a_.short_().ja(ordinary);
-    if (remainder)
-        a_.xor_(x86::eax, x86::eax);
-    else
-        a_.imul(rax, rcx);
+    a_.imul(rax, rcx);
+    a_.xor_(x86::edx, x86::edx);
     a_.short_().jmp(done);
 
     a_.bind(ordinary);
@@ -125,123 +159,122 @@ void OperatorWriter::divide(const Instruction& i, bool isSigned, bool remainder)
         a_.idiv(rcx);
     } else {
         a_.xor_(x86::edx, x86::edx);
-        a_.div(i.width <= 32 ? x86::Gp(x86::ecx) : x86::Gp(rcx));
+        a_.div(sized(rcx, i.width));
     }
-    if (remainder)
-        a_.mov(rax, rdx);
     a_.bind(done);
+    const x86::Gp result = r_.result();
+    a_.mov(sized(result, i.width), sized(remainder ? rdx : rax, i.width));
     if (isSigned)
-        cut(rax, i.width);
-}
-
-void OperatorWriter::shift(asmjit::InstId id, const Instruction& i, const x86::Gp& result) {
-    const bool keepsSign = id == Inst::kIdSar;
-    load(result, i.a);
-    if (keepsSign)
-        extendSign(result, i.width);
-    if (const auto distance = constantOf(i.b); distance && *distance < i.width) {
-        a_.emit(id, result, Imm(*distance));
-    } else { // the processor would take the distance modulo 64
-        load(rcx, i.b);
-        a_.mov(x86::edx, keepsSign ? 63 : 0);
-        a_.cmp(rcx, i.width);
-        a_.cmovae(keepsSign ? x86::Gp(rcx) : result, rdx);
-        a_.emit(id, result, x86::cl);
-    }
-    if (id != Inst::kIdShr)
         cut(result, i.width);
 }
 
-void OperatorWriter::compare(x86::CondCode condition, const Instruction& i, bool isSigned) {
-    a_.xor_(x86::eax, x86::eax);
-    if (isSigned && i.width != 32 && i.width != 64) {
-        load(rdx, i.a);
-        load(rcx, i.b);
-        extendSign(rdx, i.width);
-        extendSign(rcx, i.width);
-        a_.cmp(rdx, rcx);
-    } else {
-        const x86::Gp left = inRegister(i.a, rdx);
-        a_.emit(Inst::kIdCmp, i.width <= 32 ? x86::Gp(left.r32()) : left,
-                operand(i.b, i.width <= 32));
+void OperatorWriter::shift(asmjit::InstId id, const Instruction& i) {
+    const auto [a, b, c] = i.operands;
+    const bool keepsSign = id == Inst::kIdSar;
+    const auto distance = r_.constantOf(b);
+    const bool known = distance && *distance < i.width;
+    if (!known)
+        r_.loadInto(rcx, b);
+    const x86::Gp whole = r_.resultFrom(a);
+    const x86::Gp result = sized(whole, i.width);
+    if (keepsSign && i.width != 32)
+        extendSign(whole, i.width);
+    if (known) {
+        a_.emit(id, result, Imm(*distance));
+    } else { // the processor would take the distance modulo its own width
+        a_.mov(x86::eax, keepsSign ? 63 : 0);
+        a_.cmp(rcx, i.width);
+        a_.cmovae(keepsSign ? x86::Gp(rcx) : whole, rax);
+        a_.emit(id, result, x86::cl);
     }
-    a_.set(condition, x86::al);
+    if (id != Inst::kIdShr)
+        cut(whole, i.width);
 }
 
-void OperatorWriter::loadReals(const Instruction& i) {
-    for (const auto& [reg, slot] : {std::pair(x86::xmm0, i.a), std::pair(x86::xmm1, i.b)}) {
-        if (const auto home = registerOf(slot))
-            a_.movq(reg, *home);
-        else
-            a_.movq(reg, memoryOf(slot));
+void OperatorWriter::select(const Instruction& i) {
+    auto [chooser, moved, kept] = i.operands;
+    CondCode moves = condition(chooser);
+    r_.unpin();
+    if (!r_.diesInGp(kept) && (r_.diesInGp(moved) || r_.constantOf(moved))) {
+        std::swap(moved, kept);
+        moves = x86::negateCond(moves);
     }
+    const asmjit::Operand other = r_.inGpOrMemory(moved, false);
+    a_.emit(Inst::cmovccFromCond(moves), r_.resultFrom(kept), other);
 }
 
-void OperatorWriter::real(asmjit::InstId single, asmjit::InstId dual, const Instruction& i) {
+void OperatorWriter::real(asmjit::InstId single, asmjit::InstId dual, Value value) {
+    const Instruction& i = block_.code[value];
+    auto [a, b, c] = i.operands;
     const bool narrow = i.width == 32;
-    const asmjit::Label number = a_.newLabel();
-    loadReals(i);
-    a_.emit(narrow ? single : dual, x86::xmm0, x86::xmm1);
-    a_.movq(rax, x86::xmm0);
-    a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, x86::xmm0, x86::xmm0);
-    a_.short_().jnp(number);
-    a_.mov(rax, Imm(narrow ? quietNan32 : quietNan64));
-    a_.bind(number);
+    if ((i.kind == Kind::FAdd || i.kind == Kind::FMul) && !r_.diesInXmm(a) && r_.diesInXmm(b))
+        std::swap(a, b);
+    const asmjit::Operand other = r_.inXmmOrMemory(b, narrow);
+    const x86::Xmm result = r_.resultInXmmFrom(a);
+    a_.emit(narrow ? single : dual, result, other);
+    if (!r_.uses().showsBits(value))
+        return; // any NaN is then as good as the one pattern
+    const Nan& nan = nans_.emplace_back(Nan{a_.newLabel(), a_.newLabel(), result, narrow});
+    a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, result, result);
+    a_.jp(nan.found);
+    a_.bind(nan.back);
 }
 
-void OperatorWriter::compareReals(unsigned predicate, const Instruction& i) {
-    loadReals(i);
-    a_.emit(i.width == 32 ? Inst::kIdCmpss : Inst::kIdCmpsd, x86::xmm0, x86::xmm1, Imm(predicate));
-    a_.movd(x86::eax, x86::xmm0);
-    a_.and_(x86::eax, 1);
-}
-
-void OperatorWriter::write(const Instruction& i) {
-    using Condition = x86::CondCode;
-    // A scratch value is written once, so the register of the result is none of the operands'.
-    const x86::Gp own = registerOf(i.to).value_or(rax);
-    x86::Gp result = rax;
-    switch (i.code) {
-    case Code::And: arithmetic(Inst::kIdAnd, i, result = own, false); break;
-    case Code::Or: arithmetic(Inst::kIdOr, i, result = own, false); break;
-    case Code::Xor: arithmetic(Inst::kIdXor, i, result = own, false); break;
-    case Code::Add: arithmetic(Inst::kIdAdd, i, result = own, true); break;
-    case Code::Sub: arithmetic(Inst::kIdSub, i, result = own, true); break;
-    case Code::Mul: arithmetic(Inst::kIdImul, i, result = own, true); break;
-    case Code::DivU: divide(i, false, false); break;
-    case Code::RemU: divide(i, false, true); break;
-    case Code::DivS: divide(i, true, false); break;
-    case Code::RemS: divide(i, true, true); break;
-    case Code::Shl: shift(Inst::kIdShl, i, result = own); break;
-    case Code::ShrU: shift(Inst::kIdShr, i, result = own); break;
-    case Code::ShrS: shift(Inst::kIdSar, i, result = own); break;
-    case Code::Eq: compare(Condition::kE, i, false); break;
-    case Code::Ne: compare(Condition::kNE, i, false); break;
-    case Code::LtU: compare(Condition::kB, i, false); break;
-    case Code::LeU: compare(Condition::kBE, i, false); break;
-    case Code::LtS: compare(Condition::kL, i, true); break;
-    case Code::LeS: compare(Condition::kLE, i, true); break;
-    case Code::FAdd: real(Inst::kIdAddss, Inst::kIdAddsd, i); break;
-    case Code::FSub: real(Inst::kIdSubss, Inst::kIdSubsd, i); break;
-    case Code::FMul: real(Inst::kIdMulss, Inst::kIdMulsd, i); break;
-    case Code::FDiv: real(Inst::kIdDivss, Inst::kIdDivsd, i); break;
-    case Code::FEq: compareReals(0, i); break;
-    case Code::FLt: compareReals(1, i); break;
-    case Code::FLe: compareReals(2, i); break;
-    case Code::SignExtend:
-        load(result = own, i.a);
-        extendSign(result, i.width);
-        break;
-    case Code::Select: {
-        load(result = own, i.c);
-        const x86::Gp other = inRegister(i.b, rcx);
-        test(i.a);
-        a_.cmovne(result, other);
-        break;
+void OperatorWriter::writeRareCases() {
+    for (const Nan& nan : nans_) {
+        a_.bind(nan.found);
+        a_.mov(rax, Imm(nan.narrow ? quietNan32 : quietNan64));
+        a_.movq(nan.reg, rax);
+        a_.jmp(nan.back);
     }
-    default: throw std::logic_error("an operator has no native code");
-    }
-    store(i.to, result);
 }
 
-} // namespace sluice::engine::x64
+void OperatorWriter::equalReals(const Instruction& i) {
+    const x86::Xmm right = r_.inXmm(i.operands[1]);
+    a_.movaps(x86::xmm15, r_.inXmm(i.operands[0]));
+    a_.emit(i.width == 32 ? Inst::kIdCmpss : Inst::kIdCmpsd, x86::xmm15, right, Imm(0));
+    const x86::Gp result = r_.result().r32();
+    a_.movd(result, x86::xmm15);
+    a_.and_(result, 1);
+}
+
+void OperatorWriter::write(Value value) {
+    const Instruction& i = block_.code[value];
+    switch (i.kind) {
+    case Kind::Select: return select(i);
+    case Kind::And: arithmetic(Inst::kIdAnd, i); break;
+    case Kind::Or: arithmetic(Inst::kIdOr, i); break;
+    case Kind::Xor: arithmetic(Inst::kIdXor, i); break;
+    case Kind::Sub: arithmetic(Inst::kIdSub, i); break;
+    case Kind::Add: add(i); break;
+    case Kind::Mul: multiply(i); break;
+    case Kind::MulHigh: multiplyHigh(i); break;
+    case Kind::DivU: divide(i, false, false); break;
+    case Kind::RemU: divide(i, false, true); break;
+    case Kind::DivS: divide(i, true, false); break;
+    case Kind::RemS: divide(i, true, true); break;
+    case Kind::Shl: shift(Inst::kIdShl, i); break;
+    case Kind::ShrU: shift(Inst::kIdShr, i); break;
+    case Kind::ShrS: shift(Inst::kIdSar, i); break;
+    case Kind::SignExtend: extendSign(r_.resultFrom(i.operands[0]), i.width); break;
+    case Kind::FAdd: real(Inst::kIdAddss, Inst::kIdAddsd, value); break;
+    case Kind::FSub: real(Inst::kIdSubss, Inst::kIdSubsd, value); break;
+    case Kind::FMul: real(Inst::kIdMulss, Inst::kIdMulsd, value); break;
+    case Kind::FDiv: real(Inst::kIdDivss, Inst::kIdDivsd, value); break;
+    case Kind::FEq: equalReals(i); break;
+    default: {
+        for (const Value operand : block_.operands(i))
+            if (r_.isInGp(operand))
+                r_.inGp(operand);
+        const x86::Gp result = r_.result();
+        a_.xor_(result.r32(), result.r32());
+        flagsSay_ = compare(i);
+        flagsOf_ = value;
+        a_.set(flagsSay_, result.r8());
+        return;
+    }
+    }
+    forgetFlags();
+}
+
+} // namespace sluice::engine::native

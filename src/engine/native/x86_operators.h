@@ -1,60 +1,51 @@
 #pragma once
 
-#include <optional>
+#include "engine/native/x86_registers.h"
 
-#include <asmjit/x86.h>
+namespace sluice::engine::native {
 
-#include "engine/slot_map.h"
-
-namespace sluice::engine::x64 {
-
-namespace x86 = asmjit::x86;
-
-/// Holds the address of `State::slots`.
-constexpr x86::Gp slotBase = x86::rbx;
-/// The first scratch values of a path live here. A call may change the first six.
-constexpr x86::Gp scratchRegisters[] = {x86::rsi, x86::rdi, x86::r8,  x86::r9,
-                                        x86::r10, x86::r11, x86::r14, x86::r15};
-
-/// Writes the instructions that only compute. It uses rax, rcx, rdx, xmm0 and xmm1.
+/// Writes the instructions of a block that only compute.
 class OperatorWriter {
 public:
-    OperatorWriter(x86::Assembler& assembler, const SlotMap& map, const State& state)
-        : a_(assembler), map_(map), state_(state) {}
+    OperatorWriter(x86::Assembler& assembler, const Block& block, Registers& registers)
+        : a_(assembler), block_(block), r_(registers) {}
 
-    void write(const Instruction& instruction);
-    void move(Slot to, Slot from);
-    /// Sets the flags by comparing a slot with 0.
-    void test(Slot slot);
-
-    void load(const x86::Gp& reg, Slot slot);
-    void store(Slot slot, const x86::Gp& reg);
-    /// The register that has a slot's value, which is `spare` unless it lives in one.
-    x86::Gp inRegister(Slot slot, const x86::Gp& spare);
-    std::optional<x86::Gp> registerOf(Slot slot) const;
-    Slot firstScratch() const { return map_.firstScratch; }
-    static x86::Mem memoryOf(Slot slot) {
-        return x86::qword_ptr(slotBase, static_cast<int32_t>(8 * slot));
-    }
+    void write(Value value);
+    /// Sets the flags from a value that is 0 or 1, and gives what they say if it is 1.
+    x86::CondCode condition(Value value);
+    /// Call this when other code has changed the flags.
+    void forgetFlags() { flagsOf_ = code::noValue; }
+    /// Writes what the instructions jump to in rare cases. Call this once, behind the last one.
+    void writeRareCases();
 
 private:
-    std::optional<uint64_t> constantOf(Slot slot) const;
-    /// A slot as the second operand of an instruction of 64 bits, or of 32. It may use rcx.
-    asmjit::Operand operand(Slot slot, bool narrow = false);
+    /// Where a result that is not a number gets the one pattern for that.
+    struct Nan {
+        asmjit::Label found, back;
+        x86::Xmm reg;
+        bool narrow;
+    };
+
+    x86::CondCode compare(const Instruction& i);
     void cut(const x86::Gp& reg, unsigned width);
     void extendSign(const x86::Gp& reg, unsigned width);
 
-    void arithmetic(asmjit::InstId id, const Instruction& i, const x86::Gp& result, bool wraps);
+    void arithmetic(asmjit::InstId id, const Instruction& i);
+    void add(const Instruction& i);
+    void multiply(const Instruction& i);
+    void multiplyHigh(const Instruction& i);
     void divide(const Instruction& i, bool isSigned, bool remainder);
-    void shift(asmjit::InstId id, const Instruction& i, const x86::Gp& result);
-    void compare(x86::CondCode condition, const Instruction& i, bool isSigned);
-    void loadReals(const Instruction& i);
-    void real(asmjit::InstId single, asmjit::InstId dual, const Instruction& i);
-    void compareReals(unsigned predicate, const Instruction& i);
+    void shift(asmjit::InstId id, const Instruction& i);
+    void select(const Instruction& i);
+    void real(asmjit::InstId single, asmjit::InstId dual, Value value);
+    void equalReals(const Instruction& i);
 
     x86::Assembler& a_;
-    const SlotMap& map_;
-    const State& state_;
+    const Block& block_;
+    Registers& r_;
+    std::vector<Nan> nans_;
+    Value flagsOf_ = code::noValue;
+    x86::CondCode flagsSay_ = x86::CondCode::kNE;
 };
 
-} // namespace sluice::engine::x64
+} // namespace sluice::engine::native

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/control_states.h"
 #include "engine/fanout.h"
 #include "engine/index_set.h"
-#include "engine/instruction.h"
 #include "engine/partial.h"
-#include "engine/slot_map.h"
+#include "engine/replay/control_states.h"
+#include "engine/replay/instruction.h"
+#include "engine/state.h"
 
 namespace sluice::engine {
 
@@ -27,7 +27,7 @@ struct Recording {
 class Recorder {
 public:
     /// Takes the control registers from the state.
-    Recorder(const logic::Netlist& netlist, State& state, SlotMap& slots);
+    Recorder(const logic::Netlist& netlist, State& state);
 
     void setControl(uint32_t reg, uint64_t value);
     /// Records the cycle for the control registers as set, and the data of the state.
@@ -64,7 +64,8 @@ private:
 
     const logic::Netlist& netlist_;
     State& state_;
-    SlotMap& slots_;
+    Slot firstArgument_;
+    Slot firstScratch_;
     Fanout fanout_;
     std::vector<Partial> control_;
     IndexSet agenda_;
@@ -75,9 +76,10 @@ private:
     Slot nextScratch_ = 0;
     std::vector<Value> values_;
     std::vector<logic::Signal> stack_;
-    std::vector<Slot> guarded_;
+    std::vector<uint32_t> guardedIn_; ///< for each slot, the last recording with a guard on it
     std::vector<const logic::Effect*> enabled_;
     std::vector<Move> moves_;
+    std::vector<Instruction> constantLoads_;
     std::vector<uint32_t> readers_; ///< for each register, the moves that have yet to read it
     std::vector<uint32_t> moveInto_;
 };

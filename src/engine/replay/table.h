@@ -1,10 +1,12 @@
 #pragma once
 
-#include "engine/recorder.h"
+#include "engine/replay/recorder.h"
 
 namespace sluice::engine {
 
 using StateNumber = uint32_t;
+using PathNumber = uint32_t;
+constexpr PathNumber noPath = UINT32_MAX;
 
 /// The recorded cycles. Those of one state form a tree, which forks at guards.
 struct Table {
@@ -15,18 +17,24 @@ struct Table {
     /// of its runs gives all tallies.
     struct Path {
         Tally runs;
+        uint64_t runsSettled = 0;
         uint32_t firstTally = 0;
         uint32_t tallyCount = 0;
+        uint32_t end = 0;          ///< its last instruction
+        PathNumber older = noPath; ///< of the same state
+        bool pauses = false;
+
+        uint64_t allRuns() const { return runsSettled + runs.count; }
     };
 
     /// The number of the state with this root. A new state has nothing recorded.
-    StateNumber stateOf(uint32_t region, ControlStates::Root root);
+    StateNumber stateOf(ControlStates::Root root);
     /// Adds what a recording has beyond the paths that the state has already.
-    void add(StateNumber state, const Recording& recording, StateNumber next, uint32_t nextRegion,
-             uint64_t cycle);
-    /// Marks a hot state as compiled, with the warm ones that follow it or `others`, and gives them
-    /// in an order in which each is likely to lead to the next.
-    std::vector<StateNumber> takeWarmStates(StateNumber hot, std::span<const StateNumber> others);
+    void add(StateNumber state, const Recording& recording, StateNumber next, uint64_t cycle);
+    /// A path as it was recorded.
+    std::vector<Instruction> instructionsOf(StateNumber state, PathNumber path) const;
+    StateNumber stateAfter(PathNumber path) const { return code[paths[path].end].to; }
+    uint32_t lengthOf(PathNumber path) const { return code[paths[path].end].b; }
     /// Adds to `into` what the paths have counted since the last call.
     void settleTallies(std::vector<Tally>& into);
     size_t bytes() const;
@@ -34,10 +42,9 @@ struct Table {
     std::vector<Instruction> code{Instruction{}};
     std::vector<uint32_t> entries; ///< the first instruction of each state
     std::vector<ControlStates::Root> roots;
-    std::vector<uint32_t> regions;
-    std::vector<int32_t> heat; ///< how often each was interpreted, less what compiling it has cost
-    std::vector<uint8_t> compiled;
+    std::vector<PathNumber> newestPaths;
     std::vector<Path> paths;
+    std::vector<uint32_t> forks; ///< for each path, the guard at which it leaves an older one
     std::vector<uint32_t> tallies;
     InternTable numbers;
 };

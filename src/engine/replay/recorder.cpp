@@ -1,4 +1,4 @@
-#include "engine/recorder.h"
+#include "engine/replay/recorder.h"
 
 #include <algorithm>
 #include <utility>
@@ -11,13 +11,29 @@ namespace {
 
 constexpr uint32_t noMove = UINT32_MAX;
 
+uint32_t mostArguments(const Netlist& netlist) {
+    uint32_t most = 0;
+    for (const Node& node : netlist.nodes)
+        most = std::max(most, node.op == Op::Call ? node.fields[2] : 0);
+    for (const Effect& effect : netlist.effects)
+        most = std::max(most, effect.action == Action::Report ? effect.count : 0);
+    return most;
+}
+
+Instruction constantInto(Slot to, uint64_t value) {
+    return {Code::Constant, 64, to, uint32_t(value), uint32_t(value >> 32)};
+}
+
 } // namespace
 
-Recorder::Recorder(const Netlist& netlist, State& state, SlotMap& slots)
-    : netlist_(netlist), state_(state), slots_(slots), fanout_(netlist, Fanout::Reach::Control),
-      control_(netlist.nodes.size()), agenda_(netlist.nodes.size() + netlist.effects.size()),
-      candidates_(netlist.effects.size()), values_(netlist.nodes.size()),
-      readers_(netlist.registers.size()), moveInto_(netlist.registers.size(), noMove) {
+Recorder::Recorder(const Netlist& netlist, State& state)
+    : netlist_(netlist), state_(state), firstArgument_(netlist.registers.size()),
+      firstScratch_(firstArgument_ + mostArguments(netlist)),
+      fanout_(netlist, Fanout::Reach::Control), control_(netlist.nodes.size()),
+      agenda_(netlist.nodes.size() + netlist.effects.size()), candidates_(netlist.effects.size()),
+      values_(netlist.nodes.size()), readers_(netlist.registers.size()),
+      moveInto_(netlist.registers.size(), noMove) {
+    state.needSlots(firstScratch_);
     for (Signal signal = 0; signal < netlist.nodes.size(); ++signal) {
         const Node& node = netlist.nodes[signal];
         const auto [a, b, c] = node.fields;
@@ -66,24 +82,27 @@ Recording& Recorder::record() {
     settleControl();
     if (++serial_ == 0) {
         values_.assign(values_.size(), {});
+        guardedIn_.clear();
         serial_ = 1;
     }
-    nextScratch_ = slots_.firstScratch;
+    nextScratch_ = firstScratch_;
     recording_.instructions.clear();
     recording_.changes.clear();
     recording_.tallies.clear();
-    guarded_.clear();
     enabled_.clear();
     moves_.clear();
+    constantLoads_.clear();
 
     candidates_.forEach([&](uint32_t index) { prepare(netlist_.effects[index]); });
     for (const Effect* effect : enabled_)
         addEffect(*effect);
     addMoves();
+    recording_.instructions.insert(recording_.instructions.end(), constantLoads_.begin(),
+                                   constantLoads_.end());
     for (const Effect* effect : enabled_)
         if (effect->action == Action::Step)
-            recording_.instructions.push_back(
-                {Code::Step, 64, effect->target, netlist_.devices[effect->target].firstRegister});
+            recording_.instructions.push_back({Code::Step, 64, effect->target});
+    state_.needSlots(nextScratch_ + 1); // one more breaks rings of moves
     return recording_;
 }
 
@@ -101,27 +120,29 @@ void Recorder::addEffect(const Effect& effect) {
     case Action::Load:
         if (netlist_.loadsControl(effect))
             recording_.changes.push_back({effect.target, values_[operands[0]].now});
-        if (!netlist_.loadsControl(effect) || netlist_.registers[effect.target].published)
-            if (const Slot from = slotOf(operands[0]); from != effect.target)
-                moves_.push_back({effect.target, from});
+        else if (const Value& value = values_[operands[0]]; value.slot == fixed)
+            constantLoads_.push_back(constantInto(effect.target, value.now));
+        else if (value.slot != effect.target)
+            moves_.push_back({effect.target, value.slot});
         break;
     case Action::Write:
         recording_.instructions.push_back(
             {Code::Write, 64, effect.target, slotOf(operands[0]), slotOf(operands[1])});
         break;
     case Action::Step: break; // it comes after the moves
+    case Action::Pause: recording_.instructions.push_back({Code::Pause}); break;
     case Action::Count: recording_.tallies.push_back(effect.target); break;
     case Action::Report:
         passArguments(operands);
         recording_.instructions.push_back(
-            {Code::Report, 64, effect.target, slots_.firstArgument, 0, effect.count});
+            {Code::Report, 64, effect.target, firstArgument_, 0, effect.count});
         break;
     }
 }
 
 /// Registers load all at once, so a move must wait for those that read its target.
 void Recorder::addMoves() {
-    const auto isRegister = [&](Slot slot) { return slot < slots_.firstArgument; };
+    const auto isRegister = [&](Slot slot) { return slot < firstArgument_; };
     for (uint32_t i = 0; i < moves_.size(); ++i) {
         moveInto_[moves_[i].to] = i;
         if (isRegister(moves_[i].from))
@@ -202,8 +223,8 @@ Recorder::Value Recorder::compute(const Node& node) {
     case Op::Read: return emit({Code::Read, 64, 0, slotOf(a), b}, state_.arrays[b][values_[a].now]);
     case Op::Call:
         passArguments(netlist_.operands(node));
-        return emit({Code::Call, 64, 0, slots_.firstArgument, a, c},
-                    netlist_.functions[a](LimbSpan(state_.slots).subspan(slots_.firstArgument, c)));
+        return emit({Code::Call, 64, 0, firstArgument_, a, c},
+                    netlist_.functions[a](LimbSpan(state_.slots).subspan(firstArgument_, c)));
     default: return computeOperator(node);
     }
 }
@@ -211,8 +232,6 @@ Recorder::Value Recorder::compute(const Node& node) {
 Recorder::Value Recorder::computeOperator(const Node& node) {
     const auto [a, b, c] = node.fields;
     const auto isFixed = [&](Signal s) { return isResolved(s) && values_[s].slot == fixed; };
-    if (node.op == Op::Copy)
-        return values_[a];
     if (node.op == Op::Select && isFixed(a))
         return values_[values_[a].now ? b : c];
     for (const Signal operand : {a, b})
@@ -224,14 +243,18 @@ Recorder::Value Recorder::computeOperator(const Node& node) {
         evaluate(node.op, node.width, values_[a].now, values_[b].now, values_[c].now);
     if (folds)
         return {now, fixed};
-    return emit({static_cast<Code>(node.op), node.width, 0, slotOf(a), slotOf(b), slotOf(c)}, now);
+    std::array<Slot, 3> slots = {};
+    for (unsigned i = 0; i < arityOf(node.op); ++i)
+        slots[i] = slotOf(node.fields[i]);
+    return emit({static_cast<Code>(node.op), node.width, 0, slots[0], slots[1], slots[2]}, now);
 }
 
 Recorder::Value Recorder::guard(const Value& bit) {
-    if (bit.slot != fixed && std::ranges::find(guarded_, bit.slot) == guarded_.end()) {
-        guarded_.push_back(bit.slot);
+    if (bit.slot == fixed)
+        return bit;
+    guardedIn_.resize(std::max<size_t>(guardedIn_.size(), nextScratch_));
+    if (std::exchange(guardedIn_[bit.slot], serial_) != serial_)
         recording_.instructions.push_back({Code::Guard, 1, 0, bit.slot, uint32_t(bit.now)});
-    }
     return {bit.now, fixed};
 }
 
@@ -242,16 +265,19 @@ Recorder::Value Recorder::emit(Instruction instruction, uint64_t now) {
 }
 
 void Recorder::passArguments(std::span<const Signal> signals) {
-    Slot argument = slots_.firstArgument;
+    Slot argument = firstArgument_;
     for (const Signal signal : signals) {
-        recording_.instructions.push_back({Code::Move, 64, argument, slotOf(signal)});
-        state_.slots[argument++] = values_[signal].now;
+        const Value& value = values_[signal];
+        recording_.instructions.push_back(value.slot == fixed
+                                              ? constantInto(argument, value.now)
+                                              : Instruction{Code::Move, 64, argument, value.slot});
+        state_.slots[argument++] = value.now;
     }
 }
 
 Slot Recorder::slotOf(Signal signal) {
     const Value& value = values_[signal];
-    return value.slot == fixed ? slots_.constant(value.now) : value.slot;
+    return value.slot == fixed ? emit(constantInto(0, value.now), value.now).slot : value.slot;
 }
 
 } // namespace sluice::engine

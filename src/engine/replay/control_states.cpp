@@ -1,4 +1,4 @@
-#include "engine/control_states.h"
+#include "engine/replay/control_states.h"
 
 #include <algorithm>
 

@@ -1,0 +1,45 @@
+#include "engine/chooser.h"
+
+#include <algorithm>
+
+namespace sluice::engine {
+namespace {
+
+// Seconds, as measured on circuits of which most is active. They only decide when tables are first
+// tried, so they may well be wrong by a factor of two.
+constexpr double priceOfAnyPlan = 1e-3;
+constexpr double priceOfANode = 4e-7;
+constexpr double cycleOfANode = 2e-11;
+
+/// The other tier is tried after a stay of this many prices, which bounds the share that is lost.
+constexpr double stayBeforeTrial = 100;
+/// A stay that is shorter than this many prices was a mistake.
+constexpr double shortStay = 8;
+
+} // namespace
+
+Chooser::Chooser(size_t nodes)
+    : rates_{{{}, {1, cycleOfANode * static_cast<double>(nodes)}}},
+      price_(priceOfAnyPlan + priceOfANode * static_cast<double>(nodes)) {}
+
+void Chooser::note(uint64_t cycles, double seconds) {
+    const double price = price_ * patience_;
+    Rate& own = rateOf(choice_);
+    const double kept = stay_ > 0 ? price / (price + seconds) : 0;
+    own = {own.cycles * kept + static_cast<double>(cycles), own.seconds * kept + seconds};
+
+    const Method other = choice_ == Method::Replay ? Method::Tables : Method::Replay;
+    const double otherSeconds =
+        static_cast<double>(cycles) * rateOf(other).seconds / std::max(1.0, rateOf(other).cycles);
+    // One slice may have been held up by something else on the machine, so it never decides alone.
+    regret_ = std::max(0.0, regret_ + std::min(seconds - otherSeconds, price / 2));
+    stay_ += seconds;
+    if (regret_ < price && stay_ < stayBeforeTrial * price * patience_)
+        return;
+    if (stay_ < shortStay * price || regret_ < price)
+        patience_ *= 1.5;
+    choice_ = other;
+    regret_ = stay_ = 0;
+}
+
+} // namespace sluice::engine

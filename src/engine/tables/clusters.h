@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/tables/variety.h"
+
+namespace sluice::engine::tables {
+
+/// Tabled jobs, in rising order, that are looked up together and own the registers that they load.
+using Cluster = std::vector<JobNumber>;
+
+/// Divides the tabled jobs into few clusters, none of which has more than the variety allows.
+///
+/// Jobs that pass each other gates form a *stretch*, which in a dataflow circuit is what lies
+/// between buffers. A stretch stays whole if it can, since it is then one lookup that waits for no
+/// other. Neighbours are then joined, which costs little where they keep step.
+std::vector<Cluster> findClusters(const Jobs& jobs, Variety& variety);
+
+} // namespace sluice::engine::tables

@@ -1,0 +1,65 @@
+#pragma once
+
+// The tier whose speed does not depend on states repeating.
+//
+// Replay looks up the state of the whole circuit, and branches on what it finds. Here the control
+// logic is divided into clusters, each of which has few states, and one block without branches runs
+// every cycle: it looks each cluster up in a table, and takes the enables and selects of the data
+// path from the entries. The steps are
+//
+//     sample.h      watch some cycles on events
+//     specialise.h  leave out what did not change in them
+//     jobs.h        tell what goes into tables from what is computed
+//     clusters.h    divide the former, by how much variety the sample had
+//     plan.h        order the lookups, and lay out their entries
+//     cycle.h       write the block
+//     entries.h     fill each entry from the gates, when the block first needs it
+//
+// A cycle that breaks an assumption is run on events, and goes into the next sample. When that is
+// full, those cycles have cost about as much as a plan, and a new one is made.
+
+#include "engine/tables/sample.h"
+#include "engine/tier.h"
+
+namespace sluice::engine {
+
+class Tables final : public Tier {
+public:
+    explicit Tables(const Context& context);
+    ~Tables() override;
+
+    bool run(uint64_t until) override;
+    void reload() override;
+    void settleTallies() override;
+    bool isPreparing() const override;
+    size_t bytes() const override;
+
+private:
+    struct Planned;
+
+    void plan(const std::vector<bool>& assumed);
+    void runPlanned(uint64_t until);
+    bool enter();
+    bool runOnEvents();
+    void sampleAnew();
+    const void* fill(uint32_t table, const void** row, uint32_t column);
+
+    const Context& context_;
+    const logic::Netlist& netlist_;
+    State& state_;
+    code::Machine machine_;
+    tables::Sample sample_;
+    Events events_;
+    std::unique_ptr<Planned> planned_;
+
+    uint32_t sampleCycles_;
+    uint32_t variety_;
+    bool entered_ = false; ///< the plan's slots agree with the state
+    bool eventsStale_ = false;
+    uint64_t eventsDue_ = 0; ///< cycles to run on events before the plan is tried again
+    uint64_t eventsBurst_ = 1;
+    uint64_t cyclesRun_ = 0;
+    uint64_t nextRenewal_; ///< when so many have been run on tables, a new sample is taken
+};
+
+} // namespace sluice::engine

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/tables/jobs.h"
+
+namespace sluice::engine::tables {
+
+/// Counts the different values that a set of signals took together in a sample. That is how many
+/// entries a table on them would have needed. It keeps a hash of the signals for each cycle.
+class Variety {
+public:
+    Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most);
+
+    void clear();
+    bool has(Signal signal) const { return addedIn_[signal] == round_; }
+    /// Adds the signals, unless there would then be more than the most values.
+    bool tryAdding(std::span<const Signal> signals);
+
+private:
+    void toggle(Signal signal);
+    uint32_t count();
+
+    const Jobs& jobs_;
+    const Residue& residue_;
+    const Sample& sample_;
+    uint32_t most_;
+    uint32_t bound_ = 1;
+    Limbs hashes_; ///< of 16 bits, four to a word
+    std::vector<uint32_t> addedIn_;
+    uint32_t round_ = 1;
+    std::vector<Signal> added_;
+    std::vector<uint8_t> seenIn_;
+    uint8_t counting_ = 0;
+};
+
+} // namespace sluice::engine::tables

@@ -1,0 +1,22 @@
+#include "engine/tier.h"
+
+#include "engine/code/passes.h"
+
+namespace sluice::engine {
+
+std::unique_ptr<code::Program> Context::compile(std::vector<code::Block> blocks,
+                                                const code::Machine& target) const {
+    ++statistics.compilations;
+    for (code::Block& block : blocks) {
+        block = optimise(block, tuning.dump);
+        statistics.instructions += block.code.size();
+    }
+    if (runsNative()) {
+        if (auto program = compileNative(blocks, target))
+            return program;
+        statistics.codeRefused = true;
+    }
+    return interpret(std::move(blocks), target);
+}
+
+} // namespace sluice::engine
