@@ -22,7 +22,10 @@ Piece = str | Value  # of an op's text
 
 
 def listed(values: Sequence[Value]) -> list[Piece]:
-    return [piece for value in values for piece in (", ", value)][1:]
+    pieces: list[Piece] = []
+    for value in values:
+        pieces += [", ", value]
+    return pieces[1:]
 
 
 class Builder(ABC):

@@ -1,19 +1,28 @@
 """Times sluice and Verilator as whole processes, and checks their answers."""
 
 import json
-import math
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
-SLUICE = ROOT / "build" / "sluice"
+LIMIT = 4  # the exit status of a run that --max-cycles stops
+BASELINE_SECONDS = 5  # a baseline that has used this much on one job takes no more turns at it
+OUTCOME = ("status", "cycles", "results", "outputs", "memories", "transfers", "loops", "written")
+
+
+@dataclass(frozen=True)
+class Programs:
+    """The sluice that is measured, and perhaps an older one to do the same work."""
+
+    program: Path
+    baseline: Path | None
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,9 @@ class Run:
         return float(self.answer["cycles"]) / self.seconds
 
 
+Job = Callable[[Path], Run]  # some work, for whichever sluice it is given
+
+
 def timed(command: Sequence[object]) -> tuple[float, int, str]:
     """The seconds, the exit status and the output of a process."""
     with tempfile.TemporaryFile("w+") as output:
@@ -37,64 +49,91 @@ def timed(command: Sequence[object]) -> tuple[float, int, str]:
         return seconds, status, output.read()
 
 
-def run_sluice(*arguments: object, memory: bool = False, status: int = 0) -> Run:
+def timed_output(command: Sequence[object], status: int = 0) -> tuple[float, str]:
+    """The seconds and the output of a process that must exit with that status."""
+    seconds, code, output = timed(command)
+    if code != status:
+        words = " ".join(str(word)[:200] for word in command)
+        sys.exit(f"exit status {code} from {words}\n{output[-2000:]}")
+    return seconds, output
+
+
+def run_sluice(program: Path, *arguments: object, memory: bool = False, status: int = 0) -> Run:
     """Runs a command, which fails if a case's expectations do not hold."""
-    command = [SLUICE, *arguments, "--json", "--quiet"]
+    command = [program, *arguments, "--json", "--quiet"]
     with tempfile.NamedTemporaryFile("w+") as peak:
         # A child of this process would count Python's own memory, so a small program starts it.
         meter = ["time", "--quiet", "--format=%M", f"--output={peak.name}"] if memory else []
-        seconds, code, output = timed([*meter, *command])
-        if code != status:
-            sys.exit(f"exit status {code} from {' '.join(map(str, command))}\n{output[-2000:]}")
+        seconds, output = timed_output([*meter, *command], status)
         return Run(seconds, int(peak.read() or 0) / 1024, json.loads(output))
 
 
+def name_of(case: Path) -> str:
+    return case.name.split(".")[0]
+
+
 def circuit_of(case: Path) -> Path:
-    return case.with_name(case.name.split(".")[0] + ".mlir")
+    return case.with_name(name_of(case) + ".mlir")
 
 
-def answer_case(case: Path, repeats: int = 1) -> Run:
-    """The median run of a case, whose expectations sluice checks."""
-    runs = [run_sluice("simulate", circuit_of(case), "--case", case) for _ in range(repeats)]
-    if runs[0].answer["checked"] == 0:
+def long_cases(folder: Path) -> list[Path]:
+    cases = sorted(folder.glob("*.long.json"))
+    if not cases:
+        sys.exit(f"{folder} has no long cases")
+    return cases
+
+
+def answer_case(program: Path, case: Path, *options: object, memory: bool = False) -> Run:
+    """A run of a case, whose expectations sluice checks."""
+    run = run_sluice(program, "simulate", circuit_of(case), "--case", case, *options, memory=memory)
+    if run.answer["checked"] == 0:
         sys.exit(f"{case} expects nothing")
-    return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+    return run
 
 
-def run_for_a_second(case: Path, count: str) -> tuple[Run, int]:
-    """Raises the input `count` until the run takes a second. Gives that run, and the count."""
-    inputs = json.loads(case.read_text())["inputs"]
-    while True:
-        with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-            json.dump({"inputs": inputs}, file)
-            file.flush()
-            run = run_sluice("simulate", circuit_of(case), "--case", file.name, memory=True)
-        if run.seconds >= 1 or inputs[count] == 2**31 - 1:
-            return run, inputs[count]
-        inputs[count] = min(2**31 - 1, math.ceil(inputs[count] * min(30, 1.2 / run.seconds)))
+def require_same(what: str, one: Run, other: Run) -> None:
+    for key in OUTCOME:
+        values = one.answer.get(key), other.answer.get(key)
+        if values[0] != values[1]:
+            sys.exit(f"{what} differ in {key}: {values[0]!s:.300} and {values[1]!s:.300}")
+
+
+class Turns:
+    """The runs of one job, by the program and the baseline in turn. All must give one answer."""
+
+    def __init__(self, programs: Programs, name: str, job: Job) -> None:
+        self._programs, self._name, self._job = programs, name, job
+        self._runs: list[Run] = []
+        self._baseline_runs: list[Run] = []
+
+    def take(self, count: int = 1) -> "Turns":
+        for _ in range(count):
+            self._runs.append(self._job(self._programs.program))
+            require_same(f"two runs of {self._name}", self._runs[0], self._runs[-1])
+            spent = sum(run.seconds for run in self._baseline_runs)
+            if self._programs.baseline and spent < BASELINE_SECONDS:
+                self._baseline_runs.append(self._job(self._programs.baseline))
+                what = f"sluice and the baseline, on {self._name},"
+                require_same(what, self._runs[0], self._baseline_runs[-1])
+        return self
+
+    @property
+    def run(self) -> Run:
+        """The program's median run."""
+        return sorted(self._runs, key=lambda run: run.seconds)[len(self._runs) // 2]
+
+    @property
+    def baseline(self) -> Run | None:
+        """The baseline's median run; of two in the middle, the faster."""
+        runs = sorted(self._baseline_runs, key=lambda run: run.seconds)
+        return runs[(len(runs) - 1) // 2] if runs else None
+
+
+def case_turns(programs: Programs, case: Path) -> Turns:
+    return Turns(programs, case.name, lambda program: answer_case(program, case))
 
 
 def verilate(case: Path, cache: Path) -> dict[str, float]:
     """Verilator's times for a case. The script checks its cycles and results."""
-    script = CORPUS / "bench" / "verilate.py"
-    _, status, output = timed([sys.executable, script, case, "--cache", cache])
-    if status:
-        sys.exit(f"Verilator failed on {case}")
+    _, output = timed_output([sys.executable, CORPUS / "bench/verilate.py", case, "--cache", cache])
     return {key: float(value) for key, value in json.loads(output).items()}
-
-
-def geometric_mean(values: Iterable[float]) -> float:
-    logs = [math.log(value) for value in values]
-    return math.exp(sum(logs) / len(logs))
-
-
-def row(*cells: object) -> None:
-    """Prints a row of a Markdown table."""
-    print(f"| {cells[0]!s:<16} | " + " | ".join(f"{cell!s:>12}" for cell in cells[1:]) + " |")
-    sys.stdout.flush()
-
-
-def heading(title: str, *columns: str) -> None:
-    print(f"\n{title}\n")
-    row(*columns)
-    print(f"|{'-' * 18}|" + f"{'-' * 13}:|" * (len(columns) - 1))

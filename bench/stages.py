@@ -141,7 +141,7 @@ def joined_lanes(stages: Sequence[Stage[Circt]]) -> Stage[Circt]:
 
 def divide(key: int, bits: int) -> Stage[Builder]:
     """Divides a number of that width, made from the word, by another."""
-    wide, factor = f"i{bits}", pow(odd(key), 5, 2 ** (bits - 32))
+    wide, factor = f"i{bits}", pow(odd(key), 5, 1 << (bits - 32))
 
     def build(b: Builder, x: Value) -> Value:
         dividend = b.binary("muli", b.convert("extui", x, wide), factor)

@@ -130,7 +130,11 @@ def rare() -> Design:
 
 def calls() -> Design:
     """Math functions and a division of 128 bits, each behind a filter that passes 1 word in 32."""
-    costly = [call("log", "sqrt", "exp"), call("sin", "atan", "tanh"), divide(0, 128)]
+    costly: list[Stage[Circt]] = [
+        call("log", "sqrt", "exp"),
+        call("sin", "atan", "tanh"),
+        divide(0, 128),
+    ]
     filtered = (
         series(scale(i), either(1 / 32, series(stage, fifo(3)), WIRE), REGISTER)
         for i, stage in enumerate(costly)
@@ -216,7 +220,7 @@ def case(make: Callable[[], Design], n: int) -> str:
     def arrays() -> dict[str, list[int]]:
         return {name: list(map(signed, words)) for name, words in fresh.builder.arrays.items()}
 
-    inputs = {"n": n, "seed": SEED, **arrays()}
+    inputs: dict[str, object] = {"n": n, "seed": SEED, **arrays()}
     expect = {"status": "finished", "results": [signed(fresh.model(n, SEED))], "memories": arrays()}
     return json.dumps({"inputs": inputs, "expect": expect, "oracle": "a model in Python"}) + "\n"
 

@@ -4,10 +4,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, heading, row, run_sluice
+from measure import LIMIT, ROOT, run_sluice
+from tables import heading, row
 
 FIR = ROOT / "bench" / "circuits" / "fir.mlir"
-LIMIT = 4  # the exit status of a run that --max-cycles stops
 
 
 def chain(length: int) -> str:
@@ -19,11 +19,11 @@ def chain(length: int) -> str:
     return "\n".join([FIR.read_text(), *lines, f"return %x{length}, %go{length} : i32, none }}"])
 
 
-def first_cycle(file: Path) -> float:
-    return run_sluice("simulate", file, 10_000, 1, "--max-cycles", 1, status=LIMIT).seconds
+def first_cycle(program: Path, file: Path) -> float:
+    return run_sluice(program, "simulate", file, 10_000, 1, "--max-cycles", 1, status=LIMIT).seconds
 
 
-def scaling() -> None:
+def scaling(program: Path) -> None:
     heading("Chains of fir", "instances", "cycle 1, ms", "peak MB", "M cycles/s")
     figures = []
     with tempfile.TemporaryDirectory() as folder:
@@ -31,10 +31,12 @@ def scaling() -> None:
         for length, file in files.items():
             file.write_text(chain(length))
         # The chains take turns, so that both meet the same machine.
-        turns = [{length: first_cycle(file) for length, file in files.items()} for _ in range(9)]
+        turns = [
+            {length: first_cycle(program, file) for length, file in files.items()} for _ in range(9)
+        ]
         for length, file in files.items():
             first = statistics.median(turn[length] for turn in turns)
-            whole = run_sluice("simulate", file, 10_000, 1, memory=True)
+            whole = run_sluice(program, "simulate", file, 10_000, 1, memory=True)
             figures.append((first * 1e3, whole.megabytes, whole.rate / 1e6))
             row(length, *(f"{figure:.0f}" for figure in figures[-1]))
     row("ratio", *(f"{large / small:.2f}" for small, large in zip(*figures, strict=True)))
@@ -47,6 +49,8 @@ def scaling() -> None:
         "2 channels": ["--vcd=/dev/null", "--vcd-channels=%arg0,%1#2"],
     }
     for label, options in traces.items():
-        seconds = min(run_sluice("simulate", FIR, 300_000, 1, *options).seconds for _ in range(3))
+        seconds = min(
+            run_sluice(program, "simulate", FIR, 300_000, 1, *options).seconds for _ in range(3)
+        )
         plain = plain or seconds
         row(label, f"{seconds * 1e3:.0f}", f"{seconds / plain:.2f}")
