@@ -36,8 +36,10 @@ uint64_t Events::value(Signal signal) {
     return values_[signal];
 }
 
-inline uint64_t Events::compute(const Node& node) {
+[[gnu::always_inline]] inline uint64_t Events::compute(const Node& node) {
     const auto [a, b, c] = node.fields;
+    if (isBitwise(node.op))
+        return evaluateBitwise(node.op, values_[a], values_[b]);
     if (isOperator(node.op))
         return evaluate(node.op, node.width, values_[a], values_[b], values_[c]);
     switch (node.op) {
@@ -93,7 +95,7 @@ bool Events::commit() {
 /// A device's effect comes after those that load its inputs, so they have been carried out.
 void Events::step(const DeviceSpec& spec) {
     state_.step(spec);
-    for (uint32_t reg = spec.firstRegister; reg < spec.firstRegister + spec.outputs; ++reg)
+    for (uint32_t reg = spec.firstRegister; reg < spec.firstRegister + spec.shared; ++reg)
         if (const Signal signal = fanout_.signalOf(reg); signal != noSignal)
             agenda_.insert(signal);
 }

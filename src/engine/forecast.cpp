@@ -62,7 +62,7 @@ private:
             lose(fanout_.signalOf(effect.target));
         if (effect.action == Action::Step) {
             const DeviceSpec& spec = netlist_.devices[effect.target];
-            for (uint32_t output = 0; output < spec.outputs; ++output)
+            for (uint32_t output = 0; output < spec.shared; ++output)
                 lose(fanout_.signalOf(spec.firstRegister + output));
         }
         if (effect.action == Action::Write && !arrayChanges_[effect.target]) {

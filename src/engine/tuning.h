@@ -20,7 +20,7 @@ struct Tuning {
     uint64_t runsToCompile = 40;
     /// Loops are fused once their states have run this often, which is when that has paid.
     uint64_t runsToFuse = 10'000;
-    /// The cycles that tables are first planned from. A multiple of 64.
+    /// The cycles that tables are first planned from. A multiple of 64, up to 1,024.
     uint32_t sampleCycles = 512;
     /// The most different cycles that a cluster may show in them. A run shows several times more,
     /// and the entries of all clusters should stay in the cache.

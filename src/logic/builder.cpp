@@ -47,10 +47,8 @@ void Array::write(Bit enable, Word address, Word value) const {
         builder->add(Action::Write, enable, index + i, std::array{inside, value.limb(i)});
 }
 
-void DeviceWords::step(Bit enable) const {
-    const DeviceSpec& spec = first.builder->draft().devices[device];
-    first.builder->add(Action::Step, enable, device,
-                       std::array{Word(at(spec.outputs, 64 * spec.inputs))});
+void DeviceWords::step(Bit enable, std::span<const Word> inputs) const {
+    first.builder->add(Action::Step, enable, device, inputs);
 }
 
 Builder::Builder() {

@@ -64,8 +64,8 @@ struct DeviceWords {
         return {{first.builder, first.signal + word, width}, first.index + word};
     }
     /// Steps it at the end of each cycle in which `enable` holds. A cycle without that must be one
-    /// in which a step would change nothing.
-    void step(Bit enable) const;
+    /// in which a step would change nothing. `inputs` are the words that are loaded.
+    void step(Bit enable, std::span<const Word> inputs) const;
 };
 
 /// Collects a draft netlist. Wires stand for signals that are defined later, so a draft may have

@@ -1,5 +1,6 @@
 #include "logic/expressions.h"
 
+#include "logic/wide.h"
 #include "support/source.h"
 
 namespace sluice::logic {
@@ -31,14 +32,7 @@ Word apply(Op op, Word a, Word b) {
         return b;
     if (width == 1 && op == Op::And && (a.signal == oneSignal || b.signal == oneSignal))
         return a.signal == oneSignal ? b : a;
-    if (width <= 64)
-        return node(op, a, b.signal, zeroSignal, resultWidth);
-    if (op == Op::And || op == Op::Or || op == Op::Xor)
-        return a.builder->fromLimbs(width,
-                                    [&](unsigned i) { return apply(op, a.limb(i), b.limb(i)); });
-    return a.builder->callWide({a, b}, resultWidth, [op, width](LimbSpan both) {
-        return evaluateWide(op, width, both.first(both.size() / 2), both.last(both.size() / 2));
-    });
+    return width <= 64 ? node(op, a, b.signal, zeroSignal, resultWidth) : applyToLimbs(op, a, b);
 }
 
 Word equal(Word a, uint64_t number) {

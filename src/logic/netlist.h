@@ -91,12 +91,10 @@ public:
     virtual void step(uint64_t* words) const = 0;
 };
 
-/// A device's words are its outputs, then its inputs, then what only it reads.
 struct DeviceSpec {
     std::shared_ptr<const Device> device;
     Limbs initial;
-    uint32_t outputs = 0;
-    uint32_t inputs = 0;
+    uint32_t shared = 0; ///< its inputs and outputs are among this many first words
     uint32_t firstRegister = 0;
 };
 

@@ -1,36 +1,34 @@
 #include "logic/operators.h"
 
 #include "support/big_integer.h"
-#include "support/source.h"
 
 namespace sluice::logic {
+namespace {
+
+/// Up to 128 bits, the compiler's own integers need no memory.
+Limbs divideTwoLimbs(bool isSigned, bool remainder, unsigned width, LimbSpan a, LimbSpan b) {
+    using Number = __uint128_t;
+    const Number mask = ~Number{0} >> (128 - width);
+    const auto isNegative = [&](LimbSpan v) { return isSigned && v[1] >> (width - 65) != 0; };
+    const auto withSign = [&](Number n, bool negative) { return (negative ? -n : n) & mask; };
+    const Number x = withSign(Number{a[1]} << 64 | a[0], isNegative(a));
+    const Number y = withSign(Number{b[1]} << 64 | b[0], isNegative(b));
+    const Number result = y == 0      ? 0
+                          : remainder ? withSign(x % y, isNegative(a))
+                                      : withSign(x / y, isNegative(a) != isNegative(b));
+    return {static_cast<uint64_t>(result), static_cast<uint64_t>(result >> 64)};
+}
+
+} // namespace
 
 Limbs evaluateWide(Op op, unsigned width, LimbSpan a, LimbSpan b) {
-    const bool isSigned =
-        op == Op::DivS || op == Op::RemS || op == Op::LtS || op == Op::LeS || op == Op::ShrS;
+    const bool isSigned = op == Op::DivS || op == Op::RemS;
+    const bool remainder = op == Op::RemU || op == Op::RemS;
+    if (op != Op::Mul && a.size() == 2)
+        return divideTwoLimbs(isSigned, remainder, width, a, b);
     const BigInteger x = isSigned ? signedInteger(a, width) : unsignedInteger(a);
-    const BigInteger y = isSigned && op != Op::ShrS ? signedInteger(b, width) : unsignedInteger(b);
-    const auto distance = [&] { return y < width ? y.convert_to<unsigned>() : width; };
-    switch (op) {
-    case Op::Add: return wrapToLimbs(x + y, width);
-    case Op::Sub: return wrapToLimbs(x - y, width);
-    case Op::Mul: return wrapToLimbs(x * y, width);
-    case Op::DivU:
-    case Op::DivS: return wrapToLimbs(y == 0 ? y : x / y, width);
-    case Op::RemU:
-    case Op::RemS: return wrapToLimbs(y == 0 ? y : x % y, width);
-    case Op::Shl: return wrapToLimbs(x << distance(), width);
-    case Op::ShrU:
-    case Op::ShrS:
-        return wrapToLimbs(x < 0 ? -1 - ((-1 - x) >> distance()) : x >> distance(), width);
-    case Op::Eq: return {x == y};
-    case Op::Ne: return {x != y};
-    case Op::LtU:
-    case Op::LtS: return {x < y};
-    case Op::LeU:
-    case Op::LeS: return {x <= y};
-    default: throw std::logic_error("this operator has no wide form");
-    }
+    const BigInteger y = isSigned ? signedInteger(b, width) : unsignedInteger(b);
+    return wrapToLimbs(op == Op::Mul || y == 0 ? x * y : remainder ? x % y : x / y, width);
 }
 
 } // namespace sluice::logic

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -111,6 +112,17 @@ uint64_t computeReal(Function function, uint64_t a, uint64_t b, unsigned width) 
     }
 }
 
+constexpr bool isBitwise(Op op) {
+    return op <= Op::Xor;
+}
+
+/// Most nodes are such gates, in no order that a processor could predict. This has no branch.
+[[gnu::always_inline]] inline uint64_t evaluateBitwise(Op op, uint64_t a, uint64_t b) {
+    const std::array results{evaluate(Op::And, 64, a, b, 0), evaluate(Op::Or, 64, a, b, 0),
+                             evaluate(Op::Xor, 64, a, b, 0)};
+    return results[static_cast<size_t>(op)];
+}
+
 /// Whether an operand of this value is the result, whatever the other one is.
 constexpr bool absorbs(Op op, unsigned width, uint64_t value) {
     return op == Op::Or ? value == maskOf(width)
@@ -156,7 +168,7 @@ constexpr uint64_t possibleBits(Op op, unsigned width, uint64_t a, uint64_t b, u
     }
 }
 
-/// The integer operators at widths above 64, with the meanings of the table.
+/// Products, quotients and remainders at widths above 64, with the meanings of the table.
 Limbs evaluateWide(Op op, unsigned width, LimbSpan a, LimbSpan b);
 
 } // namespace sluice::logic

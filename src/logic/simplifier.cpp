@@ -73,6 +73,9 @@ std::optional<Signal> Simplifier::simplifyWithConstant(const Node& node, Signal 
                                                        uint64_t constant) {
     if (absorbs(node.op, node.width, constant))
         return node.fields[1];
+    if ((node.op == Op::LtU && constant == 0) ||
+        ((node.op == Op::Shl || node.op == Op::ShrU) && constant >= node.width))
+        return zeroSignal;
     if (isNeutral(node.op, node.width, constant))
         return other;
     const Node& inner = netlist_.nodes[other];

@@ -49,7 +49,7 @@ void elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial
     if (in.data.width == 0)
         return;
     main.load(in.transfer, in.data);
-    spill.load(decide(full.main & ~full.spill) & !out.ready, main);
+    spill.load(decide(full.main & ~full.spill) & !out.ready, out.data);
     logic.drive(out.data, select(full.spill, spill, main));
 }
 

@@ -2,7 +2,7 @@
 #include "units/basic.h"
 #include "units/dynamatic.h"
 #include "units/insight.h"
-#include "units/lsq_waits.h"
+#include "units/lsq_ports.h"
 
 namespace sluice::units::dynamatic {
 namespace {
@@ -128,84 +128,6 @@ void endQueue(const Wiring& unit, Bit idle) {
     startReady.next(end.transfer | (startReady & !start.valid));
 }
 
-/// A queue's device, wired to its groups and ports. The memory side is left to its user.
-class QueuePorts {
-public:
-    QueuePorts(const Wiring& unit, const QueueShape& shape, size_t firstInput)
-        : unit_(unit), at_(shape), device_(unit.logic().device(makeQueueDevice(shape))),
-          events_(at_.eventBits, unit.bit(false)), anyGroup_(unit.bit(false)) {
-        const Link* in = &unit.in(firstInput);
-        uint32_t loads = 0;
-        uint32_t stores = 0;
-        Bit twoGroups = unit.bit(false);
-        QueuePins pins{.framed = firstInput > 0, .inputs = unit.ins().size()};
-        for (uint32_t group = 0; group < at_.groups; ++group) {
-            twoGroups = twoGroups | (anyGroup_ & in->valid);
-            anyGroup_ = anyGroup_ | in->valid;
-            pins.groups.push_back(in - unit.ins().data());
-            take(*in++, at_.groupReady + group, at_.groupTaken + group, 0);
-            for (const Access access : shape.groups[group]) {
-                if (access == Access::Load) {
-                    pins.loads.push_back(in - unit.ins().data());
-                    take(*in++, at_.loadAddressReady + loads, at_.loadAddressTaken + loads,
-                         at_.loadAddress + loads);
-                    const Link& out = unit.out(loads);
-                    out.offer(flag(at_.loadDataValid + loads),
-                              word(at_.loadData + loads, out.data.width));
-                    events_[at_.loadDataTaken + loads++] = out.transfer;
-                } else {
-                    pins.stores.push_back(in - unit.ins().data());
-                    take(*in++, at_.storeAddressReady + stores, at_.storeAddressTaken + stores,
-                         at_.storeAddress + stores);
-                    take(*in++, at_.storeDataReady + stores, at_.storeDataTaken + stores,
-                         at_.storeData + stores);
-                    ++stores;
-                }
-            }
-        }
-        explainQueue(unit, shape, device_, pins);
-        unit.fault(twoGroups, {}, [](LimbSpan) {
-            return "is offered two groups at once, so their order is lost; a lazy_fork and a "
-                   "buffer "
-                   "on the control path prevent that";
-        });
-    }
-
-    Bit flag(uint32_t output) const { return decide(word(output, 1)); }
-    Word word(uint32_t output, unsigned width) const { return device_.at(output, width); }
-    Bit anyGroup() const { return anyGroup_; }
-
-    void finish(Bit readTaken, Bit writeTaken, Bit replied, Word reply) {
-        events_[QueueLayout::readTaken] = readTaken;
-        events_[QueueLayout::writeTaken] = writeTaken;
-        events_[QueueLayout::replied] = replied;
-        device_.at(at_.replyData).load(replied, reply);
-        const Bit steps = unit_.any(events_) | flag(QueueLayout::busy);
-        for (uint32_t word = 0; word < limbsFor(at_.eventBits); ++word) {
-            Word bits = unit_.logic().constant(0, 64);
-            for (uint32_t event = 64 * word; event < std::min(64 * word + 64, at_.eventBits);
-                 ++event)
-                bits = bits | resize(events_[event], 64) << (event % 64);
-            device_.at(at_.events + word).load(steps, bits);
-        }
-        device_.step(steps);
-    }
-
-private:
-    void take(const Link& in, uint32_t ready, uint32_t event, uint32_t data) {
-        in.accept(flag(ready));
-        events_[event] = in.transfer;
-        if (in.data.width > 0)
-            device_.at(data).load(in.transfer, in.data);
-    }
-
-    const Wiring& unit_;
-    QueueLayout at_;
-    logic::DeviceWords device_;
-    std::vector<Bit> events_;
-    Bit anyGroup_;
-};
-
 /// The widest address that reaches a queue, and the input of its first access of one kind.
 struct QueueInputs {
     unsigned addressWidth = 0;
@@ -286,14 +208,14 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         const size_t first = surroundings.framed ? 1 : 0;
         const QueueInputs inputs(unit, shape, first);
         QueuePorts queue(unit, shape, first);
-        const Request read{queue.flag(At::readValid),
-                           queue.word(At::readAddress, inputs.addressWidth),
+        const Request read{queue.flag(At::ReadValid),
+                           queue.word(At::ReadAddress, inputs.addressWidth),
                            {},
                            inputs.onlyInput[0],
                            true};
         const Request write{
-            queue.flag(At::writeValid), queue.word(At::writeAddress, inputs.addressWidth),
-            queue.word(At::writeData, unit.array().width), inputs.onlyInput[1], true};
+            queue.flag(At::WriteValid), queue.word(At::WriteAddress, inputs.addressWidth),
+            queue.word(At::WriteData, unit.array().width), inputs.onlyInput[1], true};
 
         const Flag reading = unit.logic().flag();
         const Register reply = unit.logic().newRegister(Role::Data, unit.array().width);
@@ -301,7 +223,7 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         reply.load(read.granted, serve(unit, {&read, 1}, {&write, 1}, surroundings.internal)[0]);
         queue.finish(read.granted, write.granted, reading, reply);
 
-        const Bit idle = (!queue.anyGroup()) & queue.flag(At::empty);
+        const Bit idle = (!queue.anyGroup()) & queue.isEmpty();
         if (surroundings.framed)
             endQueue(unit, idle);
         else
@@ -318,9 +240,9 @@ Behaviour slaveQueue(QueueShape shape) {
         const auto offer = [&](const Link& out, uint32_t valid, uint32_t data) {
             out.offer(queue.flag(valid), resize(queue.word(data, 64), out.data.width));
         };
-        offer(requests[0], At::readValid, At::readAddress);
-        offer(requests[1], At::writeValid, At::writeAddress);
-        offer(requests[2], At::writeValid, At::writeData);
+        offer(requests[0], At::ReadValid, At::ReadAddress);
+        offer(requests[1], At::WriteValid, At::WriteAddress);
+        offer(requests[2], At::WriteValid, At::WriteData);
         reply.accept(unit.bit(true));
         queue.finish(requests[0].transfer, requests[1].transfer & requests[2].ready, reply.valid,
                      reply.data);

@@ -17,34 +17,45 @@ struct QueueShape {
     size_t ports(Access kind) const;
 };
 
-/// Where each signal of a queue lies among its device's words, or among its event bits.
+/// Where each signal of a queue lies among its device's words.
 struct QueueLayout {
+    enum Word : uint32_t {
+        // Outputs.
+        Busy,  ///< it must be stepped even without an event
+        Loads, ///< the entries that are not free for a group
+        Stores,
+        MostLoads, ///< that it has had
+        MostStores,
+        ReadValid,
+        ReadAddress,
+        WriteValid,
+        WriteAddress,
+        WriteData,
+        // Inputs. An event is set to 1 when it happens, and the step clears it.
+        ReadTaken,
+        WriteTaken,
+        Replied,
+        ReplyData,
+        FixedWords,
+    };
+    /// Events with a bit for each port or group.
+    enum Event : uint32_t { LoadAddress, LoadData, StoreAddress, StoreData, Group, Events };
+    /// The words of a port. The data of a load is an output, and its flag says that it is valid.
+    enum PortWord : uint32_t { AddressReady, Address, DataFlag, Data, PortWords };
+
     explicit QueueLayout(const QueueShape& shape);
 
-    uint32_t groups, loads, stores;
+    uint32_t eventWord(Event event, uint32_t port) const {
+        return FixedWords + port / 64 * Events + event;
+    }
+    uint32_t portWord(Access kind, uint32_t port, PortWord word) const {
+        return firstPort + ((kind == Access::Store ? loadPorts : 0) + port) * portStride + word;
+    }
 
-    // Event bits: what is transferred in this cycle. Those with a port are the first of a run.
-    static constexpr uint32_t readTaken = 0;
-    static constexpr uint32_t writeTaken = 1;
-    static constexpr uint32_t replied = 2;
-    static constexpr uint32_t loadAddressTaken = 3;
-    uint32_t loadDataTaken, storeAddressTaken, storeDataTaken, groupTaken, eventBits;
-
-    // Output words.
-    static constexpr uint32_t busy = 0; ///< it must be stepped even without an event
-    static constexpr uint32_t empty = 1;
-    static constexpr uint32_t readValid = 2;
-    static constexpr uint32_t readAddress = 3;
-    static constexpr uint32_t writeValid = 4;
-    static constexpr uint32_t writeAddress = 5;
-    static constexpr uint32_t writeData = 6;
-    static constexpr uint32_t mostLoads = 7; ///< the most entries that it has had
-    static constexpr uint32_t mostStores = 8;
-    static constexpr uint32_t groupReady = 9;
-    uint32_t loadAddressReady, loadDataValid, loadData, storeAddressReady, storeDataReady, outputs;
-
-    // Input words, behind the outputs.
-    uint32_t replyData, loadAddress, storeAddress, storeData, events, inputsEnd;
+    uint32_t loadPorts, storePorts;
+    uint32_t eventWords; ///< of each event
+    uint32_t maskWords;  ///< for a bit for each entry
+    uint32_t firstPort, portStride;
 };
 
 /// An entry of a queue, as far as it says why the queue is stuck.

@@ -10,12 +10,14 @@ namespace {
 #define SLUICE_ROW(name, arity, value) #name,
 constexpr const char* kindNames[] = {SLUICE_OPERATORS(SLUICE_ROW) "Constant",
                                      "Load",
+                                     "Pick",
                                      "Read",
                                      "Call",
                                      "Field",
                                      "Guard",
                                      "Lookup",
                                      "Store",
+                                     "Put",
                                      "Write",
                                      "Count",
                                      "Report",
@@ -29,6 +31,8 @@ std::string describe(Target target) {
 std::string describeNumber(const Instruction& i) {
     switch (i.kind) {
     case Kind::Count: return "";
+    case Kind::Pick:
+    case Kind::Put: return fmt::format(" [{}, {}]", i.lower(), i.upper());
     case Kind::Guard: return " else " + describe(i.target());
     case Kind::Lookup: return fmt::format(" [{}] else {}", i.upper(), describe(i.target()));
     case Kind::Report: return fmt::format(" [{}] in cycle {}", i.lower(), i.upper());

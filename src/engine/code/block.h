@@ -3,9 +3,9 @@
 // The straight-line IR. Both fast tiers turn their cycles into *blocks*, the passes of passes.h
 // improve those, and a back end (program.h) runs them.
 //
-// A block stands for one or more whole cycles. It has no branches but its *exits*, and they all
-// come before its first *effect*. So a block either happens as a whole or leaves no trace, and no
-// pass has to keep a state up to date for the middle of one.
+// A block stands for one or more cycles, or for a part of one. It has no branches but its *exits*,
+// and they all come before its first *effect*. So a block either happens as a whole or leaves no
+// trace, and no pass has to keep a state up to date for the middle of one.
 
 #include <array>
 #include <string>
@@ -26,6 +26,7 @@ enum class Kind : uint8_t {
 #undef SLUICE_ROW
         Constant, ///< `n`
     Load,         ///< slot `n` of the state. It comes before any store to that slot
+    Pick,         ///< one of two slots, which are the halves of `n`: `a` is 0, or their distance
     Read,         ///< word `a` of array `n`
     Call,         ///< function `n` of the list
     Field, ///< what is at the address `a + n`, and never changes: 1, 4 or 8 bytes, by its width
@@ -37,6 +38,8 @@ enum class Kind : uint8_t {
 
     // The effects.
     Store,  ///< slot `n` becomes `a`. A block has one at most for each slot
+    Put,    ///< the same for the slot in the lower half of `n`, if `b` is its distance from that in
+            ///< the upper half. If `b` is 0, the latter gets `a`, and nothing may read that
     Write,  ///< word `a` of array `n` becomes `b`
     Count,  ///< adds this cycle to the `Tally` that ends at the address `a`, but for its `first`
     Report, ///< if the first of the list holds, reports the rest. The tag is the lower half of `n`,
@@ -71,6 +74,7 @@ struct Instruction {
     logic::Op op() const { return static_cast<logic::Op>(kind); }
     bool hasList() const { return kind == Kind::Call || kind == Kind::Report; }
     bool isExit() const { return kind == Kind::Guard || kind == Kind::Lookup; }
+    bool stores() const { return kind == Kind::Store || kind == Kind::Put; }
     bool isEffect() const { return kind >= Kind::Store; }
     uint32_t lower() const { return static_cast<uint32_t>(number); }
     uint32_t upper() const { return static_cast<uint32_t>(number >> 32); }
@@ -81,7 +85,8 @@ struct Instruction {
 struct Block {
     std::vector<Instruction> code;
     std::vector<Value> lists;
-    uint32_t cycles = 1;
+    uint32_t cycles =
+        1; ///< with 0, it goes on with the cycle of the block before, and cannot report
     Target next;
     Target tooLong;       ///< taken at once if fewer than `cycles` are left to run
     bool counted = false; ///< the program keeps a tally of its runs

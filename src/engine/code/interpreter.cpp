@@ -65,6 +65,7 @@ private:
 #undef SLUICE_ROW
             case Kind::Constant: *result = i.number; break;
             case Kind::Load: *result = state.slots[i.number]; break;
+            case Kind::Pick: *result = state.slots[i.lower() + values[a]]; break;
             case Kind::Read: *result = state.arrays[i.number][values[a]]; break;
             case Kind::Call: *result = machine_.netlist.functions[i.number](list(block, i)); break;
             case Kind::Field: *result = fieldAt(values[a] + i.number, i.width); break;
@@ -78,6 +79,7 @@ private:
                     return &i;
                 break;
             case Kind::Store: state.slots[i.number] = values[a]; break;
+            case Kind::Put: state.slots[i.upper() + values[b]] = values[a]; break;
             case Kind::Write: state.arrays[i.number][values[a]] = values[b]; break;
             case Kind::Count: count(pointerTo<Tally>(values[a])[-1]); break;
             case Kind::Report:

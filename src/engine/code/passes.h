@@ -9,7 +9,8 @@
 namespace sluice::engine::code {
 
 /// Joins blocks that run one after another into one. What one stores, the next then takes straight
-/// from where it was computed, and only the last store to each slot is left.
+/// from where it was computed, and only the last store to each slot is left. They must name their
+/// slots, and so have no `Pick` or `Put`.
 class Fusion {
 public:
     /// Adds a block, whose exits then leave all that was added undone. Refuses, and changes

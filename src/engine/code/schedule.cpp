@@ -83,8 +83,10 @@ struct Dependences {
             const Instruction& i = block.code[value];
             if (!needed[value])
                 continue;
-            if (i.kind == Kind::Load || i.kind == Kind::Store) {
-                slots.emplace_back(i.number, value);
+            if (i.kind == Kind::Load || i.kind == Kind::Pick || i.stores()) {
+                slots.emplace_back(i.lower(), value);
+                if (i.kind == Kind::Pick)
+                    slots.emplace_back(i.upper(), value);
             } else if (i.kind == Kind::Report) {
                 after(value, std::exchange(report, value));
             } else if (i.kind == Kind::Read) {
@@ -104,7 +106,7 @@ struct Dependences {
 
         std::ranges::sort(slots); // a slot's loads, and then its store
         for (size_t store = 0; store < slots.size(); ++store) {
-            if (block.code[slots[store].second].kind != Kind::Store)
+            if (!block.code[slots[store].second].stores())
                 continue;
             for (size_t load = store; load-- > 0 && slots[load].first == slots[store].first;) {
                 needs.emplace_back(slots[store].second, slots[load].second);

@@ -53,6 +53,7 @@ private:
             return at(a).kind == Kind::Load && at(a).number == i.number ? noValue : append(i);
         case Kind::Step: return constantOf(a) == 0 ? noValue : append(i);
         case Kind::Write: ++writes_[i.number]; return append(i);
+        case Kind::Put:
         case Kind::Count: return append(i);
         case Kind::Read: // an unused operand tells it from a read before a write
             i.operands[2] = writes_[i.number];
@@ -67,8 +68,14 @@ private:
         if (a == b)
             return noValue;
         const auto wanted = constantOf(b);
-        if (const auto inner = negated(a); inner && wanted)
+        if (const auto inner = negated(a); inner && wanted) {
             i.operands = {*inner, constant(*wanted ^ 1), 0};
+            return guard(i);
+        }
+        if ((at(a).kind == Kind::Eq && wanted == 1) || (at(a).kind == Kind::Ne && wanted == 0)) {
+            i.operands = at(a).operands;
+            return guard(i);
+        }
         return share(i);
     }
 

@@ -62,19 +62,23 @@ struct Assembly : asmjit::ErrorHandler {
     asmjit::Label fill;
     bool fills = false;
     std::vector<uint32_t> spareWords;
+    RareCases rareCases;
 };
 
 class BlockWriter {
 public:
     BlockWriter(Assembly& assembly, const Block& block, uint32_t number)
         : assembly_(assembly), a_(assembly.a), block_(block), number_(number),
-          r_(a_, block, assembly.runtime, assembly.spareWords), operators_(a_, block, r_) {}
+          r_(a_, block, assembly.runtime, assembly.spareWords),
+          operators_(a_, block, r_, assembly.rareCases) {}
 
     void write() {
         a_.bind(assembly_.blocks[number_]);
-        a_.lea(x86::rax, x86::ptr(cycleRegister, static_cast<int32_t>(block_.cycles)));
-        a_.cmp(x86::rax, frameAt(Runtime::Until));
-        a_.ja(assembly_.labelOf(block_.tooLong));
+        if (block_.cycles > 0) {
+            a_.lea(x86::rax, x86::ptr(cycleRegister, static_cast<int32_t>(block_.cycles)));
+            a_.cmp(x86::rax, frameAt(Runtime::Until));
+            a_.ja(assembly_.labelOf(block_.tooLong));
+        }
         if (std::ranges::count(block_.code, Kind::Report, &Instruction::kind) > 0) {
             a_.mov(x86::rax, frameAt(Runtime::LogEnd));
             a_.cmp(x86::rax, frameAt(Runtime::LogLimit));
@@ -90,21 +94,13 @@ public:
         }
         if (block_.counted)
             count(frameAt(Runtime::tallyOf(number_)));
-        a_.add(cycleRegister, block_.cycles);
-        a_.jmp(assembly_.labelOf(block_.next));
-
-        operators_.writeRareCases();
-        for (const Miss& miss : misses_)
-            writeMiss(miss);
+        if (block_.cycles > 0)
+            a_.add(cycleRegister, block_.cycles);
+        if (block_.next != Target::block(number_ + 1))
+            a_.jmp(assembly_.labelOf(block_.next));
     }
 
 private:
-    struct Miss {
-        asmjit::Label found, back;
-        x86::Gp row, column, result;
-        const Instruction* lookup;
-    };
-
     void write(const Instruction& i) {
         const auto [a, b, c] = i.operands;
         switch (i.kind) {
@@ -113,6 +109,14 @@ private:
             a_.mov(r_.resultOver(a), word);
             return;
         }
+        case Kind::Pick: {
+            const x86::Mem slot = slotAt(i.lower(), r_.inGp(a));
+            a_.mov(r_.resultOver(a), slot);
+            return;
+        }
+        case Kind::Put:
+            r_.leaveSlot(i.lower());
+            return r_.storeInto(slotAt(i.upper(), r_.inGp(b)), a);
         case Kind::Write: return r_.storeInto(wordOf(i.number, a), b);
         case Kind::Store: return r_.store(i.number, a);
         case Kind::Guard: guard(i); break;
@@ -159,25 +163,26 @@ private:
         const x86::Gp row = r_.inGp(i.operands[0]);
         const x86::Gp column = r_.inGp(i.operands[1]);
         const x86::Gp result = r_.result();
-        misses_.push_back({a_.newLabel(), a_.newLabel(), row, column, result, &i});
+        const asmjit::Label missed = a_.newLabel();
+        const asmjit::Label found = a_.newLabel();
         a_.mov(result, x86::qword_ptr(row, column, 3));
         a_.test(result, result);
-        a_.jz(misses_.back().found);
-        a_.bind(misses_.back().back);
-    }
+        a_.jz(missed);
+        a_.bind(found);
 
-    void writeMiss(const Miss& miss) {
         assembly_.fills = true;
-        a_.bind(miss.found);
-        a_.mov(x86::rax, miss.lookup->upper());
-        a_.movq(x86::xmm15, x86::rax);
-        a_.mov(x86::rax, miss.row);
-        a_.mov(x86::rcx, miss.column);
-        a_.call(assembly_.fill);
-        a_.mov(miss.result, x86::rax);
-        a_.test(x86::rax, x86::rax);
-        a_.jnz(miss.back);
-        a_.jmp(assembly_.labelOf(miss.lookup->target()));
+        assembly_.rareCases.emplace_back([=, &assembly = assembly_, &a = a_] {
+            a.bind(missed);
+            a.mov(x86::rax, i.upper());
+            a.movq(x86::xmm15, x86::rax);
+            a.mov(x86::rax, row);
+            a.mov(x86::rcx, column);
+            a.call(assembly.fill);
+            a.mov(result, x86::rax);
+            a.test(x86::rax, x86::rax);
+            a.jnz(found);
+            a.jmp(assembly.labelOf(i.target()));
+        });
     }
 
     void count(const x86::Mem& tally) {
@@ -242,7 +247,6 @@ private:
     uint32_t number_;
     Registers r_;
     OperatorWriter operators_;
-    std::vector<Miss> misses_;
 };
 
 /// This is `Runtime::Enter`.
@@ -307,10 +311,13 @@ std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Mach
     native::writeEntry(assembly.a);
     std::vector<uint32_t> offsets;
     for (uint32_t i = 0; i < blocks.size(); ++i) {
-        assembly.a.align(asmjit::AlignMode::kCode, 16);
+        if (blocks[i].cycles > 0 && (i == 0 || blocks[i - 1].next != Target::block(i)))
+            assembly.a.align(asmjit::AlignMode::kCode, 16);
         offsets.push_back(static_cast<uint32_t>(assembly.a.offset()));
         native::BlockWriter(assembly, blocks[i], i).write();
     }
+    for (const auto& write : assembly.rareCases)
+        write();
     writeReturns(assembly);
     if (assembly.fills)
         writeFill(assembly);

@@ -214,19 +214,17 @@ void OperatorWriter::real(asmjit::InstId single, asmjit::InstId dual, Value valu
     a_.emit(narrow ? single : dual, result, other);
     if (!r_.uses().showsBits(value))
         return; // any NaN is then as good as the one pattern
-    const Nan& nan = nans_.emplace_back(Nan{a_.newLabel(), a_.newLabel(), result, narrow});
+    const asmjit::Label nan = a_.newLabel();
+    const asmjit::Label number = a_.newLabel();
     a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, result, result);
-    a_.jp(nan.found);
-    a_.bind(nan.back);
-}
-
-void OperatorWriter::writeRareCases() {
-    for (const Nan& nan : nans_) {
-        a_.bind(nan.found);
-        a_.mov(rax, Imm(nan.narrow ? quietNan32 : quietNan64));
-        a_.movq(nan.reg, rax);
-        a_.jmp(nan.back);
-    }
+    a_.jp(nan);
+    a_.bind(number);
+    rareCases_.emplace_back([=, &rare = a_] {
+        rare.bind(nan);
+        rare.mov(rax, Imm(narrow ? quietNan32 : quietNan64));
+        rare.movq(result, rax);
+        rare.jmp(number);
+    });
 }
 
 void OperatorWriter::equalReals(const Instruction& i) {

@@ -4,28 +4,23 @@
 
 namespace sluice::engine::native {
 
+/// Each writes code that is seldom jumped to, and is called behind the last block.
+using RareCases = std::vector<std::function<void()>>;
+
 /// Writes the instructions of a block that only compute.
 class OperatorWriter {
 public:
-    OperatorWriter(x86::Assembler& assembler, const Block& block, Registers& registers)
-        : a_(assembler), block_(block), r_(registers) {}
+    OperatorWriter(x86::Assembler& assembler, const Block& block, Registers& registers,
+                   RareCases& rareCases)
+        : a_(assembler), block_(block), r_(registers), rareCases_(rareCases) {}
 
     void write(Value value);
     /// Sets the flags from a value that is 0 or 1, and gives what they say if it is 1.
     x86::CondCode condition(Value value);
     /// Call this when other code has changed the flags.
     void forgetFlags() { flagsOf_ = code::noValue; }
-    /// Writes what the instructions jump to in rare cases. Call this once, behind the last one.
-    void writeRareCases();
 
 private:
-    /// Where a result that is not a number gets the one pattern for that.
-    struct Nan {
-        asmjit::Label found, back;
-        x86::Xmm reg;
-        bool narrow;
-    };
-
     x86::CondCode compare(const Instruction& i);
     void cut(const x86::Gp& reg, unsigned width);
     void extendSign(const x86::Gp& reg, unsigned width);
@@ -43,7 +38,7 @@ private:
     x86::Assembler& a_;
     const Block& block_;
     Registers& r_;
-    std::vector<Nan> nans_;
+    RareCases& rareCases_;
     Value flagsOf_ = code::noValue;
     x86::CondCode flagsSay_ = x86::CondCode::kNE;
 };

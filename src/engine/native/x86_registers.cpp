@@ -235,7 +235,7 @@ x86::Xmm Registers::resultInXmmFrom(Value operand) {
     return reg;
 }
 
-void Registers::store(uint64_t slot, Value value) {
+void Registers::leaveSlot(uint64_t slot) {
     for (auto load = std::ranges::lower_bound(loads_, std::pair(slot, Value{0}));
          load != loads_.end() && load->first == slot; ++load) {
         Place& old = places_[load->second];
@@ -245,6 +245,10 @@ void Registers::store(uint64_t slot, Value value) {
             inGp(load->second);
         old.home = Place::Nowhere;
     }
+}
+
+void Registers::store(uint64_t slot, Value value) {
+    leaveSlot(slot);
     storeInto(slotAt(slot), value);
     if (Place& place = places_[value]; place.home == Place::Nowhere) {
         place.home = Place::InSlot;

@@ -20,6 +20,10 @@ inline x86::Mem slotAt(uint64_t slot) {
     return x86::qword_ptr(slotBase, static_cast<int32_t>(8 * slot));
 }
 
+inline x86::Mem slotAt(uint64_t first, const x86::Gp& distance) {
+    return x86::qword_ptr(slotBase, distance, 3, static_cast<int32_t>(8 * first));
+}
+
 inline x86::Mem frameAt(uint32_t word) {
     return x86::qword_ptr(frameBase, static_cast<int32_t>(8 * word));
 }
@@ -76,7 +80,8 @@ public:
     void vacate(const x86::Gp& reg);
     /// The same, for all that a call may change.
     void vacateForCall();
-    /// Call this before something else may change slots.
+    /// Call these before something else may change a slot, or any.
+    void leaveSlot(uint64_t slot);
     void leaveSlots();
 
 private:

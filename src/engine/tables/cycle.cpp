@@ -1,137 +1,267 @@
 #include "engine/tables/cycle.h"
 
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
 namespace sluice::engine::tables {
 namespace {
 
 using code::Kind;
+using code::Target;
 using code::Value;
+using logic::Action;
+using logic::Effect;
+using logic::Op;
 
-class CycleWriter {
+/// The most that a tapped bit can be multiplied by.
+constexpr uint32_t farthestSlot = UINT8_MAX;
+
+/// Writes one block of a cycle.
+class BlockWriter {
 public:
-    CycleWriter(const logic::Netlist& whole, const Jobs& jobs, const Plan& plan)
-        : whole_(whole), netlist_(jobs.netlist()), jobs_(jobs), plan_(plan),
-          values_(netlist_.nodes.size(), code::noValue), entries_(plan.tables.size()) {}
-
-    code::Block write() && {
-        for (size_t cluster = 0; cluster < plan_.lastTables.size(); ++cluster)
-            entriesBefore_.push_back(block_.add(Kind::Load, 64, {}, entrySlot(whole_, cluster)));
-        for (const auto [isTable, number] : plan_.steps)
-            isTable ? lookUp(number) : run(jobs_.all()[number]);
-
-        for (uint32_t table = 0; table < entries_.size(); ++table)
-            if (!plan_.tables[table].counts.empty())
-                block_.add(Kind::Count, 64, {entries_[table]});
-        for (const bool steps : {false, true}) {
-            for (const logic::Effect& effect : netlist_.effects)
-                if (!jobs_.isTabled(effect) && (effect.action == logic::Action::Step) == steps)
-                    carryOut(effect);
-            for (size_t cluster = 0; cluster < plan_.lastTables.size() && !steps; ++cluster)
-                block_.add(Kind::Store, 64, {entries_[plan_.lastTables[cluster]]},
-                           entrySlot(whole_, cluster));
-        }
-        block_.next = code::Target::block(0);
-        return std::move(block_);
+    /// `freeSlots` are those of the tabled registers, which nothing reads while tables run.
+    BlockWriter(const logic::Netlist& whole, const Jobs& jobs, Plan& plan, Plan::Moment moment,
+                const std::set<uint32_t>& freeSlots)
+        : whole_(whole), netlist_(jobs.netlist()), jobs_(jobs), plan_(plan), moment_(moment),
+          freeSlots_(freeSlots) {
+        block.cycles = moment == Plan::Moment::BeforeLookups ? 1 : 0;
     }
 
-private:
-    Value field(FieldNumber number) {
-        const TablePlan& table = plan_.tables[number.table];
-        const Field& field = table.fields[number.field];
-        const Value entry =
-            field.ofNextCycle ? entriesBefore_[table.cluster] : entries_[number.table];
-        return block_.add(Kind::Field, field.width, {entry}, field.offset);
-    }
+    code::Block block;
+    std::map<uint32_t, Value> lookedUp; ///< here, by table
+    std::map<uint32_t, Value> loaded;   ///< the entries that were taken from their slots
 
-    Value valueOf(Signal signal) {
-        if (jobs_.originOf(signal) == Origin::Constant)
-            return block_.constant(netlist_.nodes[signal].value());
-        return jobs_.isTapped(signal) ? field(plan_.taps.at(signal)) : values_[signal];
-    }
-
-    std::vector<Value> valuesOf(std::span<const Signal> signals, std::vector<Value> values = {}) {
-        for (const Signal signal : signals)
-            values.push_back(valueOf(signal));
-        return values;
-    }
-
-    void run(const Job& job) {
-        if (job.task == Job::Task::Guard) {
-            block_.add(Kind::Guard, 1, {valueOf(job.signal), block_.constant(0)},
-                       code::Target().bits);
-            return;
-        }
-        using logic::Op;
-        const logic::Node& node = netlist_.nodes[job.signal];
-        const std::vector<Value> operands = valuesOf(netlist_.operands(node));
-        Value& value = values_[job.signal];
-        switch (node.op) {
-        case Op::Register: value = load(node.fields[0]); break;
-        case Op::Read: value = block_.add(Kind::Read, 64, operands, node.fields[1]); break;
-        case Op::Call: value = block_.add(Kind::Call, 64, operands, node.fields[0]); break;
-        case Op::Decide: value = operands[0]; break;
-        default: value = block_.add(code::kindOf(node.op), node.width, operands);
-        }
-    }
-
-    Value load(uint32_t reg) {
-        return block_.add(Kind::Load, whole_.registers[reg].width, {}, reg);
+    void exitIf(Signal signal) {
+        block.add(Kind::Guard, 1, {valueOf(signal), block.constant(0)}, Target().bits);
     }
 
     void lookUp(uint32_t number) {
-        const TablePlan& table = plan_.tables[number];
-        Value column = block_.constant(0);
+        const TablePlan& table = plan_.tables()[number];
+        Value column = block.constant(0);
         for (size_t i = table.inputs.size(); i-- > 0;) {
             const Signal input = table.inputs[i];
             if (jobs_.originOf(input) != Origin::Computed)
                 continue;
             const Value higher =
-                block_.add(Kind::Shl, 32, {column, block_.constant(jobs_.widthOf(input))});
-            column = block_.add(Kind::Add, 32, {higher, valueOf(input)});
+                block.add(Kind::Shl, 32, {column, block.constant(jobs_.widthOf(input))});
+            column = block.add(Kind::Add, 32, {higher, valueOf(input)});
         }
         for (const FieldNumber input : table.inputFields)
-            column = block_.add(Kind::Add, 32, {column, field(input)});
+            column = block.add(Kind::Add, 32, {column, field(input)});
 
-        const bool isFirst = plan_.tables[plan_.lastTables[table.cluster]].next == number;
-        const Value before = isFirst ? entriesBefore_[table.cluster] : entries_[number - 1];
-        const Value row = block_.add(Kind::Field, 64, {before}, 0);
-        entries_[number] = block_.add(Kind::Lookup, 64, {row, column},
-                                      uint64_t{number} << 32 | code::Target().bits);
+        const Value before = number == plan_.firstTableOf(table.cluster)
+                                 ? keptEntry(plan_.lastTableOf(table.cluster))
+                                 : lookedUp.at(number - 1);
+        lookedUp[number] =
+            block.add(Kind::Lookup, 64, {block.add(Kind::Field, 64, {before}), column},
+                      uint64_t{number} << 32 | Target().bits);
     }
 
-    void carryOut(const logic::Effect& effect) {
-        using logic::Action;
-        if (effect.action == Action::Pause)
-            return; // it is a job
-        const Value enable = valueOf(effect.enable);
-        const std::vector<Value> v = valuesOf(netlist_.operands(effect), {enable});
+    /// Goes to `target` unless one of some tapped signals holds.
+    void exitUnlessAny(std::span<const Signal> signals, Target target) {
+        std::map<uint32_t, std::set<Field::Part>> byGiver;
+        for (const Signal signal : signals)
+            byGiver[plan_.giverOf(signal, moment_)].insert({signal, 1});
+        Value any = block.constant(0);
+        for (const auto& [giver, parts] : byGiver)
+            any = block.add(Kind::Or, 1,
+                            {any, field(plan_.tap({parts.begin(), parts.end()}, moment_))});
+        block.add(Kind::Guard, 1, {any, block.constant(1)}, target.bits);
+    }
+
+    /// They all read the state as it is before the first of them.
+    void carryOut(std::span<const Effect* const> effects) {
+        for (const Effect* effect : effects) {
+            if (!freeSlotFor(*effect))
+                valueOf(effect->enable);
+            for (const Signal operand : netlist_.operands(*effect))
+                valueOf(operand);
+        }
+        for (const Effect* effect : effects)
+            carryOut(*effect);
+    }
+
+    /// Depth first, on a stack of its own: a path can be as long as the circuit.
+    Value valueOf(Signal root) {
+        for (std::vector<Signal> stack{root}; !stack.empty();) {
+            const Signal signal = stack.back();
+            const auto operands = netlist_.operands(netlist_.nodes[signal]);
+            const size_t depth = stack.size();
+            if (!jobs_.isTapped(signal) && !isPick(signal))
+                std::ranges::copy_if(operands, std::back_inserter(stack),
+                                     [&](Signal operand) { return !values_.contains(operand); });
+            if (stack.size() == depth) {
+                if (!values_.contains(signal))
+                    values_[signal] = compute(signal);
+                stack.pop_back();
+            }
+        }
+        return values_.at(root);
+    }
+
+private:
+    Value keptEntry(uint32_t table) {
+        const auto [known, isNew] = loaded.try_emplace(table);
+        if (isNew)
+            known->second = block.add(Kind::Load, 64, {}, entrySlot(whole_, table));
+        return known->second;
+    }
+
+    Value field(FieldNumber number) {
+        const Field& field = plan_.tables()[number.table].fields[number.field];
+        const Value entry = field.ofNextCycle || moment_ == Plan::Moment::AfterLookups
+                                ? keptEntry(number.table)
+                                : lookedUp.at(number.table);
+        return block.add(Kind::Field, field.width, {entry}, field.offset);
+    }
+
+    Value tap(Signal signal, uint32_t factor) {
+        return field(plan_.tap({{signal, factor}}, moment_));
+    }
+    Value load(uint32_t reg) { return block.add(Kind::Load, whole_.registers[reg].width, {}, reg); }
+
+    /// Whether it selects one of two registers by a tapped bit, which can then be the address.
+    bool isPick(Signal signal) const {
+        const logic::Node& node = netlist_.nodes[signal];
+        const auto [a, b, c] = node.fields;
+        const auto isInSlot = [&](Signal s) {
+            return netlist_.nodes[s].op == Op::Register && !jobs_.isTapped(s);
+        };
+        return node.op == Op::Select && jobs_.isTapped(a) && isInSlot(b) && isInSlot(c) &&
+               netlist_.nodes[b].fields[0] - netlist_.nodes[c].fields[0] <= farthestSlot;
+    }
+
+    Value compute(Signal signal) {
+        const logic::Node& node = netlist_.nodes[signal];
+        const auto [a, b, c] = node.fields;
+        if (jobs_.isTapped(signal))
+            return tap(signal, 1);
+        if (isPick(signal)) {
+            const uint32_t high = netlist_.nodes[b].fields[0];
+            const uint32_t low = netlist_.nodes[c].fields[0];
+            return block.add(Kind::Pick,
+                             std::max(whole_.registers[high].width, whole_.registers[low].width),
+                             {tap(a, high - low)}, uint64_t{high} << 32 | low);
+        }
+        const std::vector<Value> operands = valuesOf(netlist_.operands(node));
+        switch (node.op) {
+        case Op::Constant: return block.constant(node.value());
+        case Op::Register: return load(a);
+        case Op::Read: return block.add(Kind::Read, 64, operands, b);
+        case Op::Call: return block.add(Kind::Call, 64, operands, a);
+        case Op::Decide: return operands[0];
+        default: return block.add(code::kindOf(node.op), node.width, operands);
+        }
+    }
+
+    std::vector<Value> valuesOf(std::span<const Signal> signals,
+                                std::vector<Value> values = {}) const {
+        for (const Signal signal : signals)
+            values.push_back(values_.at(signal));
+        return values;
+    }
+
+    /// Where a load can store its value while it is not enabled.
+    std::optional<uint32_t> freeSlotFor(const Effect& effect) const {
+        if (effect.action != Action::Load || !jobs_.isTapped(effect.enable))
+            return {};
+        const auto above = freeSlots_.lower_bound(effect.target);
+        if (above == freeSlots_.begin() || effect.target - *std::prev(above) > farthestSlot)
+            return {};
+        return *std::prev(above);
+    }
+
+    void carryOut(const Effect& effect) {
+        const auto operands = netlist_.operands(effect);
+        if (const auto free = freeSlotFor(effect)) {
+            block.add(Kind::Put, 64,
+                      {values_.at(operands[0]), tap(effect.enable, effect.target - *free)},
+                      uint64_t{*free} << 32 | effect.target);
+            return;
+        }
+        const std::vector<Value> v = valuesOf(operands, {values_.at(effect.enable)});
         const auto orElse = [&](Value value, Value old) {
-            return block_.add(Kind::Select, 1, {enable, value, old});
+            return block.add(Kind::Select, 1, {v[0], value, old});
         };
         if (effect.action == Action::Load)
-            block_.add(Kind::Store, 64, {orElse(v[1], load(effect.target))}, effect.target);
+            block.add(Kind::Store, 64, {orElse(v[1], load(effect.target))}, effect.target);
         else if (effect.action == Action::Write)
-            block_.add(Kind::Write, 64,
-                       {v[1], orElse(v[2], block_.add(Kind::Read, 64, {v[1]}, effect.target))},
-                       effect.target);
+            block.add(Kind::Write, 64,
+                      {v[1], orElse(v[2], block.add(Kind::Read, 64, {v[1]}, effect.target))},
+                      effect.target);
         else
-            block_.add(effect.action == Action::Step ? Kind::Step : Kind::Report, 64, v,
-                       effect.target);
+            block.add(Kind::Report, 64, v, effect.target);
     }
 
     const logic::Netlist& whole_;
     const logic::Netlist& netlist_;
     const Jobs& jobs_;
-    const Plan& plan_;
-    code::Block block_;
-    std::vector<Value> values_;        ///< of the signals that are computed
-    std::vector<Value> entries_;       ///< of each table
-    std::vector<Value> entriesBefore_; ///< of each cluster
+    Plan& plan_;
+    Plan::Moment moment_;
+    const std::set<uint32_t>& freeSlots_;
+    std::unordered_map<Signal, Value> values_;
 };
 
 } // namespace
 
-code::Block writeCycle(const logic::Netlist& whole, const Jobs& jobs, const Plan& plan) {
-    return CycleWriter(whole, jobs, plan).write();
+std::vector<code::Block> writeCycle(const logic::Netlist& whole, const Jobs& jobs, Plan& plan,
+                                    const std::vector<Section>& sections) {
+    std::set<uint32_t> freeSlots;
+    std::set<uint32_t> keptTables;
+    for (uint32_t cluster = 0; cluster < plan.clusters(); ++cluster) {
+        keptTables.insert(plan.lastTableOf(cluster));
+        for (const TablePlan::Load& load : plan.tables()[plan.lastTableOf(cluster)].loads)
+            freeSlots.insert(load.reg);
+    }
+
+    BlockWriter first(whole, jobs, plan, Plan::Moment::BeforeLookups, freeSlots);
+    for (const auto [isTable, number] : plan.steps())
+        isTable ? first.lookUp(number) : first.exitIf(jobs.all()[number].signal);
+    std::vector<const Effect*> effects;
+    std::vector<const Effect*> steps;
+    for (const Effect& effect : jobs.netlist().effects) {
+        if (effect.action == Action::Report || (sections.empty() && isOfDataPath(jobs, effect)))
+            effects.push_back(&effect);
+        if (effect.action == Action::Step)
+            steps.push_back(&effect);
+    }
+    // Devices step last of all, so their enables have to wait in slots, behind those of the
+    // entries.
+    std::vector<Value> stepEnables;
+    for (const Effect* step : steps)
+        stepEnables.push_back(first.valueOf(step->enable));
+    first.carryOut(effects);
+
+    std::vector<code::Block> blocks(1);
+    for (const Section& section : sections) {
+        BlockWriter writer(whole, jobs, plan, Plan::Moment::AfterLookups, freeSlots);
+        if (!section.enables.empty())
+            writer.exitUnlessAny(section.enables, Target::block(blocks.size() + 1));
+        writer.carryOut(section.effects);
+        for (const auto& [table, entry] : writer.loaded)
+            keptTables.insert(table);
+        blocks.push_back(std::move(writer.block));
+    }
+    code::Block& last = blocks.emplace_back();
+    last.cycles = 0;
+    for (size_t i = 0; i < steps.size(); ++i) {
+        const size_t slot = entrySlot(whole, plan.tables().size() + i);
+        first.block.add(Kind::Store, 64, {stepEnables[i]}, slot);
+        last.add(Kind::Step, 64, {last.add(Kind::Load, 1, {}, slot)}, steps[i]->target);
+    }
+
+    for (const auto& [table, entry] : first.lookedUp) {
+        if (!plan.tables()[table].counts.empty())
+            first.block.add(Kind::Count, 64, {entry});
+        if (keptTables.contains(table))
+            first.block.add(Kind::Store, 64, {entry}, entrySlot(whole, table));
+    }
+    blocks[0] = std::move(first.block);
+    for (size_t i = 0; i < blocks.size(); ++i)
+        blocks[i].next = Target::block((i + 1) % blocks.size());
+    return blocks;
 }
 
 } // namespace sluice::engine::tables

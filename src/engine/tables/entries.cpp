@@ -26,17 +26,18 @@ void put(std::vector<uint8_t>& bytes, size_t offset, Type value) {
 } // namespace
 
 Entries::Entries(const Jobs& jobs, const Plan& plan)
-    : jobs_(jobs), plan_(plan), contents_(plan.tables.size()) {
+    : jobs_(jobs), plan_(plan), contents_(plan.tables().size()) {
     for (const logic::Node& node : jobs.netlist().nodes)
         values_.push_back(node.op == logic::Op::Constant ? node.value() : 0);
 }
 
 const void* Entries::fill(uint32_t number, const void** row, uint32_t column, uint64_t cycle) {
-    const TablePlan& table = plan_.tables[number];
+    const TablePlan& table = plan_.tables()[number];
     const uint8_t* known = reinterpret_cast<const uint8_t*>(row) + bytesOfRow(table);
     for (const Signal signal : table.known)
         values_[signal] = *known++;
-    if (const TablePlan& last = plan_.tables[plan_.lastTables[table.cluster]]; last.next == number)
+    if (const TablePlan& last = plan_.tables()[plan_.lastTableOf(table.cluster)];
+        last.next == number)
         for (size_t i = 0; i < last.loads.size(); ++i)
             if (last.loads[i].now != logic::noSignal)
                 values_[last.loads[i].now] = known[i];
@@ -54,7 +55,7 @@ const void* Entries::fill(uint32_t number, const void** row, uint32_t column, ui
     for (const TablePlan::Count& count : table.counts)
         entry_.push_back(static_cast<uint8_t>(values_[count.when]));
     key_.clear();
-    for (const Signal signal : plan_.tables[table.next].known)
+    for (const Signal signal : plan_.tables()[table.next].known)
         key_.push_back(static_cast<uint8_t>(values_[signal]));
     for (const TablePlan::Load& load : table.loads)
         key_.push_back(static_cast<uint8_t>(values_[load.next]));
@@ -63,23 +64,23 @@ const void* Entries::fill(uint32_t number, const void** row, uint32_t column, ui
 }
 
 const void* Entries::entryInto(uint32_t cluster, LimbSpan slots) {
-    const TablePlan& table = plan_.tables[plan_.lastTables[cluster]];
+    const TablePlan& table = plan_.tables()[plan_.lastTableOf(cluster)];
     entry_.assign(table.entryBytes + table.counts.size(), 0);
     key_.clear();
     for (const TablePlan::Load& load : table.loads)
         key_.push_back(static_cast<uint8_t>(slots[load.reg]));
-    return finishEntry(plan_.lastTables[cluster], 0);
+    return finishEntry(plan_.lastTableOf(cluster), 0);
 }
 
 /// `key_` picks the next row, and `entry_` has all that belongs to this cycle.
 const void* Entries::finishEntry(uint32_t number, uint64_t cycle) {
-    const TablePlan& table = plan_.tables[number];
+    const TablePlan& table = plan_.tables()[number];
     for (size_t i = 0; i < table.loads.size(); ++i)
         if (table.loads[i].now != logic::noSignal)
             values_[table.loads[i].now] = key_[i];
     evaluate(table.stateGates);
     writeFields(table, true);
-    const size_t rowBytes = bytesOfRow(plan_.tables[table.next]);
+    const size_t rowBytes = bytesOfRow(plan_.tables()[table.next]);
     put(entry_, 0, intern(contents_[table.next].rows, rowBytes, freeForRows_).first - rowBytes);
 
     key_.swap(entry_);
@@ -100,7 +101,9 @@ void Entries::evaluate(std::span<const Signal> gates) {
     for (const Signal gate : gates) {
         const logic::Node& node = jobs_.netlist().nodes[gate];
         const auto [a, b, c] = node.fields;
-        values_[gate] = logic::evaluate(node.op, node.width, values_[a], values_[b], values_[c]);
+        values_[gate] = isBitwise(node.op) ? evaluateBitwise(node.op, values_[a], values_[b])
+                                           : logic::evaluate(node.op, node.width, values_[a],
+                                                             values_[b], values_[c]);
     }
 }
 
@@ -110,8 +113,8 @@ void Entries::writeFields(const TablePlan& table, bool ofNextCycle) {
             continue;
         uint64_t value = 0;
         for (const Field::Part& part : field.parts)
-            value |= values_[part.signal] << part.shift;
-        if (field.bytes() == 1)
+            value |= values_[part.signal] * part.factor;
+        if (field.width <= 8)
             put(entry_, field.offset, static_cast<uint8_t>(value));
         else
             put(entry_, field.offset, static_cast<uint32_t>(value));
@@ -146,9 +149,9 @@ std::pair<uint8_t*, bool> Entries::intern(Pool& pool, size_t room, std::span<uin
 }
 
 void Entries::store(uint32_t cluster, const void* entry, std::span<uint64_t> slots) const {
-    const TablePlan& table = plan_.tables[plan_.lastTables[cluster]];
+    const TablePlan& table = plan_.tables()[plan_.lastTableOf(cluster)];
     const uint8_t* value =
-        *static_cast<const uint8_t* const*>(entry) + bytesOfRow(plan_.tables[table.next]);
+        *static_cast<const uint8_t* const*>(entry) + bytesOfRow(plan_.tables()[table.next]);
     for (const TablePlan::Load& load : table.loads)
         slots[load.reg] = *value++;
 }

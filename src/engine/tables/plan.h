@@ -1,23 +1,23 @@
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "engine/tables/phases.h"
 
 namespace sluice::engine::tables {
 
-/// Signals side by side, as an entry holds them.
+/// Signals as an entry holds them: each times its factor, and all of those ored together.
 struct Field {
     struct Part {
         Signal signal;
-        unsigned shift;
+        uint32_t factor;
+
+        auto operator<=>(const Part&) const = default;
     };
     std::vector<Part> parts;
     unsigned width = 0;
     uint32_t offset = 0;
     bool ofNextCycle = false; ///< it has state, and is read in the cycle after its lookup
-
-    unsigned bytes() const { return width <= 8 ? 1 : width <= 32 ? 4 : 8; }
 };
 
 struct FieldNumber {
@@ -54,21 +54,59 @@ struct TablePlan {
     std::vector<Load> loads;        ///< only in the last table
     std::vector<Signal> stateGates; ///< to evaluate after those
     std::vector<Field> fields;
-    uint32_t entryBytes = 0;
+    uint32_t entryBytes = sizeof(void*);
 };
 
 /// How a cycle is run on tables.
-struct Plan {
+class Plan {
+public:
     struct Step {
         bool isTable;
-        uint32_t number; ///< of the table or the job
+        uint32_t number; ///< of the table, or of a job that is a guard
     };
-    std::vector<TablePlan> tables;    ///< those of a cluster follow each other
-    std::vector<uint32_t> lastTables; ///< of each cluster
-    std::vector<Step> steps;
-    std::unordered_map<Signal, FieldNumber> taps; ///< where instructions find a signal
-};
+    /// State is known in two places.
+    enum class Moment { BeforeLookups, AfterLookups };
 
-Plan makePlan(const Jobs& jobs, const std::vector<Cluster>& clusters);
+    Plan(const Jobs& jobs, const std::vector<Cluster>& clusters);
+
+    /// Those of a cluster follow each other.
+    const std::vector<TablePlan>& tables() const { return tables_; }
+    const std::vector<Step>& steps() const { return steps_; }
+    uint32_t clusters() const { return static_cast<uint32_t>(lastTables_.size()); }
+    uint32_t lastTableOf(uint32_t cluster) const { return lastTables_[cluster]; }
+    uint32_t firstTableOf(uint32_t cluster) const { return tables_[lastTables_[cluster]].next; }
+
+    /// The table whose entries can have a tabled signal.
+    uint32_t giverOf(Signal signal, Moment moment) const;
+    /// A byte of the entries, for instructions to read. Its parts must have one giver.
+    FieldNumber tap(std::vector<Field::Part> parts, Moment moment);
+
+private:
+    std::pair<uint32_t, uint32_t> addTables(const Phase& phase);
+    void finishCluster(const Cluster& cluster);
+    void linkInputs(TablePlan& table);
+    FieldNumber addField(std::vector<Field::Part> parts, unsigned width, Moment moment);
+    template <class IsGiven>
+    std::vector<Signal> gatesFor(std::vector<Signal> waiting, IsGiven isGiven);
+
+    uint32_t newest() const { return static_cast<uint32_t>(tables_.size() - 1); }
+    bool isOwn(Signal signal, uint32_t cluster) const {
+        return clusterOf_[jobs_.makerOf(signal)] == cluster;
+    }
+    bool hasArrived(Signal signal) const;
+
+    const Jobs& jobs_;
+    std::vector<TablePlan> tables_;
+    std::vector<uint32_t> lastTables_;
+    std::vector<Step> steps_;
+    std::map<std::pair<std::vector<Field::Part>, Moment>, FieldNumber> taps_;
+
+    std::vector<uint32_t> clusterOf_; ///< of each job
+    std::vector<uint32_t> tableOf_;
+    std::vector<uint32_t> arrivesIn_; ///< the table that last got a signal, as an input or a gate
+    std::vector<uint32_t> metIn_;
+    uint32_t walk_ = 0;
+    uint32_t first_ = 0; ///< table of the cluster that is being planned
+};
 
 } // namespace sluice::engine::tables

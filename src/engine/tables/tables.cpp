@@ -9,11 +9,15 @@
 namespace sluice::engine {
 namespace {
 
-/// A cycle on events costs some hundred on tables, so to renew a plan after this many times the
-/// cycles of its sample costs a few percent. The next renewal is four times as far off.
-constexpr uint64_t renewalAfterSamples = 4096;
-/// Most entries are filled within this many times the cycles of a sample.
-constexpr uint64_t fillingSamples = 16;
+/// A cycle on events costs some hundred on tables, so to review a plan after this many times the
+/// cycles of the first sample costs a percent or two. The next review is four times as far off.
+constexpr uint64_t samplesToReview = 2048;
+/// Resting signals are forgotten if fewer than this share of those that have changed are active. A
+/// review is keener, since it comes seldom, and so does the cost of being wrong.
+constexpr double shareToForget = 0.3;
+constexpr double shareToForgetInReview = 0.6;
+/// Most entries are filled within this many times the cycles of the first sample.
+constexpr uint64_t samplesToFill = 16;
 /// A table that fills this many times the variety that it was planned for was misjudged.
 constexpr uint64_t overgrowth = 64;
 constexpr uint32_t leastVariety = 4;
@@ -23,17 +27,24 @@ constexpr uint64_t longestBurst = 64;
 constexpr size_t bytesToPlan = 120;
 constexpr size_t bytesPlanned = 80;
 
+tables::Plan planFor(const tables::Jobs& jobs, const tables::Residue& residue,
+                     const tables::Sample& sample, uint32_t mostVariety) {
+    tables::Variety variety(jobs, residue, sample, mostVariety);
+    return {jobs, findClusters(jobs, variety)};
+}
+
 } // namespace
 
 /// Each member is made from those before it.
 struct Tables::Planned {
-    Planned(const logic::Netlist& whole, tables::Residue rest, const tables::Sample& sample,
-            uint32_t mostVariety)
-        : residue(std::move(rest)), jobs(whole, residue), plan([&] {
-              tables::Variety variety(jobs, residue, sample, mostVariety);
-              return makePlan(jobs, findClusters(jobs, variety));
-          }()),
-          entries(jobs, plan) {}
+    Planned(const Context& context, const code::Machine& machine, tables::Residue rest,
+            const tables::Sample& sample, uint32_t variety)
+        : residue(std::move(rest)), jobs(machine.netlist, residue),
+          plan(planFor(jobs, residue, sample, variety)), entries(jobs, plan),
+          program(context.compile(
+              writeCycle(machine.netlist, jobs, plan, findSections(jobs, residue, sample)),
+              machine)),
+          sampled(sample.length()) {}
 
     size_t bytes() const {
         return bytesPlanned * residue.netlist.nodes.size() + entries.bytes() + program->bytes();
@@ -44,6 +55,7 @@ struct Tables::Planned {
     tables::Plan plan;
     tables::Entries entries;
     std::unique_ptr<code::Program> program;
+    uint32_t sampled; ///< the cycles that it was made from
     bool overgrown = false;
 };
 
@@ -51,14 +63,13 @@ Tables::Tables(const Context& context)
     : context_(context), netlist_(context.machine.netlist),
       state_(context.machine.state), machine_{netlist_, state_, context.machine.listener,
                                               std::bind_front(&Tables::fill, this)},
-      sample_(netlist_, context.tierBytes() / 8),
+      sample_(netlist_, context.tierBytes() / 4),
       events_(netlist_, state_, context.machine.listener, &sample_),
-      sampleCycles_(context.tuning.sampleCycles), variety_(context.tuning.variety),
-      nextRenewal_(renewalAfterSamples * sampleCycles_) {
-    sample_.restart(sampleCycles_, 0);
+      variety_(context.tuning.variety), nextReview_(samplesToReview * context.tuning.sampleCycles) {
+    sample_.openWindow(context.tuning.sampleCycles);
     if (context.tuning.method == Method::Tables) { // then even a short run must be on tables
         plan(std::vector<bool>(netlist_.nodes.size()));
-        nextRenewal_ = 4 * uint64_t{sampleCycles_};
+        nextReview_ = 4 * uint64_t{context.tuning.sampleCycles};
     }
 }
 
@@ -70,8 +81,8 @@ void Tables::reload() {
 }
 
 bool Tables::isPreparing() const {
-    return context_.statistics.plans <= 1 && cyclesRun_ < fillingSamples * sampleCycles_ &&
-           (planned_ || context_.statistics.plans == 0);
+    return context_.statistics.eventCycles + cyclesRun_ <
+           samplesToFill * context_.tuning.sampleCycles;
 }
 
 size_t Tables::bytes() const {
@@ -85,8 +96,8 @@ void Tables::settleTallies() {
 
 bool Tables::run(uint64_t until) {
     while (state_.cycle < until) {
-        // The second half of a sample is taken in one go, so that it has the ordinary cycles too.
-        if (planned_ && eventsDue_ == 0 && sample_.cyclesLeft() > sample_.length() / 2)
+        // The second half of a window is filled in one go, so that it has the ordinary cycles too.
+        if (planned_ && eventsDue_ == 0 && !sample_.isInSecondHalf())
             runPlanned(until);
         if (state_.cycle < until && runOnEvents())
             return true;
@@ -97,12 +108,13 @@ bool Tables::run(uint64_t until) {
 void Tables::runPlanned(uint64_t until) {
     const uint64_t start = state_.cycle;
     if (enter()) {
-        planned_->program->run(0, start + std::min(until - start, nextRenewal_ - cyclesRun_));
-        for (uint32_t cluster = 0; cluster < planned_->plan.lastTables.size(); ++cluster)
-            planned_->entries.store(
-                cluster,
-                std::bit_cast<const void*>(state_.slots[tables::entrySlot(netlist_, cluster)]),
-                state_.slots);
+        const tables::Plan& plan = planned_->plan;
+        planned_->program->run(0, start + std::min(until - start, nextReview_ - cyclesRun_));
+        for (uint32_t cluster = 0; cluster < plan.clusters(); ++cluster) {
+            const uint64_t entry =
+                state_.slots[tables::entrySlot(netlist_, plan.lastTableOf(cluster))];
+            planned_->entries.store(cluster, std::bit_cast<const void*>(entry), state_.slots);
+        }
         eventsStale_ = true;
     }
     const uint64_t cycles = state_.cycle - start;
@@ -112,20 +124,15 @@ void Tables::runPlanned(uint64_t until) {
 
     if (planned_->overgrown) {
         variety_ = std::max(leastVariety, variety_ / 2);
-        sampleAnew();
-    } else if (cyclesRun_ == nextRenewal_) {
-        nextRenewal_ = std::max(4 * nextRenewal_, renewalAfterSamples * sampleCycles_);
-        sampleAnew();
+        dropPlan();
+    } else if (cyclesRun_ == nextReview_) {
+        nextReview_ = std::max(4 * nextReview_, samplesToReview * context_.tuning.sampleCycles);
+        reviewing_ = true;
+        eventsDue_ = sample_.cyclesLeft();
     } else if (state_.cycle < until) {
-        eventsDue_ = eventsBurst_ =
-            cycles > eventsBurst_ ? 1 : std::min(2 * eventsBurst_, longestBurst);
+        eventsBurst_ = cycles > eventsBurst_ ? 1 : std::min(2 * eventsBurst_, longestBurst);
+        eventsDue_ = eventsBurst_;
     }
-}
-
-void Tables::sampleAnew() {
-    settleTallies();
-    planned_.reset();
-    sample_.restart(sampleCycles_, 0);
 }
 
 bool Tables::enter() {
@@ -134,8 +141,9 @@ bool Tables::enter() {
     for (const auto [reg, value] : planned_->residue.frozen)
         if (state_.slots[reg] != value)
             return false;
-    for (uint32_t cluster = 0; cluster < planned_->plan.lastTables.size(); ++cluster)
-        state_.slots[tables::entrySlot(netlist_, cluster)] =
+    const tables::Plan& plan = planned_->plan;
+    for (uint32_t cluster = 0; cluster < plan.clusters(); ++cluster)
+        state_.slots[tables::entrySlot(netlist_, plan.lastTableOf(cluster))] =
             std::bit_cast<uint64_t>(planned_->entries.entryInto(cluster, state_.slots));
     return entered_ = true;
 }
@@ -157,28 +165,34 @@ bool Tables::runOnEvents() {
     eventsDue_ -= eventsDue_ > 0 ? 1 : 0;
     sample_.endCycle();
     if (sample_.cyclesLeft() == 0)
-        plan(sample_.assume());
+        closeWindow();
     return paused;
 }
 
-void Tables::plan(const std::vector<bool>& assumed) {
+void Tables::closeWindow() {
+    const bool forgot = sample_.forgetResting(reviewing_ ? shareToForgetInReview : shareToForget);
+    if (forgot || !reviewing_ || !planned_ || planned_->sampled == 0)
+        plan(sample_.assume());
+    sample_.openWindow(std::max(64U, context_.tuning.sampleCycles / 128 * 64));
+    eventsDue_ = 0;
+    reviewing_ = false;
+}
+
+void Tables::dropPlan() {
     settleTallies();
     planned_.reset();
-    ++context_.statistics.plans;
+    entered_ = false;
+}
+
+void Tables::plan(const std::vector<bool>& assumed) {
+    dropPlan();
     tables::Residue residue = tables::specialise(netlist_, assumed, events_.values(), state_.slots);
-    if (bytesToPlan * residue.netlist.nodes.size() > context_.tierBytes()) {
-        sample_.restart(sampleCycles_, renewalAfterSamples); // less of it may be active by then
-        return;
-    }
-    auto planned = std::make_unique<Planned>(netlist_, std::move(residue), sample_, variety_);
-    state_.needSlots(tables::entrySlot(netlist_, planned->plan.lastTables.size()));
-    std::vector<code::Block> blocks;
-    blocks.push_back(writeCycle(netlist_, planned->jobs, planned->plan));
-    planned->program = context_.compile(std::move(blocks), machine_);
-    planned_ = std::move(planned);
-    context_.statistics.tables = planned_->plan.tables.size();
-    sample_.restart(sampleCycles_, sampleCycles_ / 4);
-    eventsDue_ = 0;
+    if (bytesToPlan * residue.netlist.nodes.size() > context_.tierBytes())
+        return; // it stays on events, until less of the circuit is active
+    planned_ = std::make_unique<Planned>(context_, machine_, std::move(residue), sample_, variety_);
+    state_.needSlots(slotsNeeded(netlist_, planned_->plan));
+    ++context_.statistics.plans;
+    context_.statistics.tables = planned_->plan.tables().size();
 }
 
 } // namespace sluice::engine

@@ -3,7 +3,7 @@
 // The tier whose speed does not depend on states repeating.
 //
 // Replay looks up the state of the whole circuit, and branches on what it finds. Here the control
-// logic is divided into clusters, each of which has few states, and one block without branches runs
+// logic is divided into clusters, each of which has few states, and code without branches runs
 // every cycle: it looks each cluster up in a table, and takes the enables and selects of the data
 // path from the entries. The steps are
 //
@@ -12,11 +12,12 @@
 //     jobs.h        tell what goes into tables from what is computed
 //     clusters.h    divide the former, by how much variety the sample had
 //     plan.h        order the lookups, and lay out their entries
-//     cycle.h       write the block
+//     sections.h    find the parts of the data path that rest for long
+//     cycle.h       write the blocks
 //     entries.h     fill each entry from the gates, when the block first needs it
 //
-// A cycle that breaks an assumption is run on events, and goes into the next sample. When that is
-// full, those cycles have cost about as much as a plan, and a new one is made.
+// A cycle that breaks an assumption is run on events, and goes into the sample. When a window of
+// that is full, those cycles have cost about as much as a plan, and a new one is made.
 
 #include "engine/tables/sample.h"
 #include "engine/tier.h"
@@ -37,12 +38,13 @@ public:
 private:
     struct Planned;
 
-    void plan(const std::vector<bool>& assumed);
     void runPlanned(uint64_t until);
     bool enter();
-    bool runOnEvents();
-    void sampleAnew();
     const void* fill(uint32_t table, const void** row, uint32_t column);
+    bool runOnEvents();
+    void closeWindow();
+    void plan(const std::vector<bool>& assumed);
+    void dropPlan();
 
     const Context& context_;
     const logic::Netlist& netlist_;
@@ -52,14 +54,14 @@ private:
     Events events_;
     std::unique_ptr<Planned> planned_;
 
-    uint32_t sampleCycles_;
     uint32_t variety_;
     bool entered_ = false; ///< the plan's slots agree with the state
     bool eventsStale_ = false;
     uint64_t eventsDue_ = 0; ///< cycles to run on events before the plan is tried again
     uint64_t eventsBurst_ = 1;
     uint64_t cyclesRun_ = 0;
-    uint64_t nextRenewal_; ///< when so many have been run on tables, a new sample is taken
+    uint64_t nextReview_; ///< when so many have been run on tables, a window is filled in one go
+    bool reviewing_ = false;
 };
 
 } // namespace sluice::engine

@@ -18,8 +18,9 @@ constexpr uint64_t spread(uint64_t bits) {
 } // namespace
 
 Variety::Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most)
-    : jobs_(jobs), residue_(residue), sample_(sample), most_(most), hashes_(sample.length() / 4),
-      addedIn_(residue.origins.size()), seenIn_(size_t{1} << 16) {}
+    : jobs_(jobs), residue_(residue), sample_(sample), most_(most),
+      hashes_(std::max(sample.length(), 512U) / 4), addedIn_(residue.origins.size()),
+      seenIn_(size_t{1} << 16) {}
 
 void Variety::clear() {
     std::ranges::fill(hashes_, 0);
@@ -55,8 +56,7 @@ void Variety::toggle(Signal signal) {
     for (unsigned bit = 0; bit < jobs_.widthOf(signal); ++bit) {
         const uint64_t random = scramble(uint64_t{signal} * widestTabled + bit + 1);
         const uint64_t key = (random >> 48) | 1U << bit;
-        const LimbSpan history =
-            origin == logic::noSignal ? LimbSpan() : sample_.historyOf(origin, bit);
+        const Limbs history = sample_.historyOf(origin, bit);
         for (size_t i = 0; i < 16 * history.size(); ++i)
             hashes_[i] ^= spread(history[i / 16] >> (i % 16 * 4) & 15) * key;
         // What is not assumed does change at times. Without a history, it is given two such times.
