@@ -33,7 +33,8 @@ void logStatistics(const engine::Statistics& statistics) {
                   counted(statistics.replayCycles, "cycle"), counted(statistics.states, "state"),
                   counted(statistics.paths, "path"), counted(statistics.recordings, "recording"),
                   counted(statistics.clears, "time"));
-    spdlog::debug("tables: {}; {}, the last with {}; {}", counted(statistics.tableCycles, "cycle"),
+    spdlog::debug("tables: {}, and {} on gates; {}, the last with {}; {}",
+                  counted(statistics.tableCycles, "cycle"), grouped(statistics.gateCycles),
                   counted(statistics.plans, "plan"), counted(statistics.tables, "table"),
                   counted(statistics.fills, "fill"));
     spdlog::debug("native: {}; {} in {}{}", counted(statistics.nativeCycles, "cycle"),

@@ -8,11 +8,11 @@ namespace {
 // Seconds, as measured on circuits of which most is active. They only decide when tables are first
 // tried, so they may well be wrong by a factor of two.
 constexpr double priceOfAnyPlan = 1e-3;
-constexpr double priceOfANode = 4e-7;
+constexpr double priceOfANode = 2e-6;
 constexpr double cycleOfANode = 2e-11;
 
 /// The other tier is tried after a stay of this many prices, which bounds the share that is lost.
-constexpr double stayBeforeTrial = 100;
+constexpr double stayBeforeTrial = 50;
 /// A stay that is shorter than this many prices was a mistake.
 constexpr double shortStay = 8;
 

@@ -58,7 +58,7 @@ void Events::settle() {
             enabled_.assign(index - nodes, values_[netlist_.effects[index - nodes].enable] != 0);
         } else if (const uint64_t value = compute(netlist_.nodes[index]); value != values_[index]) {
             if (observer_ && netlist_.nodes[index].control)
-                observer_->changes(index, value ^ values_[index]);
+                observer_->changes(index, value);
             values_[index] = value;
             for (const uint32_t reader : fanout_.readers(index))
                 agenda_.insert(reader);

@@ -13,11 +13,11 @@ namespace sluice::engine {
 /// and puts the readers of what they changed on the agenda for the next cycle.
 class Events {
 public:
-    /// Is told which bits of a control signal differ from the last cycle that was run here.
+    /// Is told of each control signal that differs from the last cycle that was run here.
     class Observer {
     public:
         virtual ~Observer() = default;
-        virtual void changes(logic::Signal signal, uint64_t bits) = 0;
+        virtual void changes(logic::Signal signal, uint64_t value) = 0;
     };
 
     Events(const logic::Netlist& netlist, State& state, Listener& listener,
@@ -29,8 +29,6 @@ public:
     void reload();
     /// A signal in the cycle that is about to be run.
     uint64_t value(logic::Signal signal);
-    /// All signals, in the last cycle that was run or asked about.
-    LimbSpan values() const { return values_; }
 
 private:
     void settle();

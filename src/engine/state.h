@@ -26,7 +26,7 @@ struct Tally {
 struct State {
     explicit State(const logic::Netlist& netlist) : tallies(netlist.tallies) {
         // No tier needs more than a slot for each value and each operand. Most are never touched.
-        slots.reserve(netlist.registers.size() + 4 * netlist.nodes.size() +
+        slots.reserve(netlist.registers.size() + 5 * netlist.nodes.size() +
                       2 * netlist.lists.size());
         for (const logic::RegisterSpec& spec : netlist.registers)
             slots.push_back(spec.initial);

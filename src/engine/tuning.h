@@ -21,10 +21,10 @@ struct Tuning {
     /// Loops are fused once their states have run this often, which is when that has paid.
     uint64_t runsToFuse = 10'000;
     /// The cycles that tables are first planned from. A multiple of 64, up to 1,024.
-    uint32_t sampleCycles = 512;
+    uint32_t sampleCycles = 1024;
     /// The most different cycles that a cluster may show in them. A run shows several times more,
     /// and the entries of all clusters should stay in the cache.
-    uint32_t variety = 96;
+    uint32_t variety = 160;
     /// If it is not 0, the tiers take turns after this many cycles, whatever they cost.
     uint64_t turnCycles = 0;
 
@@ -43,7 +43,8 @@ struct NamedTuning {
 std::vector<NamedTuning> namedTunings();
 
 struct Statistics {
-    uint64_t eventCycles = 0; ///< with those that tables are planned from, or do not cover
+    uint64_t eventCycles = 0;
+    uint64_t gateCycles = 0; ///< that were sampled for tables on the compiled netlist
     uint64_t replayCycles = 0;
     uint64_t tableCycles = 0;
     uint64_t nativeCycles = 0; ///< of those two

@@ -7,9 +7,7 @@ namespace sluice::engine {
 namespace {
 
 /// `run` returns after so many recordings.
-constexpr uint32_t recordingsPerRun = 32;
-/// A circuit that repeats may well need this many before it does, while its pipelines fill.
-constexpr uint32_t firstRecordings = 128;
+constexpr uint32_t recordingsPerRun = 16;
 /// A compilation costs as much as this many more instructions, for its calls to the system.
 constexpr uint64_t compilationOverhead = 200;
 /// To leave a program and enter one costs as much as interpreting this many instructions.
@@ -71,7 +69,6 @@ bool Replay::run(uint64_t until) {
     }
     for (const auto& [reg, value] : catchUp(inSlots_))
         state_.slots[reg] = value;
-    learning_ = recordings > 0 && statistics.recordings <= firstRecordings;
     statistics.replayCycles += state_.cycle - start;
     statistics.states = table_.roots.size();
     statistics.paths = table_.paths.size();

@@ -21,7 +21,7 @@ public:
     bool run(uint64_t until) override;
     void reload() override;
     void settleTallies() override;
-    bool isPreparing() const override { return learning_; }
+    bool isPreparing() const override { return false; }
     size_t bytes() const override;
 
 private:
@@ -60,8 +60,6 @@ private:
     ControlStates::Root inRecorder_ = 0;
     ControlStates::Root inSlots_ = 0;
     std::vector<ControlStates::Change> changes_;
-
-    bool learning_ = false;
 
     std::list<Chunk> chunks_;
     std::vector<Entrance> entrances_; ///< of each state

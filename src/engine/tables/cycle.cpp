@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <optional>
 #include <set>
-#include <unordered_map>
+
+#include "engine/code/translate.h"
 
 namespace sluice::engine::tables {
 namespace {
@@ -25,7 +26,7 @@ public:
     BlockWriter(const logic::Netlist& whole, const Jobs& jobs, Plan& plan, Plan::Moment moment,
                 const std::set<uint32_t>& freeSlots)
         : whole_(whole), netlist_(jobs.netlist()), jobs_(jobs), plan_(plan), moment_(moment),
-          freeSlots_(freeSlots) {
+          freeSlots_(freeSlots), values_(netlist_.nodes.size(), code::noValue) {
         block.cycles = moment == Plan::Moment::BeforeLookups ? 1 : 0;
     }
 
@@ -85,20 +86,20 @@ public:
 
     /// Depth first, on a stack of its own: a path can be as long as the circuit.
     Value valueOf(Signal root) {
-        for (std::vector<Signal> stack{root}; !stack.empty();) {
-            const Signal signal = stack.back();
-            const auto operands = netlist_.operands(netlist_.nodes[signal]);
-            const size_t depth = stack.size();
+        const auto isMissing = [&](Signal signal) { return values_[signal] == code::noValue; };
+        for (stack_.push_back(root); !stack_.empty();) {
+            const Signal signal = stack_.back();
+            const size_t depth = stack_.size();
             if (!jobs_.isTapped(signal) && !isPick(signal))
-                std::ranges::copy_if(operands, std::back_inserter(stack),
-                                     [&](Signal operand) { return !values_.contains(operand); });
-            if (stack.size() == depth) {
-                if (!values_.contains(signal))
+                std::ranges::copy_if(netlist_.operands(netlist_.nodes[signal]),
+                                     std::back_inserter(stack_), isMissing);
+            if (stack_.size() == depth) {
+                if (isMissing(signal))
                     values_[signal] = compute(signal);
-                stack.pop_back();
+                stack_.pop_back();
             }
         }
-        return values_.at(root);
+        return values_[root];
     }
 
 private:
@@ -120,7 +121,6 @@ private:
     Value tap(Signal signal, uint32_t factor) {
         return field(plan_.tap({{signal, factor}}, moment_));
     }
-    Value load(uint32_t reg) { return block.add(Kind::Load, whole_.registers[reg].width, {}, reg); }
 
     /// Whether it selects one of two registers by a tapped bit, which can then be the address.
     bool isPick(Signal signal) const {
@@ -145,22 +145,7 @@ private:
                              std::max(whole_.registers[high].width, whole_.registers[low].width),
                              {tap(a, high - low)}, uint64_t{high} << 32 | low);
         }
-        const std::vector<Value> operands = valuesOf(netlist_.operands(node));
-        switch (node.op) {
-        case Op::Constant: return block.constant(node.value());
-        case Op::Register: return load(a);
-        case Op::Read: return block.add(Kind::Read, 64, operands, b);
-        case Op::Call: return block.add(Kind::Call, 64, operands, a);
-        case Op::Decide: return operands[0];
-        default: return block.add(code::kindOf(node.op), node.width, operands);
-        }
-    }
-
-    std::vector<Value> valuesOf(std::span<const Signal> signals,
-                                std::vector<Value> values = {}) const {
-        for (const Signal signal : signals)
-            values.push_back(values_.at(signal));
-        return values;
+        return addNode(block, whole_, node, netlist_.operands(node), values_);
     }
 
     /// Where a load can store its value while it is not enabled.
@@ -175,24 +160,12 @@ private:
 
     void carryOut(const Effect& effect) {
         const auto operands = netlist_.operands(effect);
-        if (const auto free = freeSlotFor(effect)) {
+        if (const auto free = freeSlotFor(effect))
             block.add(Kind::Put, 64,
-                      {values_.at(operands[0]), tap(effect.enable, effect.target - *free)},
+                      {values_[operands[0]], tap(effect.enable, effect.target - *free)},
                       uint64_t{*free} << 32 | effect.target);
-            return;
-        }
-        const std::vector<Value> v = valuesOf(operands, {values_.at(effect.enable)});
-        const auto orElse = [&](Value value, Value old) {
-            return block.add(Kind::Select, 1, {v[0], value, old});
-        };
-        if (effect.action == Action::Load)
-            block.add(Kind::Store, 64, {orElse(v[1], load(effect.target))}, effect.target);
-        else if (effect.action == Action::Write)
-            block.add(Kind::Write, 64,
-                      {v[1], orElse(v[2], block.add(Kind::Read, 64, {v[1]}, effect.target))},
-                      effect.target);
         else
-            block.add(Kind::Report, 64, v, effect.target);
+            addEffect(block, whole_, effect, operands, values_);
     }
 
     const logic::Netlist& whole_;
@@ -201,7 +174,8 @@ private:
     Plan& plan_;
     Plan::Moment moment_;
     const std::set<uint32_t>& freeSlots_;
-    std::unordered_map<Signal, Value> values_;
+    std::vector<Value> values_; ///< of the signals that this block has
+    std::vector<Signal> stack_;
 };
 
 } // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/tables/sample.h"
 #include "engine/tables/specialise.h"
 
 namespace sluice::engine::tables {

@@ -14,44 +14,58 @@ constexpr uint32_t historyWords = 32;
 } // namespace
 
 Sample::Sample(const logic::Netlist& netlist, size_t mostBytes)
-    : netlist_(netlist), mostWords_(mostBytes / sizeof(uint64_t) / 3) { // a growing vector's peak
+    : mostWords_(mostBytes / sizeof(uint64_t) / 3) { // a vector that grows is there three times
     records_.reserve(netlist.nodes.size());
-    for (const uint8_t width : widthsOf(netlist))
-        records_.push_back({.width = width});
+    for (const uint8_t width : widthsOf(netlist)) {
+        const bool isSampled = netlist.nodes[records_.size()].control && width <= widestTabled;
+        records_.push_back({.width = isSampled ? width : uint8_t{0}});
+    }
 }
 
 void Sample::openWindow(uint32_t cycles) {
     constexpr uint32_t half = historyWords / 2;
     if (length_ + cycles > 64 * historyWords) {
-        for (auto words = toggles_.begin(); words != toggles_.end(); words += historyWords)
-            std::fill(std::copy_n(words + half, half, words), words + historyWords, 0);
+        for (auto words = histories_.begin(); words != histories_.end(); words += historyWords)
+            std::copy_n(words + half, half, words);
         length_ -= 64 * half;
     }
     middle_ = length_ + cycles / 2;
     end_ = length_ + cycles;
+    continueHistories();
     for (Record& record : records_)
         record.active = false;
 }
 
-void Sample::changes(Signal signal, uint64_t bits) {
+void Sample::recordChanges(Signal signal, unsigned bit, uint64_t changes, unsigned cycles) {
     Record& record = records_[signal];
-    record.value ^= static_cast<uint8_t>(bits);
+    const uint8_t before = std::exchange(record.value, record.value ^ (changes & 1) << bit);
     if (length_ == 0)
-        return; // these are the first values
+        return; // this is its first value
     record.broken += record.assumed ? 1 : 0;
     record.assumed = false;
     record.changed = true;
-    record.active = length_ > middle_;
-    if (record.toggles == none) {
-        const size_t end = toggles_.size() + record.width * historyWords;
-        if (record.width > widestTabled || end > mostWords_)
+    record.active = length_ >= middle_;
+    if (record.history == none) {
+        if (histories_.size() + record.width * historyWords > mostWords_)
             return;
-        record.toggles = static_cast<uint32_t>(toggles_.size());
-        toggles_.resize(end);
+        record.history = static_cast<uint32_t>(histories_.size());
+        for (unsigned i = 0; i < record.width; ++i)
+            histories_.insert(histories_.end(), historyWords, 0 - uint64_t{before >> i & 1U});
     }
-    for (; bits; bits &= bits - 1)
-        toggles_[record.toggles + std::countr_zero(bits) * historyWords + length_ / 64] ^=
-            uint64_t{1} << (length_ % 64);
+    const unsigned later = cyclesAtOnce() - cycles;
+    histories_[record.history + bit * historyWords + length_ / 64] ^=
+        changes << later | (((changes & 1) << later) - (changes & 1));
+}
+
+void Sample::advance(unsigned cycles) {
+    length_ += cycles;
+    if (cycles > 0 && length_ % 64 == 0 && length_ < end_)
+        continueHistories();
+}
+
+void Sample::continueHistories() {
+    for (size_t word = length_ / 64; word < histories_.size(); word += historyWords)
+        histories_[word] = 0 - (histories_[word - 1] & 1);
 }
 
 bool Sample::forgetResting(double share) {
@@ -63,41 +77,30 @@ bool Sample::forgetResting(double share) {
     Limbs kept;
     for (Record& record : records_) {
         record.changed = record.changed && !rests(record);
-        if (const uint32_t old = std::exchange(record.toggles, none);
+        if (const uint32_t old = std::exchange(record.history, none);
             record.changed && old != none) {
-            record.toggles = static_cast<uint32_t>(kept.size());
-            kept.insert(kept.end(), toggles_.begin() + old,
-                        toggles_.begin() + old + record.width * historyWords);
+            record.history = static_cast<uint32_t>(kept.size());
+            kept.insert(kept.end(), histories_.begin() + old,
+                        histories_.begin() + old + record.width * historyWords);
         }
     }
-    toggles_ = std::move(kept);
+    histories_ = std::move(kept);
     return true;
 }
 
 std::vector<bool> Sample::assume() {
-    std::vector<bool> assumed(records_.size());
-    for (Signal signal = 0; signal < records_.size(); ++signal)
-        assumed[signal] = records_[signal].assumed =
-            netlist_.nodes[signal].control && !records_[signal].changed;
+    std::vector<bool> assumed;
+    assumed.reserve(records_.size());
+    for (Record& record : records_)
+        assumed.push_back(record.assumed = record.width > 0 && !record.changed);
     return assumed;
 }
 
-Limbs Sample::historyOf(Signal signal, unsigned bit) const {
-    if (signal == logic::noSignal || records_[signal].toggles == none ||
-        bit >= records_[signal].width)
+LimbSpan Sample::historyOf(Signal signal, unsigned bit) const {
+    if (signal == logic::noSignal || records_[signal].history == none || bit >= widthOf(signal))
         return {};
-    const auto toggles = toggles_.begin() + records_[signal].toggles + bit * historyWords;
-    Limbs history(toggles, toggles + length_ / 64);
-    uint64_t last = 0;
-    for (uint64_t& word : history) {
-        for (unsigned shift = 1; shift < 64; shift *= 2)
-            word ^= word << shift;
-        word ^= 0 - last;
-        last = word >> 63;
-    }
-    for (uint64_t& word : history) // only its last value is known
-        word ^= 0 - (last ^ (records_[signal].value >> bit & 1));
-    return history;
+    return LimbSpan(histories_)
+        .subspan(records_[signal].history + bit * historyWords, length_ / 64);
 }
 
 } // namespace sluice::engine::tables

@@ -30,7 +30,7 @@ double mispredictedIn(LimbSpan history) {
     uint64_t recent = 0;
     size_t wrong = 0;
     for (size_t cycle = 0; cycle < 64 * history.size(); ++cycle) {
-        const bool now = (history[cycle / 64] >> (cycle % 64) & 1) != 0;
+        const bool now = (history[cycle / 64] >> (63 - cycle % 64) & 1) != 0;
         wrong += std::exchange(followed[recent], now) != now ? 1 : 0;
         recent = (2 * recent + (now ? 1 : 0)) % followed.size();
     }
@@ -153,10 +153,8 @@ std::map<uint32_t, Candidate> knotsOf(const Jobs& jobs, const Residue& residue,
         if (!isOfDataPath(jobs, effect))
             continue;
         Candidate& knot = knots[numbers[netlist.nodes.size() + i]];
-        knot.add({{},
-                  costOfAnEffect,
-                  sample.historyOf(residue.origins[effect.enable], 0),
-                  !jobs.isTapped(effect.enable)});
+        const LimbSpan busy = sample.historyOf(residue.origins[effect.enable], 0);
+        knot.add({{}, costOfAnEffect, {busy.begin(), busy.end()}, !jobs.isTapped(effect.enable)});
         knot.section.effects.push_back(&effect);
     }
     return knots;

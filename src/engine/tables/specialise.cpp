@@ -11,8 +11,9 @@ using namespace logic;
 
 class Specialiser {
 public:
-    Specialiser(const Netlist& whole, std::vector<bool> assumed, LimbSpan values, LimbSpan slots)
-        : whole_(whole), known_(std::move(assumed)), values_(values), slots_(slots),
+    Specialiser(const Netlist& whole, std::vector<bool> assumed, const Sample& sample,
+                LimbSpan slots)
+        : whole_(whole), known_(std::move(assumed)), sample_(sample), slots_(slots),
           changes_(whole.registers.size()), needed_(whole.nodes.size()),
           became_(whole.nodes.size(), zeroSignal), simplifier_(result_.netlist, 0) {}
 
@@ -31,7 +32,7 @@ public:
 
 private:
     bool isOff(const Effect& effect) const {
-        return known_[effect.enable] && values_[effect.enable] == 0;
+        return known_[effect.enable] && sample_.valueOf(effect.enable) == 0;
     }
 
     /// A register keeps its value only if its load is off. To have kept it so far is not enough.
@@ -53,10 +54,10 @@ private:
     Signal decisiveOperand(const Node& node) const {
         const auto [a, b, c] = node.fields;
         if (node.op == Op::Select)
-            return !known_[a] ? noSignal : values_[a] ? b : c;
+            return !known_[a] ? noSignal : sample_.valueOf(a) ? b : c;
         if (isOperator(node.op) && arityOf(node.op) == 2)
             for (const Signal operand : {a, b})
-                if (known_[operand] && absorbs(node.op, node.width, values_[operand]))
+                if (known_[operand] && absorbs(node.op, node.width, sample_.valueOf(operand)))
                     return operand;
         return noSignal;
     }
@@ -101,7 +102,7 @@ private:
             result_.origins[own] = std::min(result_.origins[own], signal);
             return own;
         }
-        const Signal constant = simplifier_.add(Node::constant(values_[signal]));
+        const Signal constant = simplifier_.add(Node::constant(sample_.valueOf(signal)));
         if (own != constant)
             addEffect(
                 {Action::Pause, simplifier_.add({Op::Ne, 64, true, {own, constant, 0}}), 0, 0, 0});
@@ -130,7 +131,7 @@ private:
 
     const Netlist& whole_;
     std::vector<bool> known_;
-    LimbSpan values_;
+    const Sample& sample_;
     LimbSpan slots_;
     std::vector<bool> changes_; ///< of each register
     std::vector<bool> needed_;
@@ -141,9 +142,9 @@ private:
 
 } // namespace
 
-Residue specialise(const Netlist& whole, const std::vector<bool>& assumed, LimbSpan values,
+Residue specialise(const Netlist& whole, const std::vector<bool>& assumed, const Sample& sample,
                    LimbSpan slots) {
-    return Specialiser(whole, assumed, values, slots).run();
+    return Specialiser(whole, assumed, sample, slots).run();
 }
 
 } // namespace sluice::engine::tables

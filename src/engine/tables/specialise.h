@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/state.h"
+#include "engine/tables/sample.h"
 
 namespace sluice::engine::tables {
 
@@ -21,8 +21,8 @@ struct Residue {
     std::vector<Frozen> frozen;
 };
 
-/// `values` has each assumed signal's value, from one cycle that has led to the `slots`.
-Residue specialise(const logic::Netlist& whole, const std::vector<bool>& assumed, LimbSpan values,
-                   LimbSpan slots);
+/// The sample's last cycle must have led to the `slots`.
+Residue specialise(const logic::Netlist& whole, const std::vector<bool>& assumed,
+                   const Sample& sample, LimbSpan slots);
 
 } // namespace sluice::engine::tables

@@ -9,15 +9,15 @@
 namespace sluice::engine {
 namespace {
 
-/// A cycle on events costs some hundred on tables, so to review a plan after this many times the
+/// A sampled cycle costs some tens on tables, so to review a plan after this many times the
 /// cycles of the first sample costs a percent or two. The next review is four times as far off.
-constexpr uint64_t samplesToReview = 2048;
+constexpr uint64_t samplesToReview = 1024;
 /// Resting signals are forgotten if fewer than this share of those that have changed are active. A
 /// review is keener, since it comes seldom, and so does the cost of being wrong.
 constexpr double shareToForget = 0.3;
 constexpr double shareToForgetInReview = 0.6;
 /// Most entries are filled within this many times the cycles of the first sample.
-constexpr uint64_t samplesToFill = 16;
+constexpr uint64_t samplesToFill = 8;
 /// A table that fills this many times the variety that it was planned for was misjudged.
 constexpr uint64_t overgrowth = 64;
 constexpr uint32_t leastVariety = 4;
@@ -63,8 +63,7 @@ Tables::Tables(const Context& context)
     : context_(context), netlist_(context.machine.netlist),
       state_(context.machine.state), machine_{netlist_, state_, context.machine.listener,
                                               std::bind_front(&Tables::fill, this)},
-      sample_(netlist_, context.tierBytes() / 4),
-      events_(netlist_, state_, context.machine.listener, &sample_),
+      sample_(netlist_, context.tierBytes() / 4), sampler_(context, sample_),
       variety_(context.tuning.variety), nextReview_(samplesToReview * context.tuning.sampleCycles) {
     sample_.openWindow(context.tuning.sampleCycles);
     if (context.tuning.method == Method::Tables) { // then even a short run must be on tables
@@ -77,16 +76,15 @@ Tables::~Tables() = default;
 
 void Tables::reload() {
     entered_ = false;
-    eventsStale_ = true;
+    sampler_.reload();
 }
 
 bool Tables::isPreparing() const {
-    return context_.statistics.eventCycles + cyclesRun_ <
-           samplesToFill * context_.tuning.sampleCycles;
+    return cyclesSampled_ + cyclesRun_ < samplesToFill * context_.tuning.sampleCycles;
 }
 
 size_t Tables::bytes() const {
-    return sample_.bytes() + (planned_ ? planned_->bytes() : 0);
+    return sample_.bytes() + sampler_.bytes() + (planned_ ? planned_->bytes() : 0);
 }
 
 void Tables::settleTallies() {
@@ -97,9 +95,9 @@ void Tables::settleTallies() {
 bool Tables::run(uint64_t until) {
     while (state_.cycle < until) {
         // The second half of a window is filled in one go, so that it has the ordinary cycles too.
-        if (planned_ && eventsDue_ == 0 && !sample_.isInSecondHalf())
+        if (planned_ && cyclesDue_ == 0 && !sample_.isInSecondHalf())
             runPlanned(until);
-        if (state_.cycle < until && runOnEvents())
+        if (state_.cycle < until && runSampled(until))
             return true;
     }
     return false;
@@ -115,7 +113,7 @@ void Tables::runPlanned(uint64_t until) {
                 state_.slots[tables::entrySlot(netlist_, plan.lastTableOf(cluster))];
             planned_->entries.store(cluster, std::bit_cast<const void*>(entry), state_.slots);
         }
-        eventsStale_ = true;
+        sampler_.reload();
     }
     const uint64_t cycles = state_.cycle - start;
     cyclesRun_ += cycles;
@@ -128,10 +126,10 @@ void Tables::runPlanned(uint64_t until) {
     } else if (cyclesRun_ == nextReview_) {
         nextReview_ = std::max(4 * nextReview_, samplesToReview * context_.tuning.sampleCycles);
         reviewing_ = true;
-        eventsDue_ = sample_.cyclesLeft();
+        cyclesDue_ = sample_.cyclesLeft();
     } else if (state_.cycle < until) {
-        eventsBurst_ = cycles > eventsBurst_ ? 1 : std::min(2 * eventsBurst_, longestBurst);
-        eventsDue_ = eventsBurst_;
+        burst_ = cycles > burst_ ? 1 : std::min(2 * burst_, longestBurst);
+        cyclesDue_ = burst_;
     }
 }
 
@@ -156,14 +154,13 @@ const void* Tables::fill(uint32_t table, const void** row, uint32_t column) {
     return planned_->overgrown ? nullptr : planned_->entries.fill(table, row, column, state_.cycle);
 }
 
-bool Tables::runOnEvents() {
-    if (std::exchange(eventsStale_, false))
-        events_.reload();
+bool Tables::runSampled(uint64_t until) {
+    const uint64_t start = state_.cycle;
+    const bool paused =
+        sampler_.run(cyclesDue_ ? std::min(cyclesDue_, until - start) : until - start);
     entered_ = false;
-    const bool paused = events_.run(state_.cycle + 1);
-    ++context_.statistics.eventCycles;
-    eventsDue_ -= eventsDue_ > 0 ? 1 : 0;
-    sample_.endCycle();
+    cyclesSampled_ += state_.cycle - start;
+    cyclesDue_ -= std::min(cyclesDue_, state_.cycle - start);
     if (sample_.cyclesLeft() == 0)
         closeWindow();
     return paused;
@@ -173,8 +170,9 @@ void Tables::closeWindow() {
     const bool forgot = sample_.forgetResting(reviewing_ ? shareToForgetInReview : shareToForget);
     if (forgot || !reviewing_ || !planned_ || planned_->sampled == 0)
         plan(sample_.assume());
-    sample_.openWindow(std::max(64U, context_.tuning.sampleCycles / 128 * 64));
-    eventsDue_ = 0;
+    const uint32_t cycles = context_.tuning.sampleCycles;
+    sample_.openWindow(sampler_.isCompiled() ? cycles : std::max(64U, cycles / 256 * 64));
+    cyclesDue_ = 0;
     reviewing_ = false;
 }
 
@@ -186,9 +184,9 @@ void Tables::dropPlan() {
 
 void Tables::plan(const std::vector<bool>& assumed) {
     dropPlan();
-    tables::Residue residue = tables::specialise(netlist_, assumed, events_.values(), state_.slots);
+    tables::Residue residue = tables::specialise(netlist_, assumed, sample_, state_.slots);
     if (bytesToPlan * residue.netlist.nodes.size() > context_.tierBytes())
-        return; // it stays on events, until less of the circuit is active
+        return; // it stays with the sampler, until less of the circuit is active
     planned_ = std::make_unique<Planned>(context_, machine_, std::move(residue), sample_, variety_);
     state_.needSlots(slotsNeeded(netlist_, planned_->plan));
     ++context_.statistics.plans;

@@ -7,7 +7,7 @@
 // every cycle: it looks each cluster up in a table, and takes the enables and selects of the data
 // path from the entries. The steps are
 //
-//     sample.h      watch some cycles on events
+//     sampler.h     watch some cycles
 //     specialise.h  leave out what did not change in them
 //     jobs.h        tell what goes into tables from what is computed
 //     clusters.h    divide the former, by how much variety the sample had
@@ -16,10 +16,10 @@
 //     cycle.h       write the blocks
 //     entries.h     fill each entry from the gates, when the block first needs it
 //
-// A cycle that breaks an assumption is run on events, and goes into the sample. When a window of
-// that is full, those cycles have cost about as much as a plan, and a new one is made.
+// A cycle that breaks an assumption is run by the sampler, and goes into the sample. When a window
+// of that is full, those cycles have cost about as much as a plan, and a new one is made.
 
-#include "engine/tables/sample.h"
+#include "engine/tables/sampler.h"
 #include "engine/tier.h"
 
 namespace sluice::engine {
@@ -41,7 +41,7 @@ private:
     void runPlanned(uint64_t until);
     bool enter();
     const void* fill(uint32_t table, const void** row, uint32_t column);
-    bool runOnEvents();
+    bool runSampled(uint64_t until);
     void closeWindow();
     void plan(const std::vector<bool>& assumed);
     void dropPlan();
@@ -51,14 +51,14 @@ private:
     State& state_;
     code::Machine machine_;
     tables::Sample sample_;
-    Events events_;
+    tables::Sampler sampler_;
     std::unique_ptr<Planned> planned_;
 
     uint32_t variety_;
-    bool entered_ = false; ///< the plan's slots agree with the state
-    bool eventsStale_ = false;
-    uint64_t eventsDue_ = 0; ///< cycles to run on events before the plan is tried again
-    uint64_t eventsBurst_ = 1;
+    bool entered_ = false;   ///< the plan's slots agree with the state
+    uint64_t cyclesDue_ = 0; ///< for the sampler, before the plan is tried again
+    uint64_t burst_ = 1;
+    uint64_t cyclesSampled_ = 0;
     uint64_t cyclesRun_ = 0;
     uint64_t nextReview_; ///< when so many have been run on tables, a window is filled in one go
     bool reviewing_ = false;

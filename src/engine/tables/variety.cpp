@@ -8,22 +8,24 @@
 namespace sluice::engine::tables {
 namespace {
 
-constexpr uint64_t eachLane = 0x0001'0001'0001'0001;
-
-/// Puts each of four bits at the bottom of a lane of 16.
-constexpr uint64_t spread(uint64_t bits) {
-    return bits * 0x0000'2000'4000'8001 & eachLane;
-}
+/// For each byte, eight lanes that are all ones where it has a bit.
+constexpr auto lanesOf = [] {
+    std::array<Variety::Lanes, 256> table = {};
+    for (size_t byte = 0; byte < table.size(); ++byte)
+        for (size_t bit = 0; bit < 8; ++bit)
+            table[byte][bit] = byte >> bit & 1 ? UINT16_MAX : 0;
+    return table;
+}();
 
 } // namespace
 
 Variety::Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most)
     : jobs_(jobs), residue_(residue), sample_(sample), most_(most),
-      hashes_(std::max(sample.length(), 512U) / 4), addedIn_(residue.origins.size()),
+      hashes_(std::max(sample.length(), 512U) / 8), addedIn_(residue.origins.size()),
       seenIn_(size_t{1} << 16) {}
 
 void Variety::clear() {
-    std::ranges::fill(hashes_, 0);
+    std::ranges::fill(hashes_, Lanes{});
     bound_ = 1;
     ++round_;
 }
@@ -55,14 +57,20 @@ void Variety::toggle(Signal signal) {
     const Signal origin = residue_.origins[signal];
     for (unsigned bit = 0; bit < jobs_.widthOf(signal); ++bit) {
         const uint64_t random = scramble(uint64_t{signal} * widestTabled + bit + 1);
-        const uint64_t key = (random >> 48) | 1U << bit;
-        const Limbs history = sample_.historyOf(origin, bit);
-        for (size_t i = 0; i < 16 * history.size(); ++i)
-            hashes_[i] ^= spread(history[i / 16] >> (i % 16 * 4) & 15) * key;
+        const auto key = static_cast<uint16_t>(random >> 48 | 1U << bit);
+        const LimbSpan history = sample_.historyOf(origin, bit);
+        Lanes* hashes = hashes_.data();
+        for (uint64_t word : history)
+            for (int byte = 0; byte < 8; ++byte, word >>= 8) {
+                Lanes lanes = *hashes;
+                for (size_t lane = 0; lane < lanes.size(); ++lane)
+                    lanes[lane] ^= lanesOf[word & 0xFF][lane] & key;
+                *hashes++ = lanes;
+            }
         // What is not assumed does change at times. Without a history, it is given two such times.
         if (history.empty()) {
-            hashes_[random % hashes_.size()] ^= key;
-            hashes_[(random >> 24) % hashes_.size()] ^= key << 16;
+            hashes_[random % hashes_.size()][0] ^= key;
+            hashes_[(random >> 24) % hashes_.size()][1] ^= key;
         }
     }
 }
@@ -72,11 +80,12 @@ uint32_t Variety::count() {
         std::ranges::fill(seenIn_, 0);
         counting_ = 1;
     }
+    uint8_t* const seenIn = seenIn_.data();
+    const uint8_t counting = counting_;
     uint32_t different = 0;
     for (size_t i = 0; i < hashes_.size() && different <= most_; ++i)
-        for (unsigned lane = 0; lane < 64; lane += 16)
-            different +=
-                std::exchange(seenIn_[hashes_[i] >> lane & 0xFFFF], counting_) != counting_;
+        for (const uint16_t hash : Lanes(hashes_[i]))
+            different += std::exchange(seenIn[hash], counting) != counting ? 1 : 0;
     return different;
 }
 

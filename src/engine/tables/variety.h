@@ -8,6 +8,9 @@ namespace sluice::engine::tables {
 /// entries a table on them would have needed. It keeps a hash of the signals for each cycle.
 class Variety {
 public:
+    /// The hashes of eight cycles, which the compiler makes a vector of.
+    using Lanes = std::array<uint16_t, 8>;
+
     Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most);
 
     void clear();
@@ -24,7 +27,7 @@ private:
     const Sample& sample_;
     uint32_t most_;
     uint32_t bound_ = 1;
-    Limbs hashes_; ///< of 16 bits, four to a word
+    std::vector<Lanes> hashes_;
     std::vector<uint32_t> addedIn_;
     uint32_t round_ = 1;
     std::vector<Signal> added_;
