@@ -10,6 +10,7 @@ namespace {
 constexpr double priceOfAnyPlan = 1e-3;
 constexpr double priceOfANode = 2e-6;
 constexpr double cycleOfANode = 2e-11;
+constexpr double cycleOfADevice = 4e-8;
 
 /// The other tier is tried after a stay of this many prices, which bounds the share that is lost.
 constexpr double stayBeforeTrial = 50;
@@ -18,8 +19,10 @@ constexpr double shortStay = 8;
 
 } // namespace
 
-Chooser::Chooser(size_t nodes)
-    : rates_{{{}, {1, cycleOfANode * static_cast<double>(nodes)}}},
+Chooser::Chooser(size_t nodes, size_t devices)
+    : rates_{{{},
+              {1, cycleOfANode * static_cast<double>(nodes) +
+                      cycleOfADevice * static_cast<double>(devices)}}},
       price_(priceOfAnyPlan + priceOfANode * static_cast<double>(nodes)) {}
 
 void Chooser::note(uint64_t cycles, double seconds) {

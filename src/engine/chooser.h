@@ -15,8 +15,8 @@ namespace sluice::engine {
 /// that now and then, ever more rarely.
 class Chooser {
 public:
-    /// `nodes` is the size of the netlist, which gives the first guesses.
-    explicit Chooser(size_t nodes);
+    /// The size of the netlist gives the first guesses.
+    explicit Chooser(size_t nodes, size_t devices = 0);
 
     Method choice() const { return choice_; }
     /// Takes what the chosen tier has just done, and may choose the other.

@@ -31,7 +31,7 @@ std::vector<NamedTuning> namedTunings() {
 Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
     : tuning_(std::move(tuning)),
       state_(netlist), context_{{netlist, state_, listener}, tuning_, statistics_},
-      chooser_(netlist.nodes.size()) {}
+      chooser_(netlist.nodes.size(), netlist.devices.size()) {}
 
 Engine::~Engine() = default;
 

@@ -59,6 +59,7 @@ struct Statistics {
     uint64_t plans = 0;
     uint64_t tables = 0; ///< in the last plan
     uint64_t fills = 0;
+    uint64_t sections = 0; ///< in all plans
 
     uint64_t compilations = 0;
     uint64_t instructions = 0; ///< of the IR, after the passes

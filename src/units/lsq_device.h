@@ -20,12 +20,12 @@ struct QueueShape {
 /// Where each signal of a queue lies among its device's words.
 struct QueueLayout {
     enum Word : uint32_t {
-        // Outputs.
-        Busy,  ///< it must be stepped even without an event
-        Loads, ///< the entries that are not free for a group
-        Stores,
-        MostLoads, ///< that it has had
-        MostStores,
+        // Outputs. A flag holds if its word is not 0.
+        Busy, ///< it must be stepped even without an event
+        FirstLoad,
+        EndOfLoads, ///< the entries from the first to the end are not free for a group
+        FirstStore,
+        EndOfStores,
         ReadValid,
         ReadAddress,
         WriteValid,
@@ -40,8 +40,8 @@ struct QueueLayout {
     };
     /// Events with a bit for each port or group.
     enum Event : uint32_t { LoadAddress, LoadData, StoreAddress, StoreData, Group, Events };
-    /// The words of a port. The data of a load is an output, and its flag says that it is valid.
-    enum PortWord : uint32_t { AddressReady, Address, DataFlag, Data, PortWords };
+    /// A port has two words and then three flags, each of which is a mask of entries.
+    enum PortWord : uint32_t { Address, Data, AddressReady, DataValid, DataReady, PortWords };
 
     explicit QueueLayout(const QueueShape& shape);
 
@@ -49,12 +49,13 @@ struct QueueLayout {
         return FixedWords + port / 64 * Events + event;
     }
     uint32_t portWord(Access kind, uint32_t port, PortWord word) const {
-        return firstPort + ((kind == Access::Store ? loadPorts : 0) + port) * portStride + word;
+        return firstPort + ((kind == Access::Store ? loadPorts : 0) + port) * portStride +
+               (word <= AddressReady ? word : AddressReady + (word - AddressReady) * maskWords);
     }
 
     uint32_t loadPorts, storePorts;
     uint32_t eventWords; ///< of each event
-    uint32_t maskWords;  ///< for a bit for each entry
+    uint32_t maskWords;  ///< for two bits for each entry
     uint32_t firstPort, portStride;
 };
 

@@ -26,6 +26,12 @@ QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t first
         }
     }
     explainQueue(unit, shape, device_, pins);
+    for (const Access kind : {Access::Load, Access::Store}) {
+        const logic::Register peak = unit.logic().newRegister(logic::Role::Data, 32);
+        const Word most = select(apply(logic::Op::LtU, peak, held(kind)), held(kind), peak);
+        peak.next(most);
+        unit.gauge(kind == Access::Load ? "load" : "store", most);
+    }
     unit.fault(twoGroups, {}, [](LimbSpan) {
         return "is offered two groups at once, so their order is lost; a lazy_fork and a buffer "
                "on the control path prevent that";
@@ -34,12 +40,12 @@ QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t first
 
 void QueuePorts::addGroup(const Link& in, const QueueShape& shape,
                           std::span<const Access> accesses) {
-    const auto hasRoom = [&](Access kind, uint32_t used, uint64_t depth) -> Word {
+    const auto hasRoom = [&](Access kind, uint64_t depth) -> Word {
         const uint64_t wanted = std::ranges::count(accesses, kind);
-        return wanted ? below(word(used, 32), depth + 1 - wanted) : unit_.bit(true);
+        return wanted ? below(held(kind), depth + 1 - wanted) : unit_.bit(true);
     };
-    in.accept(decide(hasRoom(Access::Load, QueueLayout::Loads, shape.loadDepth) &
-                     hasRoom(Access::Store, QueueLayout::Stores, shape.storeDepth)));
+    in.accept(
+        decide(hasRoom(Access::Load, shape.loadDepth) & hasRoom(Access::Store, shape.storeDepth)));
     events_[QueueLayout::Group].push_back(in.transfer);
     anyGroup_ = anyGroup_ | in.valid;
 }
@@ -52,7 +58,7 @@ void QueuePorts::addLoad(const Link& address) {
     };
     const Link& out = unit_.out(port);
     take(address, at(AddressReady), QueueLayout::LoadAddress, at(Address));
-    out.offer(flag(at(DataFlag)), word(at(Data), out.data.width));
+    out.offer(flag(at(DataValid), at_.maskWords), word(at(Data), out.data.width));
     events_[QueueLayout::LoadData].push_back(out.transfer);
 }
 
@@ -63,11 +69,11 @@ void QueuePorts::addStore(const Link& address, const Link& data) {
         return at_.portWord(Access::Store, port, word);
     };
     take(address, at(AddressReady), QueueLayout::StoreAddress, at(Address));
-    take(data, at(DataFlag), QueueLayout::StoreData, at(Data));
+    take(data, at(DataReady), QueueLayout::StoreData, at(Data));
 }
 
 void QueuePorts::take(const Link& in, uint32_t ready, QueueLayout::Event event, uint32_t data) {
-    in.accept(flag(ready));
+    in.accept(flag(ready, at_.maskWords));
     events_[event].push_back(in.transfer);
     if (in.data.width > 0)
         set(data, in.transfer, in.data);
@@ -78,8 +84,14 @@ void QueuePorts::set(uint32_t input, Bit when, Word value) {
     inputs_.push_back(device_.at(input));
 }
 
+Word QueuePorts::held(Access kind) const {
+    using enum QueueLayout::Word;
+    return kind == Access::Load ? word(EndOfLoads, 32) - word(FirstLoad, 32)
+                                : word(EndOfStores, 32) - word(FirstStore, 32);
+}
+
 Bit QueuePorts::isEmpty() const {
-    return decide(equal(word(QueueLayout::Loads, 32) | word(QueueLayout::Stores, 32), 0));
+    return decide(equal(held(Access::Load) | held(Access::Store), 0));
 }
 
 void QueuePorts::finish(Bit readTaken, Bit writeTaken, Bit replied, Word reply) {

@@ -10,7 +10,9 @@ class QueuePorts {
 public:
     QueuePorts(const Wiring& unit, const QueueShape& shape, size_t firstInput);
 
-    Bit flag(uint32_t output) const { return decide(word(output, 1)); }
+    Bit flag(uint32_t output, unsigned words = 1) const {
+        return !decide(equal(word(output, 64 * words), 0));
+    }
     Word word(uint32_t output, unsigned width) const { return device_.at(output, width); }
     Bit anyGroup() const { return anyGroup_; }
     Bit isEmpty() const;
@@ -19,6 +21,8 @@ public:
     void finish(Bit readTaken, Bit writeTaken, Bit replied, Word reply);
 
 private:
+    /// The entries that are not free for a group.
+    Word held(Access kind) const;
     void addGroup(const Link& in, const QueueShape& shape, std::span<const Access> accesses);
     void addLoad(const Link& address);
     void addStore(const Link& address, const Link& data);

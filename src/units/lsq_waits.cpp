@@ -47,8 +47,6 @@ Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, 
 
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins) {
-    unit.gauge("load", device.at(QueueLayout::MostLoads));
-    unit.gauge("store", device.at(QueueLayout::MostStores));
     unit.explain({device.first}, [=](const Question& q) {
         Limbs words;
         for (unsigned i = 0; i < device.first.limbs(); ++i)

@@ -12,7 +12,7 @@ struct QueuePins {
     size_t inputs = 0;
 };
 
-/// Has a queue say which entry blocks it, and how full it has been.
+/// Has a queue say which entry blocks it.
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins);
 

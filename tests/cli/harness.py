@@ -35,6 +35,13 @@ def ask(*arguments, text=None):
     return {**answer, "exit": done.returncode, "messages": messages}
 
 
+def engines():
+    """Each tier alone, as far as this build has native code, and the default."""
+    names = ["event", "replay", "tables", "native-replay", "native-tables", "auto"]
+    gcd = ("simulate", EXAMPLES / "gcd.mlir", 1, 1, "--engine")
+    return [name for name in names if "native" not in name or run(*gcd, name).returncode == 0]
+
+
 def circuit_of(case):
     return case.with_name(case.name.split(".")[0] + ".mlir")
 
@@ -94,9 +101,9 @@ def with_transfers(cases):
 
 
 def check_corpus(names, engine):
-    """Runs the shared checker on folders of the corpus. Long cases are too slow for events."""
+    """Runs the shared checker on folders of the corpus. Long cases need a fast tier."""
     paths = [CORPUS / name for name in names]
-    if engine == "auto":
+    if engine in ("auto", "native-tables"):
         paths += [case for folder in paths for case in folder.glob("*.long.json")]
     command = [sys.executable, SHARED / "check.py", SLUICE, *paths, "--", "--engine", engine]
     subprocess.run(command, check=True)

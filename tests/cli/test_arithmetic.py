@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from harness import ask
 
-WIDTHS = [1, 7, 32, 33, 64, 65, 128, 200]
+WIDTHS = [1, 7, 32, 33, 64, 65, 100, 128, 200, 512, 577]
 REALS = [0.0, -0.0, 1.0, -2.5, 0.5, 3.5, 1e-45, 16777216.0, 3e38, math.inf, -math.inf, math.nan]
 
 
@@ -76,8 +76,8 @@ def test_integers(width, tmp_path):
         function = as_signed(compare) if name[0] == "s" else compare
         rows.append((1, f"arith.cmpi {name}, %a, %b : {t}", function))
     rows += [
-        (256, f"arith.extsi %a : {t} to i256", lambda a, _: signed(a, width)),
-        (256, f"arith.extui %a : {t} to i256", lambda a, _: a),
+        (640, f"arith.extsi %a : {t} to i640", lambda a, _: signed(a, width)),
+        (640, f"arith.extui %a : {t} to i640", lambda a, _: a),
         (1, f"arith.trunci %a : {t} to i1", lambda a, _: a),
         (width, f"math.absi %a : {t}", lambda a, _: abs(signed(a, width))),
         (width, f"math.ctlz %a : {t}", lambda a, _: width - a.bit_length()),

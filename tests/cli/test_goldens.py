@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from harness import EXAMPLES, EXIT, OWN, ask, cases_in, circuit_of, over
+from harness import EXAMPLES, EXIT, OWN, ask, cases_in, circuit_of, engines, over
 
 
 @over("case", cases_in(EXAMPLES, *sorted(p for p in OWN.iterdir() if p.is_dir())))
-@pytest.mark.parametrize("engine", ["auto", "event"])
+@pytest.mark.parametrize("engine", engines())
 def test_case(case, engine):
     expect = json.loads(case.read_text())["expect"]
     answer = ask("simulate", circuit_of(case), "--case", case, "--engine", engine, "--transfers")

@@ -44,7 +44,20 @@ def test_the_debian_package(tmp_path):
     check_prefix(tmp_path / "root/usr", tmp_path)
 
 
-def test_fetch_content_from_git_without_the_native_tier(tmp_path):
+def foreign_asmjit(folder):
+    """A package of that name in which, as in later releases, the functions have other names."""
+    (folder / "asmjit").mkdir(parents=True)
+    (folder / "asmjit" / "x86.h").write_text(
+        "namespace asmjit { struct CodeHolder { void set_error_handler(void*); }; }"
+    )
+    (folder / "asmjit-config.cmake").write_text(
+        """add_library(asmjit::asmjit INTERFACE IMPORTED)
+        target_compile_options(asmjit::asmjit INTERFACE -I${CMAKE_CURRENT_LIST_DIR})"""
+    )
+    return folder
+
+
+def test_fetch_content_from_git_beside_an_asmjit_that_does_not_fit(tmp_path):
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -57,4 +70,7 @@ def test_fetch_content_from_git_without_the_native_tier(tmp_path):
         FetchContent_Declare(sluice GIT_REPOSITORY {origin.as_uri()} GIT_TAG main)
         FetchContent_MakeAvailable(sluice)"""
     lists.write_text(lists.read_text().replace("find_package(sluice REQUIRED)", fetch))
-    check_library(project, tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_asmjit=ON")
+    check_library(project, tmp_path, f"-Dasmjit_DIR={foreign_asmjit(tmp_path / 'foreign')}")
+    assert "absent.cpp" in "".join(
+        p.read_text() for p in tmp_path.glob("user/**/unity_native*.cxx")
+    )

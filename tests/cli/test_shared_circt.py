@@ -11,6 +11,7 @@ from harness import (
     check_corpus,
     check_waveform,
     circuit_of,
+    engines,
     needs_shared,
     over,
     run,
@@ -22,9 +23,9 @@ PUBLIC = CORPUS / "circt-public"
 MUL_MAXIMUM = CORPUS / "mul-maximum" / "circuit.mlir"
 
 
-@pytest.mark.parametrize("engine", ["auto", "event"])
+@pytest.mark.parametrize("engine", engines())
 def test_goldens(engine):
-    check_corpus(["circt", "mul-maximum", "bench"], engine)
+    check_corpus(["circt", "mul-maximum", "bench", "bench-irregular"], engine)
 
 
 @over("case", with_transfers(cases_in(CORPUS / "circt")))

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import CORPUS, ask, check_corpus, needs_shared
+from harness import CORPUS, ask, check_corpus, engines, needs_shared
 
 pytestmark = needs_shared
 PUBLIC = CORPUS / "dynamatic-public"
@@ -23,7 +23,7 @@ def file_of(row):
     return PUBLIC / row[0].strip("| `")
 
 
-@pytest.mark.parametrize("engine", ["auto", "event"])
+@pytest.mark.parametrize("engine", engines())
 def test_goldens(engine):
     check_corpus(["dynamatic", "dynamatic-out", "bench-dynamatic"], engine)
 

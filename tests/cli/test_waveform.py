@@ -3,9 +3,11 @@ import subprocess
 from harness import (
     EXAMPLES,
     OWN,
+    ROOT,
     ask,
     cases_in,
     check_waveform,
+    engines,
     over,
     read_vcd,
     recount,
@@ -50,10 +52,16 @@ def test_a_window_of_some_channels_is_part_of_the_whole(tmp_path):
     ]
 
 
-def test_both_engines_write_the_same_file(tmp_path):
-    for engine in ("auto", "event"):
-        run(*GCD, "--vcd", tmp_path / engine, "--engine", engine)
-    assert (tmp_path / "auto").read_text() == (tmp_path / "event").read_text()
+def test_all_engines_write_the_same_file_on_a_long_irregular_run(tmp_path):
+    circuit = ROOT / "bench" / "circuits" / "coupled.mlir"
+    case = circuit.with_suffix(".long.json")
+    files = set()
+    for engine in engines():
+        options = ["--max-cycles", 8000, "--vcd", tmp_path / "w.vcd", "--engine", engine, "-v"]
+        log = run("simulate", circuit, "--case", case, *options).stderr
+        assert ("native: 0 cycles" in log) == ("native" not in engine) or engine == "auto"
+        files.add((tmp_path / "w.vcd").read_text())
+    assert len(files) == 1 and len(read_vcd(tmp_path / "w.vcd")) == 8000
 
 
 def test_a_failed_run_leaves_the_old_file(tmp_path):

@@ -66,6 +66,42 @@ Netlist everyPair(Op op, unsigned width, const Limbs& values) {
     return compile(builder.draft(), {})->netlist;
 }
 
+/// Each tier alone, without native code and with it.
+std::vector<engine::Tuning> forcedTiers() {
+    using enum engine::Method;
+    return {{.method = Tables, .native = false},
+            {.method = Tables},
+            {.method = Replay, .native = false, .runsToCompile = 0, .runsToFuse = 100},
+            {.method = Replay, .runsToCompile = 0, .runsToFuse = 100}};
+}
+
+bool runsNative(const engine::Tuning& tuning) {
+    return tuning.native && engine::code::hasNativeBackEnd();
+}
+
+enum class Thrower { Function, Device, Listener };
+
+/// Throws when the first word has reached 5,000.
+struct Tripwire : Device, engine::Listener {
+    static uint64_t pass(uint64_t value) {
+        return value < 5000 ? value : throw std::runtime_error("tripped");
+    }
+    void step(uint64_t* words) const override { pass(++words[0]); }
+    void report(uint32_t /*tag*/, uint64_t /*cycle*/, LimbSpan values) override { pass(values[0]); }
+};
+
+Netlist throwingIn(Thrower thrower) {
+    Builder builder;
+    const Register count = builder.newRegister(Role::Data, 32);
+    const Word passed =
+        builder.call({count}, 32, [](LimbSpan values) { return Tripwire::pass(values[0]); });
+    count.next((thrower == Thrower::Function ? passed : count) + count.like(1));
+    if (thrower == Thrower::Device)
+        builder.device({std::make_shared<Tripwire>(), Limbs(1), 1}).step(builder.bit(true), {});
+    builder.report(builder.bit(true), 0, {resize(count, thrower == Thrower::Listener ? 32 : 1)});
+    return compile(builder.draft(), {})->netlist;
+}
+
 } // namespace
 
 TEST_CASE("each operator gives the same in native code as on events") {
@@ -79,16 +115,28 @@ TEST_CASE("each operator gives the same in native code as on events") {
             Collector plain;
             engine::Engine(netlist, plain, {.method = engine::Method::Events}).run(1100);
             REQUIRE(plain.seen.size() > 1100);
-            for (const bool native : {false, true}) {
+            for (const engine::Tuning& tuning : forcedTiers()) {
                 Collector fast;
-                engine::Engine engine(netlist, fast,
-                                      {.method = engine::Method::Tables, .native = native});
+                engine::Engine engine(netlist, fast, tuning);
                 engine.run(1100);
                 REQUIRE((fast.seen == plain.seen));
-                REQUIRE(engine.statistics().tableCycles == 1100);
-                REQUIRE(engine.statistics().nativeCycles ==
-                        (native && engine::code::hasNativeBackEnd() ? 1100 : 0));
+                REQUIRE(engine.statistics().eventCycles == 0);
+                REQUIRE((engine.statistics().nativeCycles > 1024) == runsNative(tuning));
             }
+        }
+    }
+}
+
+TEST_CASE("what is thrown under native code reaches the engine's user") {
+    for (const Thrower thrower : {Thrower::Function, Thrower::Device, Thrower::Listener}) {
+        for (const engine::Tuning& tuning : forcedTiers()) {
+            CAPTURE(thrower, tuning.method, tuning.native);
+            const Netlist netlist = throwingIn(thrower);
+            Tripwire listener;
+            engine::Engine engine(netlist, listener, tuning);
+            engine.run(4900);
+            REQUIRE((engine.statistics().nativeCycles > 4000) == runsNative(tuning));
+            CHECK_THROWS_WITH(engine.run(UINT64_MAX), "tripped");
         }
     }
 }

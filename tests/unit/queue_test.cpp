@@ -132,7 +132,7 @@ private:
                 loads + 1, ports, groups_.size(), types, words);
         results_.push_back(slave_ ? "%c#1" : fmt::format("%q#{}", loads));
 
-        constexpr int depths[] = {1, 2, 3, 5, 16, 63, 64, 100, 400};
+        constexpr int depths[] = {1, 2, 3, 5, 16, 31, 32, 33, 64, 100, 513};
         options_.insert(
             options_.end(),
             {fmt::format("in=count=[{}]", stores_), fmt::format("tokens=out{}=1", loads),

@@ -27,6 +27,21 @@ RandomCircuit Generator::generate(std::string_view terminator) {
     return circuit;
 }
 
+RandomCircuit lengthened(RandomCircuit circuit, size_t tokens, uint64_t seed) {
+    Random random(seed);
+    for (std::string& option : circuit.options) {
+        if (option.starts_with("in="))
+            option += "," + randomList(random, tokens, -60, 60);
+        if (option.starts_with("max-cycles="))
+            option = fmt::format("max-cycles={}", 4 * tokens);
+        // Busy stretches and long rests, so that what was assumed of the run stops being true.
+        for (int stretch = 0; stretch < 6 && option.starts_with("stall="); ++stretch)
+            for (uint64_t i = random.below(400), closed = 1 + random.below(5); i > 0; --i)
+                option += random.oneIn(closed) ? '0' : '1';
+    }
+    return circuit;
+}
+
 std::string Generator::value() {
     return values_[values_.size() - 1 - random_.below(std::min<size_t>(values_.size(), 4))];
 }

@@ -21,6 +21,9 @@ RandomCircuit randomCirct(uint64_t seed);
 /// The same for Dynamatic, with loops through `ready` too.
 RandomCircuit randomDynamatic(uint64_t seed);
 
+/// Gives a circuit so many tokens, and stalls that do not repeat soon.
+RandomCircuit lengthened(RandomCircuit circuit, size_t tokens, uint64_t seed);
+
 /// Writes a function of two arguments and two results, one unit after another.
 class Generator {
 public:

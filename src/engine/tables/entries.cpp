@@ -113,7 +113,7 @@ void Entries::writeFields(const TablePlan& table, bool ofNextCycle) {
             continue;
         uint64_t value = 0;
         for (const Field::Part& part : field.parts)
-            value |= values_[part.signal] * part.factor;
+            value |= (values_[part.signal] ^ part.flipped) * part.factor;
         if (field.width <= 8)
             put(entry_, field.offset, static_cast<uint8_t>(value));
         else

@@ -152,8 +152,8 @@ FieldNumber Plan::tap(std::vector<Field::Part> parts, Moment moment) {
     const auto [known, isNew] = taps_.try_emplace({parts, moment});
     if (isNew) {
         uint64_t bits = 0;
-        for (const auto [signal, factor] : parts)
-            bits |= maskOf(jobs_.widthOf(signal)) * factor;
+        for (const Field::Part& part : parts)
+            bits |= maskOf(jobs_.widthOf(part.signal)) * part.factor;
         known->second = addField(std::move(parts), std::bit_width(bits), moment);
     }
     return known->second;

@@ -11,6 +11,7 @@ struct Field {
     struct Part {
         Signal signal;
         uint32_t factor;
+        uint8_t flipped = 0; ///< the bits that are inverted first
 
         auto operator<=>(const Part&) const = default;
     };
@@ -76,6 +77,7 @@ public:
     uint32_t lastTableOf(uint32_t cluster) const { return lastTables_[cluster]; }
     uint32_t firstTableOf(uint32_t cluster) const { return tables_[lastTables_[cluster]].next; }
 
+    uint32_t clusterOf(Signal tabled) const { return clusterOf_[jobs_.makerOf(tabled)]; }
     /// The table whose entries can have a tabled signal.
     uint32_t giverOf(Signal signal, Moment moment) const;
     /// A byte of the entries, for instructions to read. Its parts must have one giver.

@@ -1,197 +1,164 @@
 #include "engine/tables/sections.h"
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
+#include <utility>
 
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
-#include <boost/pending/disjoint_sets.hpp>
+#include "support/random.h"
 
 namespace sluice::engine::tables {
 namespace {
 
 using logic::Action;
 using logic::Effect;
-using logic::Op;
 
 // Costs, in machine instructions.
 constexpr double costOfANode = 1.5;
-constexpr double costOfAnEffect = 3;
-constexpr double costOfASection = 2;
+constexpr double costOfAnEffect = 2;
 constexpr double costOfABranch = 3;
 constexpr double costOfAMisprediction = 50;
-/// Sections compute again what the lookups have needed, so they must save this share at least.
+/// A section computes again what others have too, so it must save this share at least.
 constexpr double leastSaving = 0.3;
+/// They are tried one after another, and a later one would cost more to reach than it saves.
+constexpr size_t mostCases = 12;
 
-/// The share of a history that a processor would get wrong. It is taken to predict what followed
-/// the last time that the recent cycles went the same way.
-double mispredictedIn(LimbSpan history) {
-    std::array<bool, 64> followed = {};
-    uint64_t recent = 0;
+/// The share of a sequence of cases that a processor would get wrong. It is taken to predict what
+/// followed the last time that the two before were the same.
+double mispredictedIn(std::span<const uint8_t> sequence) {
+    std::vector<uint8_t> followed((mostCases + 1) * (mostCases + 1));
     size_t wrong = 0;
-    for (size_t cycle = 0; cycle < 64 * history.size(); ++cycle) {
-        const bool now = (history[cycle / 64] >> (63 - cycle % 64) & 1) != 0;
-        wrong += std::exchange(followed[recent], now) != now ? 1 : 0;
-        recent = (2 * recent + (now ? 1 : 0)) % followed.size();
+    for (size_t i = 2; i < sequence.size(); ++i) {
+        uint8_t& guess = followed[sequence[i - 2] * (mostCases + 1) + sequence[i - 1]];
+        wrong += std::exchange(guess, sequence[i]) != sequence[i] ? 1 : 0;
     }
-    return static_cast<double>(wrong) / static_cast<double>(64 * history.size());
+    return static_cast<double>(wrong) / static_cast<double>(sequence.size());
 }
 
-/// A section while it is put together.
-struct Candidate {
-    Section section;
-    double size = 0;
-    Limbs busy;            ///< the cycles of the sample in which an effect is enabled
-    bool needsAll = false; ///< some enable is not tapped
-
-    void add(const Candidate& other) {
-        size += other.size;
-        needsAll |= other.needsAll;
-        busy.resize(std::max(busy.size(), other.busy.size()));
-        for (size_t i = 0; i < other.busy.size(); ++i)
-            busy[i] |= other.busy[i];
-    }
-
-    double costWithBranch() const {
-        size_t cycles = 0;
-        for (const uint64_t word : busy)
-            cycles += std::popcount(word);
-        return needsAll ? HUGE_VAL
-               : busy.empty()
-                   ? costOfABranch
-                   : costOfABranch + costOfAMisprediction * mispredictedIn(busy) +
-                         size * static_cast<double>(cycles) / static_cast<double>(64 * busy.size());
-    }
-    double cost() const { return costOfASection + std::min(size, costWithBranch()); }
-};
-
-/// The effects of the data path in *knots* that cannot be divided, in an order in which they can
-/// run. Effects that share a result are in one, and so are those that pass values round a ring.
-/// The vertices here are the nodes, and behind them the effects.
-class Knots {
+class CaseFinder {
 public:
-    explicit Knots(const Jobs& jobs)
-        : jobs_(jobs), netlist_(jobs.netlist()), nodes_(netlist_.nodes.size()), used_(nodes_),
-          sets_(nodes_ + netlist_.effects.size()) {
-        for (size_t i = 0; i < netlist_.effects.size(); ++i) {
-            const Effect& effect = netlist_.effects[i];
-            if (!isOfDataPath(jobs, effect))
-                continue;
-            const auto [first, isNew] =
-                writers_.try_emplace({effect.action, effect.target}, nodes_ + i);
-            sets_.union_set(first->second, nodes_ + i);
-            use(nodes_ + i, effect.enable);
-            for (const Signal operand : netlist_.operands(effect))
-                use(nodes_ + i, operand);
-        }
-        for (size_t signal = nodes_; signal-- > 0;) {
-            const logic::Node& node = netlist_.nodes[signal];
-            if (!used_[signal])
-                continue;
-            if (node.op == Op::Read)
-                reads_.push_back({{Action::Write, node.fields[1]}, signal});
-            for (const Signal operand : netlist_.operands(node))
-                use(signal, operand);
-        }
-    }
+    CaseFinder(const Jobs& jobs, const Residue& residue, const Sample& sample)
+        : jobs_(jobs), residue_(residue), sample_(sample), metIn_(residue.origins.size()) {}
 
-    /// Gives each vertex the number of its knot.
-    std::vector<uint32_t> number() {
-        const size_t vertices = nodes_ + netlist_.effects.size();
-        std::vector<std::pair<size_t, size_t>> edges; // from a writer to what must run before it
-        for (const auto& [target, reader] : reads_)
-            if (const auto writer = writers_.find(target); writer != writers_.end())
-                edges.emplace_back(sets_.find_set(writer->second), sets_.find_set(reader));
-        const boost::compressed_sparse_row_graph<> graph(boost::edges_are_unsorted_multi_pass,
-                                                         edges.begin(), edges.end(), vertices);
-        std::vector<uint32_t> components(vertices);
-        boost::strong_components(graph, boost::make_iterator_property_map(
-                                            components.begin(), get(boost::vertex_index, graph)));
-        std::vector<uint32_t> knots;
-        for (size_t vertex = 0; vertex < vertices; ++vertex)
-            knots.push_back(components[sets_.find_set(vertex)]);
-        return knots;
+    /// Leaves the section without cases if they would not pay.
+    void addCases(Section& section) {
+        const double whole = costOf(section, std::vector(section.effects.size(), true));
+        const std::vector<uint64_t> keys = keysOf(section);
+        std::vector<uint8_t> sequence(keys.size(), mostCases);
+        double cost = 0;
+        double left = 1; // the share of the cycles that no case has taken
+        for (const auto& [count, cycle] : mostFrequent(keys)) {
+            std::vector<bool> enabled;
+            for (const Effect* effect : section.effects)
+                enabled.push_back(isEnabled(*effect, cycle));
+            const double share = static_cast<double>(count) / static_cast<double>(keys.size());
+            const double own = costOf(section, enabled);
+            if (share * (whole - own) < left * costOfABranch)
+                continue;
+            cost += left * costOfABranch + share * own;
+            left -= share;
+            for (size_t i = cycle; i < keys.size(); ++i)
+                sequence[i] = keys[i] == keys[cycle] ? section.cases.size() : sequence[i];
+            section.cases.push_back(std::move(enabled));
+        }
+        cost += left * whole + costOfAMisprediction * mispredictedIn(sequence);
+        if (cost > (1 - leastSaving) * whole)
+            section.cases.clear();
     }
-
-    bool isUsed(Signal signal) const { return used_[signal]; }
 
 private:
-    using Target = std::pair<Action, uint32_t>;
+    LimbSpan historyOf(const Effect& effect) const {
+        return sample_.historyOf(residue_.origins[effect.enable], 0);
+    }
+    bool isEnabled(const Effect& effect, size_t cycle) const {
+        const LimbSpan history = historyOf(effect);
+        return !history.empty() && (history[cycle / 64] >> (63 - cycle % 64) & 1) != 0;
+    }
 
-    void use(size_t user, Signal signal) {
-        const logic::Node& node = netlist_.nodes[signal];
-        if (node.op == Op::Constant || jobs_.isTapped(signal))
-            return;
-        if (node.op == Op::Register) {
-            reads_.push_back({{Action::Load, node.fields[0]}, user});
-        } else {
-            used_[signal] = true;
-            sets_.union_set(user, size_t{signal});
+    /// For each cycle of the sample, a hash of which effects are enabled.
+    std::vector<uint64_t> keysOf(const Section& section) const {
+        std::vector<uint64_t> keys(sample_.length());
+        for (const Effect* effect : section.effects) {
+            const LimbSpan history = historyOf(*effect);
+            const uint64_t key = scramble(effect->enable);
+            for (size_t word = 0; word < history.size(); ++word)
+                for (uint64_t bits = history[word]; bits; bits &= bits - 1)
+                    keys[64 * word + 63 - std::countr_zero(bits)] += key;
         }
+        return keys;
+    }
+
+    struct Pattern {
+        size_t count = 0;
+        size_t firstCycle = 0;
+
+        auto operator<=>(const Pattern&) const = default;
+    };
+    static std::vector<Pattern> mostFrequent(LimbSpan keys) {
+        std::unordered_map<uint64_t, Pattern> seen;
+        for (size_t cycle = 0; cycle < keys.size(); ++cycle)
+            ++seen.try_emplace(keys[cycle], 0, cycle).first->second.count;
+        std::vector<Pattern> patterns;
+        for (const auto& [key, pattern] : seen)
+            patterns.push_back(pattern);
+        std::ranges::sort(patterns, std::greater());
+        patterns.resize(std::min(patterns.size(), mostCases));
+        return patterns;
+    }
+
+    double costOf(const Section& section, const std::vector<bool>& enabled) {
+        const logic::Netlist& netlist = jobs_.netlist();
+        double cost = 0;
+        std::vector<Signal> waiting;
+        for (size_t i = 0; i < enabled.size(); ++i) {
+            if (!enabled[i])
+                continue;
+            cost += costOfAnEffect;
+            std::ranges::copy(netlist.operands(*section.effects[i]), std::back_inserter(waiting));
+        }
+        for (++walk_; !waiting.empty();) {
+            const Signal signal = waiting.back();
+            waiting.pop_back();
+            const auto operands = netlist.operands(netlist.nodes[signal]);
+            if (operands.empty() || jobs_.isTapped(signal) ||
+                std::exchange(metIn_[signal], walk_) == walk_)
+                continue;
+            cost += costOfANode;
+            waiting.insert(waiting.end(), operands.begin(), operands.end());
+        }
+        return cost;
     }
 
     const Jobs& jobs_;
-    const logic::Netlist& netlist_;
-    size_t nodes_;
-    std::vector<bool> used_;
-    boost::disjoint_sets_with_storage<> sets_;
-    std::map<Target, size_t> writers_;
-    std::vector<std::pair<Target, size_t>> reads_;
+    const Residue& residue_;
+    const Sample& sample_;
+    std::vector<uint32_t> metIn_;
+    uint32_t walk_ = 0;
 };
-
-std::map<uint32_t, Candidate> knotsOf(const Jobs& jobs, const Residue& residue,
-                                      const Sample& sample) {
-    const logic::Netlist& netlist = jobs.netlist();
-    Knots finder(jobs);
-    const std::vector<uint32_t> numbers = finder.number();
-    std::map<uint32_t, Candidate> knots;
-    for (Signal signal = 0; signal < netlist.nodes.size(); ++signal)
-        if (finder.isUsed(signal))
-            knots[numbers[signal]].size += costOfANode;
-    for (size_t i = 0; i < netlist.effects.size(); ++i) {
-        const Effect& effect = netlist.effects[i];
-        if (!isOfDataPath(jobs, effect))
-            continue;
-        Candidate& knot = knots[numbers[netlist.nodes.size() + i]];
-        const LimbSpan busy = sample.historyOf(residue.origins[effect.enable], 0);
-        knot.add({{}, costOfAnEffect, {busy.begin(), busy.end()}, !jobs.isTapped(effect.enable)});
-        knot.section.effects.push_back(&effect);
-    }
-    return knots;
-}
 
 } // namespace
 
-std::vector<Section> findSections(const Jobs& jobs, const Residue& residue, const Sample& sample) {
+std::vector<Section> findSections(const Jobs& jobs, const Plan& plan, const Residue& residue,
+                                  const Sample& sample) {
     if (sample.length() == 0)
         return {};
-    std::vector<Candidate> candidates;
-    for (auto& [number, knot] : knotsOf(jobs, residue, sample)) {
-        Candidate both;
-        both.add(knot);
-        if (!candidates.empty())
-            both.add(candidates.back());
-        if (candidates.empty() || both.cost() > candidates.back().cost() + knot.cost()) {
-            candidates.push_back(std::move(knot));
-        } else {
-            candidates.back().add(knot);
-            std::ranges::copy(knot.section.effects,
-                              std::back_inserter(candidates.back().section.effects));
-        }
-    }
+    std::unordered_map<uint32_t, uint32_t> writes; // those to one array must stay in their order
+    for (const Effect& effect : jobs.netlist().effects)
+        if (effect.action == Action::Write)
+            ++writes[effect.target];
 
-    double whole = 0;
-    double divided = 0;
-    std::vector<Section> sections;
-    for (Candidate& candidate : candidates) {
-        whole += candidate.size;
-        divided += candidate.cost();
-        Section& section = sections.emplace_back(std::move(candidate.section));
-        if (candidate.costWithBranch() < candidate.size)
-            for (const Effect* effect : section.effects)
-                section.enables.push_back(effect->enable);
-    }
-    return divided < (1 - leastSaving) * whole ? sections : std::vector<Section>();
+    std::vector<Section> sections(plan.clusters());
+    for (const Effect& effect : jobs.netlist().effects)
+        if (isOfDataPath(jobs, effect) && jobs.isTapped(effect.enable) &&
+            (effect.action == Action::Load || writes[effect.target] == 1))
+            sections[plan.clusterOf(effect.enable)].effects.push_back(&effect);
+    CaseFinder finder(jobs, residue, sample);
+    for (Section& section : sections)
+        if (!section.effects.empty())
+            finder.addCases(section);
+    std::erase_if(sections, [](const Section& section) { return section.cases.empty(); });
+    std::ranges::sort(sections, std::greater(),
+                      [](const Section& s) { return s.effects[s.effects.size() / 2]; });
+    return sections;
 }
 
 } // namespace sluice::engine::tables

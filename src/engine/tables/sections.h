@@ -1,22 +1,23 @@
 #pragma once
 
-#include "engine/tables/jobs.h"
+#include "engine/tables/plan.h"
 
 namespace sluice::engine::tables {
 
-/// Loads and writes of the data path that are carried out together, after the lookups.
+/// The loads and writes of the data path that one cluster enables, where those mostly come in a few
+/// patterns: a loop that takes several cycles for a lap, or a part that rests for long. Each such
+/// *case* gets code of its own, without what is not enabled. Other cycles carry out all of them.
 struct Section {
     std::vector<const logic::Effect*> effects;
-    /// If there are any, it is passed over in a cycle in which none of these tapped signals holds.
-    std::vector<Signal> enables;
+    /// For each effect, whether it is enabled. The most frequent case comes first.
+    std::vector<std::vector<bool>> cases;
 };
 
-/// Divides the data path so that the parts that mostly rest can be passed over. That takes a
-/// branch, so it is done only where the sample shows long or regular rests. A section comes before
-/// those that overwrite what it reads. Gives none if too little would be gained.
-std::vector<Section> findSections(const Jobs& jobs, const Residue& residue, const Sample& sample);
+/// To tell cases apart takes branches, so there is a section only where the sample shows that the
+/// processor could predict them. Those that tokens reach later mostly come first.
+std::vector<Section> findSections(const Jobs& jobs, const Plan& plan, const Residue& residue,
+                                  const Sample& sample);
 
-/// Whether an effect belongs in a section, if there are any.
 inline bool isOfDataPath(const Jobs& jobs, const logic::Effect& effect) {
     return !jobs.isTabled(effect) &&
            (effect.action == logic::Action::Load || effect.action == logic::Action::Write);

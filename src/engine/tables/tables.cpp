@@ -41,10 +41,12 @@ struct Tables::Planned {
             const tables::Sample& sample, uint32_t variety)
         : residue(std::move(rest)), jobs(machine.netlist, residue),
           plan(planFor(jobs, residue, sample, variety)), entries(jobs, plan),
-          program(context.compile(
-              writeCycle(machine.netlist, jobs, plan, findSections(jobs, residue, sample)),
-              machine)),
-          sampled(sample.length()) {}
+          sampled(sample.length()) {
+        const std::vector<tables::Section> sections = findSections(jobs, plan, residue, sample);
+        context.statistics.sections += sections.size();
+        program = context.compile(writeCycle(machine.netlist, jobs, plan, sections, machine.state),
+                                  machine);
+    }
 
     size_t bytes() const {
         return bytesPlanned * residue.netlist.nodes.size() + entries.bytes() + program->bytes();
@@ -188,7 +190,6 @@ void Tables::plan(const std::vector<bool>& assumed) {
     if (bytesToPlan * residue.netlist.nodes.size() > context_.tierBytes())
         return; // it stays with the sampler, until less of the circuit is active
     planned_ = std::make_unique<Planned>(context_, machine_, std::move(residue), sample_, variety_);
-    state_.needSlots(slotsNeeded(netlist_, planned_->plan));
     ++context_.statistics.plans;
     context_.statistics.tables = planned_->plan.tables().size();
 }

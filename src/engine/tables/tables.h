@@ -12,7 +12,7 @@
 //     jobs.h        tell what goes into tables from what is computed
 //     clusters.h    divide the former, by how much variety the sample had
 //     plan.h        order the lookups, and lay out their entries
-//     sections.h    find the parts of the data path that rest for long
+//     sections.h    find the parts of the data path that go through a few patterns
 //     cycle.h       write the blocks
 //     entries.h     fill each entry from the gates, when the block first needs it
 //
