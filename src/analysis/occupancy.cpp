@@ -14,35 +14,22 @@ void OccupancyMeter::attach(units::Hardware& hardware) {
         const uint64_t initial = unit.initialTokens;
         const Bit in = hardware.link(unit.inputs[0]).transfer;
         const Bit out = hardware.link(unit.outputs[0]).transfer;
-        // A small buffer's level follows from the control state, so counting it costs no time.
-        const bool small = most <= 16;
-        const Register level = logic.newRegister(small ? Role::Control : Role::Data,
-                                                 bitsToIndex(most + 1), {&initial, 1});
+        // As control, the levels would multiply the states that the engine keeps.
+        const Register level = logic.newRegister(Role::Data, bitsToIndex(most + 1), {&initial, 1});
+        const Register peak = logic.newRegister(Role::Data, level.width, {&initial, 1});
         const Word next = level + select(in, level.like(1), level.like(-1));
         level.load(in ^ out, next);
-        Meter meter{id, level, {}, {}};
-        if (small) {
-            for (uint64_t tokens = 1; tokens <= most; ++tokens)
-                meter.tallies.push_back(logic.count(in & (!out) & decide(equal(next, tokens))));
-        } else {
-            const Register peak = logic.newRegister(Role::Data, level.width);
-            peak.load(in & !out, select(apply(Op::LtU, peak, next), next, peak));
-            hardware.keep(meter.most = peak);
-        }
+        peak.load(in & !out, select(apply(Op::LtU, peak, next), next, peak));
         hardware.keep(level);
-        meters_.push_back(std::move(meter));
+        hardware.keep(peak);
+        meters_.push_back({id, level, peak});
     }
 }
 
 void OccupancyMeter::finish(Simulation& simulation) {
     highest = atTheEnd = IdVector<UnitId, uint64_t>(simulation.circuit().units.size());
-    const std::vector<Tally>& tallies = simulation.engine().settleTallies();
     for (const Meter& meter : meters_) {
-        uint64_t most = meter.tallies.empty() ? simulation.value(meter.most) : meter.tallies.size();
-        while (!meter.tallies.empty() && most > 0 && tallies[meter.tallies[most - 1]].count == 0)
-            --most;
-        highest[meter.unit] =
-            std::max<uint64_t>(most, simulation.circuit().units[meter.unit].initialTokens);
+        highest[meter.unit] = simulation.value(meter.peak);
         atTheEnd[meter.unit] = simulation.value(meter.level);
     }
 }

@@ -18,8 +18,7 @@ private:
     struct Meter {
         UnitId unit;
         logic::Word level;
-        std::vector<uint32_t> tallies; ///< of each level above 0, for a small buffer
-        logic::Word most;              ///< for a large one
+        logic::Word peak;
     };
     std::vector<Meter> meters_;
 };

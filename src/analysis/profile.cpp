@@ -13,13 +13,16 @@ std::string_view nameOf(LimitKind kind) {
 void Profiler::HeaderMeter::settle() {
     // Buffers fill during the first iterations, so the sample is taken deep into a run of the loop.
     constexpr uint64_t deepEnough = 128;
+    constexpr uint64_t soon = 4096; // iterations
     for (; !cameBack.empty() && !left.empty(); cameBack.pop_front(), left.pop_front()) {
         const bool continues = cameBack.front() && loop.iterations > 0;
         streak = continues ? streak + 1 : 0;
         entered = continues ? entered : left.front();
         gaps += continues ? 1 : 0;
         gapCycles += continues ? left.front() - previous : 0;
-        if (streak > longestStreak && streak <= deepEnough) {
+        // Finding the limit runs up to the sample again, so a late one must be much deeper.
+        const uint64_t wanted = loop.iterations < soon ? longestStreak + 1 : 2 * longestStreak + 1;
+        if (streak >= wanted && streak <= deepEnough) {
             longestStreak = streak;
             loop.sampleStart = entered;
             loop.sampleStep = streak > 2 ? previous : left.front(); // the last may be the exit

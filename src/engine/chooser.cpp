@@ -37,7 +37,7 @@ void Chooser::note(uint64_t cycles, double seconds) {
     // One slice may have been held up by something else on the machine, so it never decides alone.
     regret_ = std::max(0.0, regret_ + std::min(seconds - otherSeconds, price / 2));
     stay_ += seconds;
-    if (regret_ < price && stay_ < stayBeforeTrial * price * patience_)
+    if (regret_ < price && stay_ < stayBeforeTrial * price)
         return;
     if (stay_ < shortStay * price || regret_ < price)
         patience_ *= 1.5;
