@@ -15,10 +15,13 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Floats must round after every operation, as the hardware's do.
 add_compile_options(-ffp-contract=off -Wall -Wextra $<$<BOOL:${SLUICE_WERROR}>:-Werror>)
+# Position-independent code may then still inline and call its own functions directly.
+add_compile_options(-fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # at -O3, g++ 12 sees an overlap in "text" + std::string
 endif()
@@ -38,6 +41,14 @@ function(sluice_build_by_folder target)
         get_filename_component(folder ${folder} NAME)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
     endforeach()
+endfunction()
+
+# Links a program with the reference kernels, and has it find their module.
+function(sluice_link_models target)
+    target_link_libraries(${target} PRIVATE sluice-models)
+    # An RPATH, unlike a RUNPATH, also holds when a sanitizer loads the module for the program.
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+    set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${PROJECT_BINARY_DIR})
 endfunction()
 
 add_subdirectory(src)

@@ -10,6 +10,7 @@ from part_circt import alone, beside_verilator
 from part_cliffs import cliffs
 from part_dynamatic import beside_an_estimate
 from part_kernels import kernels
+from part_library import library
 from part_scaling import scaling
 from part_stress import stress_circuits
 
@@ -35,6 +36,7 @@ def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], N
     return parts | {
         "stress": lambda: stress_circuits(programs),
         "scaling": lambda: scaling(programs.program),
+        "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
     }
 
@@ -64,7 +66,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, stress, scaling or kernels; by default all",
+        help="circt, irregular, dynamatic, cliffs, stress, scaling, library or kernels; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(Programs(options.program, options.baseline), options.cache)

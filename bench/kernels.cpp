@@ -6,9 +6,8 @@
 
 #include <cblas.h>
 
-#include "cgemm/cgemm.h"
-#include "dispatch.h"
 #include "problem.h"
+#include "vector_kernels.h"
 
 namespace sluice::models {
 namespace {
@@ -81,7 +80,7 @@ int main() { // NOLINT(*-exception-escape): a wrong answer should end it loudly
     using namespace sluice::models;
     openblas_set_num_threads(1);
     fmt::print("\nNative kernels on {}, with 64 MB of input but for cgemm\n\n",
-               nameOf(chosenVectors()));
+               vectorKernels().useInstructionSet(0));
     fmt::print("| kernel                 |      ms | peer             |      ms | speed |\n"
                "|------------------------|--------:|------------------|--------:|------:|\n");
     besideMemcpy("mul-maximum", {{"rows", "4096"}, {"columns", "4096"}});

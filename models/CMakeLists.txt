@@ -1,16 +1,25 @@
 find_package(hwy CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(sluice-models STATIC ${sources})
-target_include_directories(sluice-models PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-# A buffer is stored in 64-bit words, and read as floats or bytes.
-target_compile_options(sluice-models PRIVATE -fno-strict-aliasing)
-# dispatch.h says why the library must not be loaded. Only debug builds call into it.
-target_link_options(sluice-models INTERFACE LINKER:--as-needed)
-target_compile_definitions(sluice-models PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-target_link_libraries(sluice-models PUBLIC sluice sluice-internals PRIVATE hwy::hwy)
+set(vector_sources ${sources})
+list(FILTER vector_sources INCLUDE REGEX "/vector.cpp$")
+list(REMOVE_ITEM sources ${vector_sources})
 
-# Highway includes a vector kernel's file once for each instruction set, so those stay apart.
-list(FILTER sources EXCLUDE REGEX "/vector.cpp$")
-set_target_properties(sluice-models PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP models)
+# vector_kernels.h says why these are a module. It has none of the program's types, only their layouts.
+add_library(sluice-vectors MODULE ${vector_sources})
+set_target_properties(sluice-vectors PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)
+target_include_directories(sluice-vectors PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(sluice-vectors PRIVATE -fno-sanitize=vptr)
+target_compile_definitions(sluice-vectors PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+target_link_libraries(sluice-vectors PRIVATE hwy::hwy fmt::fmt-header-only)
+
+add_library(sluice-models STATIC ${sources})
+set_target_properties(sluice-models PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(sluice-models PUBLIC .)
+target_compile_definitions(sluice-models PRIVATE SLUICE_VECTOR_MODULE="$<TARGET_FILE_NAME:sluice-vectors>")
+target_link_libraries(sluice-models PUBLIC sluice fmt::fmt-header-only PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(sluice-models sluice-vectors)
+
+# A buffer is stored in 64-bit words, and read as floats or bytes.
+target_compile_options(sluice-vectors PRIVATE -fno-strict-aliasing)
+target_compile_options(sluice-models PRIVATE -fno-strict-aliasing)

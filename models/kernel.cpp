@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "support/literal.h"
-#include "support/random.h"
-#include "support/text.h"
+#include "sluice/random.h"
+#include "sluice/text.h"
+#include "sluice/values.h"
 
 namespace sluice::models {
 namespace {
@@ -20,7 +20,7 @@ constexpr size_t mostWords = size_t{1} << 28;
 
 } // namespace
 
-void Parameters::set(const std::string& name, std::string value, io::Origin origin) {
+void Parameters::set(const std::string& name, std::string value, Origin origin) {
     origin_ = origin;
     entries_[name] = {std::move(value), std::move(origin)};
 }
@@ -35,41 +35,41 @@ int64_t Parameters::integer(const std::string& name, int64_t otherwise, int64_t 
     const auto& [text, origin] = read(name, fmt::to_string(otherwise));
     const auto value = toNumber<int64_t>(text);
     if (!value || *value < least || *value > most)
-        fail(origin, "{} must be a whole number from {} to {}, not '{}'", name, least, most,
-             clip(text));
+        reject(origin, "{} must be a whole number from {} to {}, not '{}'", name, least, most,
+               clip(text));
     return *value;
 }
 
 std::string Parameters::choice(const std::string& name, const std::vector<std::string>& choices) {
     const auto& [text, origin] = read(name, choices[0]);
     if (std::ranges::count(choices, text) == 0)
-        fail(origin, "{} cannot be '{}'; {}", name, clip(text), suggest(text, choices));
+        reject(origin, "{} cannot be '{}'; {}", name, clip(text), suggest(text, choices));
     return text;
 }
 
 std::array<uint32_t, 2> Parameters::complex(const std::string& name, std::string_view otherwise) {
     const auto& [text, origin] = read(name, std::string(otherwise));
     const bool hex = text.size() == 17 && text[8] == ' ' && text.find(',') == std::string::npos;
-    Limbs parts;
     try {
-        parseLiteral(hex ? fmt::format("(0x{}, 0x{})", text.substr(0, 8), text.substr(9))
-                         : "(" + text + ")",
-                     Type::tuple({Type::real(32), Type::real(32)}), parts);
-    } catch (const BadLiteral&) {
-        fail(origin, "{} must be a complex number, as in 1.5,-2, not '{}'", name, clip(text));
+        const auto parts = sluice::Values::parse(
+            "f32", hex ? fmt::format("0x{}, 0x{}", text.substr(0, 8), text.substr(9)) : text);
+        if (parts.size() == 2)
+            return {static_cast<uint32_t>(parts.bits(0)), static_cast<uint32_t>(parts.bits(1))};
+    } catch (const Error&) { // the message below says more
     }
-    return {static_cast<uint32_t>(parts[0]), static_cast<uint32_t>(parts[1])};
+    reject(origin, "{} must be a complex number, as in 1.5,-2, not '{}'", name, clip(text));
 }
 
 void Parameters::require(bool holds, std::string_view rule) const {
     if (!holds)
-        fail(origin_, "a precondition is broken: {} ({})", rule, describe());
+        reject(origin_, "a precondition is broken: {} ({})", rule, describe());
 }
 
 void Parameters::rejectUnread() const {
     for (const auto& [name, entry] : entries_)
         if (std::ranges::count(read_, name) == 0)
-            fail(entry.origin, "this kernel has no parameter '{}'; {}", name, suggest(name, read_));
+            reject(entry.origin, "this kernel has no parameter '{}'; {}", name,
+                   suggest(name, read_));
 }
 
 std::string Parameters::describe() const {
@@ -81,8 +81,8 @@ std::string Parameters::describe() const {
 
 void Buffer::resize(size_t count) {
     if (count > mostWords)
-        fail({}, "{} would have {} words, which is over the limit of {}", name, grouped(count),
-             grouped(mostWords));
+        reject({}, "{} would have {} words, which is over the limit of {}", name, grouped(count),
+               grouped(mostWords));
     words = count;
     storage.resize(words * wordBytes() / 8 + 1);
 }
@@ -105,7 +105,8 @@ std::vector<std::string> kernelNames() {
     return names;
 }
 
-std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters, Location where) {
+std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters,
+                                   const Origin& where) {
     for (const auto& [known, make] : kernels) {
         if (known != name)
             continue;
@@ -113,7 +114,7 @@ std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters
         parameters.rejectUnread();
         return kernel;
     }
-    fail(where, "there is no kernel '{}'; {}", name, suggest(name, kernelNames()));
+    reject(where, "there is no kernel '{}'; {}", name, suggest(name, kernelNames()));
 }
 
 Buffers randomBuffers(const Kernel& kernel, uint64_t seed) {
@@ -121,10 +122,11 @@ Buffers randomBuffers(const Kernel& kernel, uint64_t seed) {
     for (Buffer& buffer : buffers) {
         buffer.resize(buffer.words);
         Random random(seed, buffer.name);
-        const bool real = buffer.type.is(Type::Kind::Float);
+        const bool real = buffer.type.isReal();
         for (size_t i = 0; i < buffer.words; ++i)
-            buffer.setBits(i, real ? bitsOf(static_cast<float>(8 * random.fraction() - 4))
-                                   : random.next());
+            buffer.setBits(
+                i, real ? std::bit_cast<uint32_t>(static_cast<float>(8 * random.fraction() - 4))
+                        : random.next());
     }
     return buffers;
 }

@@ -1,19 +1,30 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "io/values/given.h"
+#include "sluice/diagnostic.h"
+#include "type.h"
 
 namespace sluice::models {
+
+/// Where something was given: a place in a file, or nowhere for the command line.
+using Origin = std::optional<Place>;
+
+template <class... Args>
+[[noreturn]] void reject(const Origin& origin, fmt::format_string<Args...> text, Args&&... args) {
+    throw Error(Status::Error,
+                {Severity::Error, fmt::format(text, std::forward<Args>(args)...), origin});
+}
 
 /// The named parameters of a kernel, as a user gave them. Reading one gives it its default.
 class Parameters {
 public:
-    void set(const std::string& name, std::string value, io::Origin origin = {});
+    void set(const std::string& name, std::string value, Origin origin = {});
 
     int64_t integer(const std::string& name, int64_t otherwise, int64_t least = 0,
                     int64_t most = INT32_MAX);
@@ -33,13 +44,13 @@ public:
 private:
     struct Entry {
         std::string value;
-        io::Origin origin;
+        Origin origin;
     };
     const Entry& read(const std::string& name, std::string otherwise);
 
     std::map<std::string, Entry> entries_;
     std::vector<std::string> read_;
-    io::Origin origin_;
+    Origin origin_;
 };
 
 /// An array that a kernel reads or writes. An f16 or an 8-bit float has an integer type.
@@ -80,7 +91,7 @@ public:
 
 std::vector<std::string> kernelNames();
 std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters,
-                                   Location where = {});
+                                   const Origin& where = {});
 
 /// The kernel's buffers, with random contents.
 Buffers randomBuffers(const Kernel& kernel, uint64_t seed);

@@ -1,47 +1,51 @@
 #include "problem.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "io/json_file.h"
-#include "io/names.h"
-#include "support/text.h"
+#include "sluice/files.h"
+#include "sluice/text.h"
 
 namespace sluice::models {
 namespace {
 
-void readHex(const io::JsonValue& value, Buffer& buffer) {
-    const std::string text = value.string();
-    Limbs words;
+void readHex(const JsonEntry& value, Buffer& buffer) {
+    const std::string& text = value.text;
+    std::vector<uint64_t> words;
     for (size_t at = text.find_first_not_of(" \t\r\n"); at != std::string::npos;
          at = text.find_first_not_of(" \t\r\n", at)) {
         const char* const begin = text.data() + at;
         const char* const end =
             std::from_chars(begin, text.data() + text.size(), words.emplace_back(), 16).ptr;
         if (static_cast<size_t>(end - begin) != 2 * buffer.wordBytes())
-            fail(value.origin(), "word {} of {} must have {} hex digits", words.size() - 1,
-                 buffer.name, 2 * buffer.wordBytes());
+            reject(value.place, "word {} of {} must have {} hex digits", words.size() - 1,
+                   buffer.name, 2 * buffer.wordBytes());
         at += end - begin;
     }
     if (words.size() < buffer.words)
-        fail(value.origin(), "a precondition is broken: {} must have at least {}, but has {}",
-             buffer.name, counted(buffer.words, "word"), words.size());
+        reject(value.place, "a precondition is broken: {} must have at least {}, but has {}",
+               buffer.name, counted(buffer.words, "word"), words.size());
     buffer.resize(words.size());
     for (size_t i = 0; i < words.size(); ++i)
         buffer.setBits(i, words[i]);
 }
 
-io::JsonValue member(const io::JsonValue& object, std::string_view key) {
-    for (const io::JsonValue& value : object.members())
-        if (value.key() == key)
-            return value;
-    fail(object.origin(), "a kernel's vector needs the key '{}' here", key);
+const std::vector<JsonEntry>& membersOf(const JsonEntry& object) {
+    if (!object.text.empty())
+        reject(object.place, "'{}' must be an object, not {}", object.key, clip(object.text));
+    return object.members;
 }
 
-io::Given givenOf(const Buffer& buffer) {
-    io::Given given{.list = true, .bitPatterns = true};
-    for (size_t i = 0; i < buffer.words; ++i)
-        given.items.push_back(fmt::format("0x{:x}", buffer.bits(i)));
-    return given;
+const JsonEntry* findMember(const JsonEntry& object, std::string_view key) {
+    const auto found = std::ranges::find(membersOf(object), key, &JsonEntry::key);
+    return found == object.members.end() ? nullptr : &*found;
+}
+
+const JsonEntry& member(const JsonEntry& object, std::string_view key) {
+    const JsonEntry* found = findMember(object, key);
+    if (!found)
+        reject(object.place, "a kernel's vector needs the key '{}' here", key);
+    return *found;
 }
 
 } // namespace
@@ -53,24 +57,22 @@ Problem Problem::random(std::string_view name, Parameters parameters, uint64_t s
     return problem;
 }
 
-Problem Problem::fromVector(const std::shared_ptr<const Source>& source,
+Problem Problem::fromVector(const std::filesystem::path& path,
                             const std::vector<std::pair<std::string, std::string>>& overrides) {
-    const nlohmann::json document = io::parseJson(*source);
-    const io::JsonValue root(document, {source, 0});
-    const io::JsonValue name = member(root, "kernel");
-    Problem problem{name.string(), {}};
-    if (document.contains("params"))
-        for (const io::JsonValue& value : member(root, "params").members())
-            problem.parameters.set(value.key(),
-                                   value.json().is_string() ? value.string() : value.json().dump(),
-                                   value.origin());
+    const JsonEntry root = readJsonObject(path);
+    const JsonEntry& name = member(root, "kernel");
+    Problem problem{name.text, {}};
+    if (const JsonEntry* parameters = findMember(root, "params")) {
+        for (const JsonEntry& value : membersOf(*parameters))
+            problem.parameters.set(value.key, value.text, value.place);
+    }
     for (const auto& [key, value] : overrides)
         problem.parameters.set(key, value);
-    problem.kernel = makeKernel(problem.name, problem.parameters, name.origin());
+    problem.kernel = makeKernel(problem.name, problem.parameters, name.place);
     problem.buffers = problem.kernel->buffers();
     for (Buffer& buffer : problem.buffers)
         readHex(member(member(root, "inputs"), buffer.name), buffer);
-    if (document.contains("expected")) {
+    if (findMember(root, "expected")) {
         Buffer& output = problem.expected.emplace(problem.buffers.back());
         readHex(member(member(root, "expected"), output.name), output);
     }
@@ -83,33 +85,32 @@ Buffer Problem::solve() const {
     return std::move(copy.back());
 }
 
-std::shared_ptr<const Source> Problem::circuit() const {
-    return std::make_shared<Source>(
-        name + ".mlir",
-        fmt::format("// {}, with {}\n{}", name, parameters.describe(), kernel->circuit(buffers)));
+std::string Problem::circuit() const {
+    return fmt::format("// {}, with {}\n{}", name, parameters.describe(), kernel->circuit(buffers));
 }
 
-std::string Problem::nameIn(const Circuit& circuit, const Buffer& buffer) const {
+std::string Problem::nameIn(const Design& design, const Buffer& buffer) const {
     // The mul-maximum of 2020 sinks its arguments, and has its values in internal memories.
     static const std::map<std::string, std::string> in2020{
         {"a", "mem:1"}, {"b", "mem:3"}, {"c", "mem:7"}, {"d", "mem:12"}, {"out", "mem:14"}};
-    const bool own = name != "mul-maximum" || io::findMemory(circuit, buffer.name);
+    const bool own =
+        name != "mul-maximum" || std::ranges::count(design.memories(), buffer.name) > 0;
     return own ? buffer.name : in2020.at(buffer.name);
 }
 
-void Problem::pose(const Circuit& circuit, const Buffer& output, io::Settings& settings) const {
+void Problem::pose(Job& job, const Buffer& output) const {
     for (const Buffer& buffer : buffers)
-        settings.caseInputs.push_back({nameIn(circuit, buffer), givenOf(buffer)});
+        job.set(nameIn(job.design(), buffer), valuesOf(buffer));
     for (const auto& [argument, value] : kernel->scalars())
-        settings.caseInputs.push_back({argument, {.items = {fmt::to_string(value)}}});
-    settings.expect.memories.push_back({nameIn(circuit, output), givenOf(output)});
+        job.set(argument, fmt::to_string(value));
+    job.expect(nameIn(job.design(), output), valuesOf(output));
 }
 
-Limbs wordsOf(const Buffer& buffer) {
-    Limbs words(buffer.words);
+sluice::Values valuesOf(const Buffer& buffer) {
+    std::vector<uint64_t> words(buffer.words);
     for (size_t i = 0; i < words.size(); ++i)
         words[i] = buffer.bits(i);
-    return words;
+    return sluice::Values::fromBits(buffer.type.spelling(), std::move(words));
 }
 
 std::string hexOf(const Buffer& buffer) {
@@ -122,7 +123,7 @@ std::string hexOf(const Buffer& buffer) {
 
 std::optional<size_t> firstDifference(const Buffer& a, const Buffer& b) {
     const auto isNan = [&](uint64_t bits) {
-        return a.type.is(Type::Kind::Float) && std::isnan(toFloat(bits));
+        return a.type.isReal() && std::isnan(std::bit_cast<float>(static_cast<uint32_t>(bits)));
     };
     const size_t words = std::min(a.words, b.words);
     for (size_t i = 0; i < words; ++i)

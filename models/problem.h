@@ -1,8 +1,7 @@
 #pragma once
 
-#include "circuit/circuit.h"
-#include "io/settings.h"
 #include "kernel.h"
+#include "sluice/job.h"
 
 namespace sluice::models {
 
@@ -16,19 +15,19 @@ struct Problem {
 
     static Problem random(std::string_view name, Parameters parameters, uint64_t seed);
     /// From a golden vector. `overrides` are `NAME=VALUE` pairs that count after its own.
-    static Problem fromVector(const std::shared_ptr<const Source>& source,
+    static Problem fromVector(const std::filesystem::path& path,
                               const std::vector<std::pair<std::string, std::string>>& overrides);
 
     /// The output, by the vector kernel.
     Buffer solve() const;
-    std::shared_ptr<const Source> circuit() const;
+    std::string circuit() const;
     /// Gives a circuit's run these inputs, and has it expect `output`.
-    void pose(const Circuit& circuit, const Buffer& output, io::Settings& settings) const;
+    void pose(Job& job, const Buffer& output) const;
     /// The name that a buffer has in a circuit.
-    std::string nameIn(const Circuit& circuit, const Buffer& buffer) const;
+    std::string nameIn(const Design& design, const Buffer& buffer) const;
 };
 
-Limbs wordsOf(const Buffer& buffer);
+sluice::Values valuesOf(const Buffer& buffer);
 /// Bit patterns in hex, with spaces between them, as golden vectors have them.
 std::string hexOf(const Buffer& buffer);
 /// The first word in which two buffers differ. Any NaN equals any other.

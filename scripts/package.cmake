@@ -18,9 +18,12 @@ write_basic_package_version_file(package/sluice-config-version.cmake COMPATIBILI
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${config_folder})
 
 if(SLUICE_PROGRAM)
+    file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sluice)
+    set_property(TARGET sluice-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_modules})
     install(TARGETS sluice-cli)
+    install(TARGETS sluice-vectors LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/sluice)
     install(PROGRAMS scripts/sluice-dynamatic TYPE BIN)
-    install(FILES ${PROJECT_BINARY_DIR}/sluice.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${PROJECT_BINARY_DIR}/sluice.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
     install(FILES README.md TYPE DOC)
     install(DIRECTORY docs examples TYPE DOC)
 endif()

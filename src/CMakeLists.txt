@@ -35,7 +35,7 @@ else()
 endif()
 set(SLUICE_HAS_NATIVE ${SLUICE_HAS_NATIVE} PARENT_SCOPE)
 
-# What the program, the models and the tests need to use the library's own headers.
+# What the library and its tests need to use its own headers.
 add_library(sluice-internals INTERFACE)
 target_include_directories(sluice-internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sluice-internals INTERFACE fmt::fmt-header-only Boost::headers nlohmann_json::nlohmann_json)
@@ -51,6 +51,14 @@ if(SLUICE_HAS_NATIVE)
 endif()
 sluice_build_by_folder(sluice)
 
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS *.cpp *.h ../models/*.cpp ../models/*.h ../include/*.h)
+set(layers ${PROJECT_SOURCE_DIR}/scripts/layers.cmake)
+add_custom_command(OUTPUT layers.checked DEPENDS ${layered} ${layers} COMMENT "Checking what each folder includes"
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${layers}
+    COMMAND ${CMAKE_COMMAND} -E touch layers.checked)
+add_custom_target(sluice-layers DEPENDS layers.checked)
+add_dependencies(sluice sluice-layers)
+
 if(NOT SLUICE_PROGRAM)
     return()
 endif()
@@ -60,7 +68,8 @@ find_package(spdlog CONFIG REQUIRED)
 add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)
 target_compile_definitions(sluice-cli PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sluice-cli PRIVATE sluice-models CLI11::CLI11 spdlog::spdlog_header_only)
+target_link_libraries(sluice-cli PRIVATE CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json)
+sluice_link_models(sluice-cli)
 if(CMAKE_CXX_FLAGS MATCHES "sanitize")
     target_compile_definitions(sluice-cli PRIVATE SLUICE_SANITIZED)
 else() # loading shared libraries would take longer than a short simulation
@@ -69,6 +78,8 @@ endif()
 sluice_build_by_folder(sluice-cli)
 
 configure_file(${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic ${PROJECT_BINARY_DIR} COPYONLY)
-add_custom_command(TARGET sluice-cli POST_BUILD
-    COMMAND sluice-cli --man > ${PROJECT_BINARY_DIR}/sluice.1
-    BYPRODUCTS ${PROJECT_BINARY_DIR}/sluice.1)
+if(NOT CMAKE_CROSSCOMPILING) # the program writes its own manual page
+    add_custom_command(TARGET sluice-cli POST_BUILD
+        COMMAND sluice-cli --man > ${PROJECT_BINARY_DIR}/sluice.1
+        BYPRODUCTS ${PROJECT_BINARY_DIR}/sluice.1)
+endif()

@@ -10,7 +10,8 @@ find_package(Catch2 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(sluice-tests runner/main.cpp ${unit_sources})
-target_link_libraries(sluice-tests PRIVATE sluice-fuzz-targets sluice-models Catch2::Catch2 Threads::Threads)
+target_link_libraries(sluice-tests PRIVATE sluice-fuzz-targets Catch2::Catch2 Threads::Threads)
+sluice_link_models(sluice-tests)
 # A shared Catch2 from conda-forge uses the newer libstdc++ beside it, which the linker does not see.
 target_link_options(sluice-tests PRIVATE LINKER:--allow-shlib-undefined)
 target_compile_definitions(sluice-tests PRIVATE SLUICE_ROOT="${PROJECT_SOURCE_DIR}")
@@ -20,6 +21,16 @@ add_test(NAME unit COMMAND sluice-tests)
 
 add_executable(sluice-example ${PROJECT_SOURCE_DIR}/examples/library/watch.cpp)
 target_link_libraries(sluice-example PRIVATE sluice::sluice)
+foreach(name reactive external memory)
+    add_executable(sluice-example-${name} ${PROJECT_SOURCE_DIR}/examples/library/${name}.cpp)
+    target_link_libraries(sluice-example-${name} PRIVATE sluice::sluice)
+endforeach()
+
+# What was written against a release must still build, also into a shared library, and still work.
+add_library(sluice-released SHARED released/program.cpp)
+target_link_libraries(sluice-released PRIVATE sluice::sluice)
+add_executable(sluice-released-program released/main.cpp)
+target_link_libraries(sluice-released-program PRIVATE sluice-released)
 
 # Each file of tests/cli runs the program as a user does. A file that skips all its tests, because
 # it reads the shared corpus and that is absent, is reported as skipped.

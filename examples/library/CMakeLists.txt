@@ -3,5 +3,7 @@ project(watch LANGUAGES CXX)
 
 find_package(sluice REQUIRED)
 
-add_executable(watch watch.cpp)
-target_link_libraries(watch PRIVATE sluice::sluice)
+foreach(name watch reactive external memory)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE sluice::sluice)
+endforeach()

@@ -37,6 +37,9 @@ struct Diagnostic {
 /// The diagnostic as a compiler prints it: the place, the message, the line and a caret.
 std::string render(const Diagnostic& diagnostic);
 
+/// A list of them as the key `diagnostics` of JSON output has it.
+std::string toJson(const std::vector<Diagnostic>& diagnostics);
+
 /// Thrown for bad input (`Status::Error`) and for what sluice does not model (`Unsupported`).
 class Error : public std::runtime_error {
 public:

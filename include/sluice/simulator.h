@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -34,24 +33,73 @@ public:
     void set(std::string_view name, std::string_view value);
     template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
     void set(std::string_view name, Number value) {
-        setNumbers(name, std::vector<Number>{value}, false);
+        setNumbers(name, Values::Numbers(std::vector<Number>{value}), false);
     }
     /// The words of a memory in row-major order, or a stream of calls.
     template <class Number>
     void set(std::string_view name, const std::vector<Number>& values) {
-        setNumbers(name, values, true);
+        setNumbers(name, Values::Numbers(values), true);
     }
+    void set(std::string_view name, const Values& values);
+
+    /// Leaves a port to this program: an argument offers what was set and then what is pushed, and
+    /// a result can be held. Results then give as many tokens as come, unless `tokens` says
+    /// otherwise. While a port is open or held, waiting on it is no deadlock.
+    void open(std::string_view port);
+    /// Opens every port, but for control arguments that are always valid.
+    void open();
+    /// Writes a waveform, which is complete when the run ends or this simulator does.
+    void writeWaveform(const std::filesystem::path& path);
 
     /// `step` and `run` call this for each token that crosses a channel, in the order of cycles.
     /// `run` does so in batches, so the simulator may be further on by then.
     void onTransfer(std::string_view channel,
                     std::function<void(int64_t cycle, const Values& token)> callback);
 
-    /// Runs to the end. Gives `Finished`, `Deadlock`, `Fault`, or `Limit` for `max-cycles`.
+    /// Queues a token at an open argument. It can be taken in the cycle that the next `step` runs.
+    void push(std::string_view argument, std::string_view value);
+    template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+    void push(std::string_view argument, Number value) {
+        pushNumbers(argument, Values::Numbers(std::vector<Number>{value}));
+    }
+    /// Any number of tokens, such as those that `pull` gave.
+    void push(std::string_view argument, const Values& tokens);
+    /// A control token.
+    void push(std::string_view argument);
+    /// How many tokens an argument has that the circuit has not taken.
+    uint64_t waiting(std::string_view argument);
+    /// Says that an argument gets no more tokens.
+    void close(std::string_view argument);
+    /// Keeps an open result from being ready, or lets it go again.
+    void hold(std::string_view result, bool held = true);
+    /// The oldest token of a result that has not been pulled. It runs until there is one, but for
+    /// no more than `cycles`, and gives up as soon as it is certain that none can come.
+    std::optional<Values> pull(std::string_view result, uint64_t cycles = UINT64_MAX);
+
+    /// Closes the open ports, lets go of those that are held, and runs to the end.
+    /// Gives `Finished`, `Deadlock`, `Fault`, or `Limit` for `max-cycles`.
     Status run();
     /// Runs some more cycles, and gives how the run ended if it has. A hang takes some hundreds of
     /// cycles to be noticed.
     std::optional<Status> step(uint64_t cycles = 1);
+
+    /// All that a run is at one moment. It is cheap to copy, and can be restored any number of
+    /// times.
+    class Snapshot {
+    public:
+        struct Data;
+
+    private:
+        friend class Simulator;
+        explicit Snapshot(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+        std::shared_ptr<const Data> data_;
+    };
+    Snapshot snapshot();
+    /// Goes back or forward to a snapshot, inputs and results included. It may be that of another
+    /// simulator of the same design that has followed the same channels, and opened a port if this
+    /// one has. A waveform cannot follow, so it is refused with one.
+    void restore(const Snapshot& snapshot);
 
     /// How many have been run. After a deadlock, the first in which nothing useful moved.
     uint64_t cycles();
@@ -64,27 +112,11 @@ public:
     std::vector<Diagnostic> diagnostics();
 
 private:
-    enum class Encoding { Unsigned, Signed, Double };
+    void setNumbers(std::string_view name, Values::Numbers numbers, bool list);
+    void pushNumbers(std::string_view argument, Values::Numbers numbers);
 
-    template <class Number>
-    void setNumbers(std::string_view name, const std::vector<Number>& values, bool list) {
-        static_assert(std::is_arithmetic_v<Number> && sizeof(Number) <= 8);
-        constexpr bool real = std::is_floating_point_v<Number>;
-        std::vector<uint64_t> words;
-        words.reserve(values.size());
-        for (const Number value : values)
-            words.push_back(real ? std::bit_cast<uint64_t>(static_cast<double>(value))
-                                 : static_cast<uint64_t>(value));
-        setWords(name, std::move(words),
-                 real                       ? Encoding::Double
-                 : std::is_signed_v<Number> ? Encoding::Signed
-                                            : Encoding::Unsigned,
-                 list);
-    }
-    void setWords(std::string_view name, std::vector<uint64_t> words, Encoding encoding, bool list);
-
-    class Run;
-    std::unique_ptr<Run> run_;
+    class Session;
+    std::unique_ptr<Session> session_;
 };
 
 } // namespace sluice

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace sluice {
@@ -11,8 +14,43 @@ namespace sluice {
 /// is not there, or as a number that it is not, throws `Error`. It is cheap to copy.
 class Values {
 public:
+    /// A program's numbers, before it is known what type they must have.
+    struct Numbers {
+        enum class Encoding { Unsigned, Signed, Double };
+
+        template <class Number>
+        explicit Numbers(const std::vector<Number>& numbers)
+            : encoding(std::is_floating_point_v<Number> ? Encoding::Double
+                       : std::is_signed_v<Number>       ? Encoding::Signed
+                                                        : Encoding::Unsigned) {
+            static_assert(std::is_arithmetic_v<Number> && sizeof(Number) <= 8);
+            words.reserve(numbers.size());
+            for (const Number number : numbers)
+                words.push_back(encoding == Encoding::Double
+                                    ? std::bit_cast<uint64_t>(static_cast<double>(number))
+                                    : static_cast<uint64_t>(number));
+        }
+
+        Encoding encoding;
+        std::vector<uint64_t> words;
+    };
+
     struct Data;
     explicit Values(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+    /// From a list as `--in` takes it, such as "1.5,-2". The type is an integer, `index` or a
+    /// float.
+    static Values parse(std::string_view type, std::string_view list);
+    template <class Number>
+    static Values of(std::string_view type, Number number) {
+        return fromNumbers(type, Numbers(std::vector<Number>{number}));
+    }
+    template <class Number>
+    static Values of(std::string_view type, const std::vector<Number>& numbers) {
+        return fromNumbers(type, Numbers(numbers));
+    }
+    /// From bit patterns, for such a type of at most 64 bits.
+    static Values fromBits(std::string_view type, std::vector<uint64_t> bits);
 
     size_t size() const;
     /// As MLIR spells it, such as "i32".
@@ -22,13 +60,23 @@ public:
     int64_t integer(size_t index = 0) const;
     /// An `f32` or an `f64`.
     double real(size_t index = 0) const;
+    /// The bit pattern of a token of at most 64 bits.
+    uint64_t bits(size_t index = 0) const;
     /// A token of any type, as the program prints it.
     std::string text(size_t index = 0) const;
 
     std::vector<int64_t> integers() const;
     std::vector<double> reals() const;
+    /// All as a list, as case files have it.
+    std::string json() const;
+    /// The first few lines of them, of which the first has `indent` columns in use.
+    std::string preview(size_t indent = 0) const;
+
+    const Data& data() const { return *data_; }
 
 private:
+    static Values fromNumbers(std::string_view type, Numbers numbers);
+
     std::shared_ptr<const Data> data_;
 };
 

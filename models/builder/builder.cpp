@@ -1,5 +1,6 @@
 #include "builder/builder.h"
 
+#include <span>
 #include <unordered_map>
 
 #include <fmt/ranges.h>
@@ -37,7 +38,7 @@ Value Value::named(std::string_view name) const {
 }
 
 Value Value::like(int64_t number) const {
-    const bool real = type.is(Type::Kind::Float);
+    const bool real = type.isReal();
     const std::string literal = real ? fmt::format("0x{:08X}", number) : fmt::to_string(number);
     return function
         ->add(type, fmt::format("constant $ {{value = {0} : {1}}} : {1}", literal, type.spelling()),
@@ -47,7 +48,7 @@ Value Value::like(int64_t number) const {
 
 Value Array::load(const Value& address) {
     Function& f = *function_;
-    Value word = f.later(type_.element());
+    Value word = f.later(element_);
     words_.push_back(f.later(word.type));
     loadsDone_.push_back(f.later(Type::none()));
     loadInputs_.push_back(f.later(address.type));
@@ -83,13 +84,12 @@ Value Function::argument(std::string_view name, const Type& type) {
 }
 
 Array& Function::arrayArgument(std::string_view name, size_t words, const Type& element) {
-    const Type type = Type::memref({static_cast<int64_t>(words)}, element);
-    argument(name, type);
-    return arrays_.emplace_back(*this, type, std::string(name));
+    argument(name, Type::array(words, element));
+    return arrays_.emplace_back(*this, words, element, std::string(name));
 }
 
 Array& Function::localArray(size_t words, const Type& element) {
-    return arrays_.emplace_back(*this, Type::memref({static_cast<int64_t>(words)}, element), "");
+    return arrays_.emplace_back(*this, words, element, "");
 }
 
 void Function::result(std::string_view name, const Value& value) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "support/type.h"
+#include "type.h"
 
 namespace sluice::models {
 
@@ -29,8 +29,9 @@ using Values = std::vector<Value>;
 /// A memory. Its ports are added one by one, and it is written when its function is complete.
 class Array {
 public:
-    Array(Function& function, Type type, std::string argument)
-        : function_(&function), type_(std::move(type)), argument_(std::move(argument)) {}
+    Array(Function& function, size_t words, Type element, std::string argument)
+        : function_(&function), type_(Type::array(words, element)), element_(std::move(element)),
+          argument_(std::move(argument)) {}
 
     /// Loads take no time. While its token is stalled, a word follows later stores.
     Value load(const Value& address);
@@ -42,7 +43,7 @@ private:
     void write(size_t id) const;
 
     Function* function_;
-    Type type_;
+    Type type_, element_;
     std::string argument_; ///< empty for a local memory
     Values storeInputs_, loadInputs_, words_, storesDone_, loadsDone_;
 };

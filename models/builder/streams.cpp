@@ -8,7 +8,7 @@ namespace sluice::models {
 namespace {
 
 bool isFloat(const Value& value) {
-    return value.type.is(Type::Kind::Float);
+    return value.type.isReal();
 }
 
 Nest makeNest(Function& f, const std::vector<size_t>& extents, const Value* tick) {

@@ -17,7 +17,13 @@ struct Cast final : Kernel {
     uint8_t quantize(uint16_t half) const;
     size_t columns() const { return elements / panelRows; }
     /// Where row `r`, column `c` comes from, unless it is padding.
-    std::optional<size_t> sourceOf(size_t r, size_t c) const;
+    std::optional<size_t> sourceOf(size_t r, size_t c) const {
+        if (c >= validColumns)
+            return {};
+        if (layout == Layout::Packed)
+            return c / 16 * 16 * panelRows + r * 16 + c % 16;
+        return r % matrixRows < validRows ? std::optional(r * rowStride + c) : std::nullopt;
+    }
 
     enum class Layout { Linear, Packed, RowMajor };
     Layout layout = Layout::Linear;

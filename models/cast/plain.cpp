@@ -12,8 +12,8 @@ Cast::Cast(Parameters& parameters)
       matrixRows(parameters.integer("matrix_rows", 0, 0, UINT16_MAX)),
       validRows(parameters.integer("valid_rows", static_cast<int64_t>(matrixRows), 0, UINT16_MAX)),
       // Six bits of the negated scale count, as a signed exponent.
-      scale(static_cast<int>(
-          -signedValue(-parameters.integer("scale", 0, INT32_MIN, UINT32_MAX), 6))) {
+      scale(32 -
+            static_cast<int>((32 - parameters.integer("scale", 0, INT32_MIN, UINT32_MAX)) & 63)) {
     const size_t extent =
         parameters.integer("source_extent", static_cast<int64_t>(rowStride ? rowStride : elements));
     const bool padded = parameters.choice("entry", {"Cast2To1", "Cast2To1Padded"}) != "Cast2To1";
@@ -73,14 +73,6 @@ uint8_t Cast::quantize(uint16_t half) const {
     if (code > 127 && !saturates)
         return nan;
     return code == 0 ? 0 : std::min(code, 127) | (half >> 15 << 7);
-}
-
-std::optional<size_t> Cast::sourceOf(size_t r, size_t c) const {
-    if (c >= validColumns)
-        return {};
-    if (layout == Layout::Packed)
-        return c / 16 * 16 * panelRows + r * 16 + c % 16;
-    return r % matrixRows < validRows ? std::optional(r * rowStride + c) : std::nullopt;
 }
 
 void Cast::runPlain(Buffers& buffers) const {

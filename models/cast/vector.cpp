@@ -1,5 +1,4 @@
-#include "cast/cast.h"
-#include "dispatch.h"
+#include "vector_kernels.h"
 
 #include <algorithm>
 #include <cmath>
@@ -77,8 +76,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-void Cast::runVector(Buffers& buffers) const {
-    SLUICE_BEST_VERSION(cast)(*this, buffers[0].data<uint16_t>(), buffers[1].data<uint8_t>());
+HWY_EXPORT(cast);
+
+void dispatchCast(const Cast& shape, Buffers& buffers) {
+    HWY_DYNAMIC_DISPATCH(cast)(shape, buffers[0].data<uint16_t>(), buffers[1].data<uint8_t>());
 }
 
 } // namespace sluice::models

@@ -50,10 +50,10 @@ void multiplyElement(const Cgemm& p, size_t i, size_t j, const float* a, const f
     float* const element = c + p.c.at(i, j);
     const R cr{std::isfinite(element[0]) ? element[0] : 0};
     const R ci{std::isfinite(element[1]) ? element[1] : 0};
-    const R alphaRe{toFloat(p.alpha[0])};
-    const R alphaIm{toFloat(p.alpha[1])};
-    const R betaRe{toFloat(p.beta[0])};
-    const R betaIm{toFloat(p.beta[1])};
+    const R alphaRe{std::bit_cast<float>(p.alpha[0])};
+    const R alphaIm{std::bit_cast<float>(p.alpha[1])};
+    const R betaRe{std::bit_cast<float>(p.beta[0])};
+    const R betaIm{std::bit_cast<float>(p.beta[1])};
     element[0] = ((sr * alphaRe - si * alphaIm) + (cr * betaRe - ci * betaIm)).value;
     element[1] = ((si * alphaRe + sr * alphaIm) + (cr * betaIm + ci * betaRe)).value;
 }

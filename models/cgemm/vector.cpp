@@ -1,5 +1,4 @@
-#include "cgemm/cgemm.h"
-#include "dispatch.h"
+#include "vector_kernels.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -112,8 +111,10 @@ private:
             parts[word % 2 * stride + word / 2] = std::abs(c[word]) <= FLT_MAX ? c[word] : 0;
         const V sr = load(sums), si = load(sums + stride), cr = load(parts),
                 ci = load(parts + stride);
-        const V alphaRe = splat(toFloat(p_.alpha[0])), alphaIm = splat(toFloat(p_.alpha[1]));
-        const V betaRe = splat(toFloat(p_.beta[0])), betaIm = splat(toFloat(p_.beta[1]));
+        const V alphaRe = splat(std::bit_cast<float>(p_.alpha[0])),
+                alphaIm = splat(std::bit_cast<float>(p_.alpha[1]));
+        const V betaRe = splat(std::bit_cast<float>(p_.beta[0])),
+                betaIm = splat(std::bit_cast<float>(p_.beta[1]));
         StoreU(add(sub(mul(sr, alphaRe), mul(si, alphaIm)), sub(mul(cr, betaRe), mul(ci, betaIm))),
                Tag(), parts);
         StoreU(add(add(mul(si, alphaRe), mul(sr, alphaIm)), add(mul(cr, betaIm), mul(ci, betaRe))),
@@ -142,9 +143,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-void Cgemm::runVector(Buffers& buffers) const {
-    if (m > 0 && n > 0)
-        SLUICE_BEST_VERSION(cgemm)(*this, buffers);
+HWY_EXPORT(cgemm);
+
+void dispatchCgemm(const Cgemm& shape, Buffers& buffers) {
+    if (shape.m > 0 && shape.n > 0)
+        HWY_DYNAMIC_DISPATCH(cgemm)(shape, buffers);
 }
 
 } // namespace sluice::models

@@ -36,7 +36,7 @@ Function& convolveProcess(Module& module, size_t height, size_t width) {
 
     f.section("The sum, from left to right.");
     const auto times = [](const Value& pixel, float weight) {
-        return pixel * pixel.like(static_cast<int64_t>(bitsOf(weight)));
+        return pixel * pixel.like(static_cast<int64_t>(std::bit_cast<uint32_t>(weight)));
     };
     Value sum = times(w[0][0], 0);
     for (const Value& term : {sum.like(0), w[0][1], times(w[0][2], 0), w[1][0], times(w[1][1], -4),

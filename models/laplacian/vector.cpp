@@ -1,5 +1,4 @@
-#include "dispatch.h"
-#include "laplacian/laplacian.h"
+#include "vector_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "laplacian/vector.cpp"
@@ -55,9 +54,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-void Laplacian::runVector(Buffers& buffers) const {
-    const float* in = buffers[0].data<float>() + inOffset / 4;
-    SLUICE_BEST_VERSION(laplacian)(*this, in, buffers[1].data<float>() + outOffset / 4);
+HWY_EXPORT(laplacian);
+
+void dispatchLaplacian(const Laplacian& shape, Buffers& buffers) {
+    const float* in = buffers[0].data<float>() + shape.inOffset / 4;
+    HWY_DYNAMIC_DISPATCH(laplacian)(shape, in, buffers[1].data<float>() + shape.outOffset / 4);
 }
 
 } // namespace sluice::models

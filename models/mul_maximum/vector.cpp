@@ -1,5 +1,4 @@
-#include "dispatch.h"
-#include "mul_maximum/mul_maximum.h"
+#include "vector_kernels.h"
 
 #include <algorithm>
 
@@ -58,8 +57,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sluice::models {
 
-void MulMaximum::runVector(Buffers& buffers) const {
-    SLUICE_BEST_VERSION(mulMaximum)(*this, buffers);
+HWY_EXPORT(mulMaximum);
+
+void dispatchMulMaximum(const MulMaximum& shape, Buffers& buffers) {
+    HWY_DYNAMIC_DISPATCH(mulMaximum)(shape, buffers);
 }
 
 } // namespace sluice::models

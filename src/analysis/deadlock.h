@@ -18,10 +18,14 @@ struct Deadlock {
     bool ring = false; ///< otherwise it ends at a unit that will never give another token
     ChannelId cure;    ///< where more room lets the run finish, if one channel is enough
     uint64_t cureSlots = 0;
+    bool triedAll = false; ///< each stalled channel was given room, in a run that came to an end
 };
 
-/// Runs the circuit again, to the cycle in which `hung` was found to hang, and follows the waits.
-Deadlock explainDeadlock(const Simulation& hung);
+/// Follows the waits of a run that hangs, and then tries whether room cures it.
+Deadlock explainDeadlock(Run& hung);
+
+/// Tries more room on each stalled channel, for as long as a person would wait.
+void seekCure(const Run& hung, Deadlock& deadlock);
 
 /// A note at each op of the ring or chain, and then what would help.
 std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock);

@@ -8,11 +8,27 @@
 
 #include "analysis/profile.h"
 #include "circuit/edit.h"
-#include "simulation/outcome.h"
+#include "simulation/aftermath.h"
 #include "units/buffers.h"
 
 namespace sluice::analysis {
 namespace {
+
+/// A walk of this many events has gone round any ring often enough.
+constexpr int longestWalk = 20'000;
+/// The trial with room everywhere is left out of a run with more cycles times units than this.
+constexpr uint64_t mostWorkForRoom = 100'000'000;
+constexpr uint64_t roomToTry = 32;
+/// Room is the limit if it wins this many cycles in each iteration.
+constexpr double gainThatCounts = 0.1;
+/// Below this, an II is 1 but for the loop's start.
+constexpr double noLimit = 1.02;
+/// A loop's window has this many iterations before its sample, and some cycles on either side.
+constexpr double iterationsInWindow = 40;
+constexpr uint64_t cyclesBeforeSample = 200;
+constexpr uint64_t cyclesAfterSample = 100;
+/// Every token of a window is kept, so that of a slow loop is cut short.
+constexpr uint64_t longestWindow = 4000;
 
 struct Token {
     uint64_t number; ///< on its channel, from reset
@@ -26,7 +42,6 @@ public:
     explicit TokenTrace(std::vector<std::pair<uint64_t, uint64_t>> windows)
         : windows_(std::move(windows)) {}
 
-    bool needsInsight() const override { return true; }
     void attach(units::Hardware& hardware) override {
         logic::Builder& logic = hardware.logic();
         logic::Bit tracing = logic.bit(false);
@@ -44,7 +59,7 @@ public:
             since.load(link.valid & (!link.ready) & !waiting, now);
             count.load(link.transfer, count + count.like(1));
             hardware.report(tracing & link.transfer, {count, select(waiting, since, now)},
-                            [this, id](uint64_t step, LimbSpan values) {
+                            [this, id](units::Record&, uint64_t step, LimbSpan values) {
                                 tokens[id].push_back({values[0], values[1], step});
                             });
         }
@@ -78,7 +93,7 @@ struct Ring {
         return std::ranges::any_of(events, [&](const Event& event) {
             return (event.stalled() && circuit.channels[event.channel].fixed &&
                     circuit.consumer(event.channel).kind == UnitKind::Memory) ||
-                   circuit.producer(event.channel).op == "lsq";
+                   circuit.producer(event.channel).traits().ordersAccesses;
         });
     }
 };
@@ -86,7 +101,8 @@ struct Ring {
 class CriticalWalk {
 public:
     CriticalWalk(const Circuit& circuit, const units::Insight& insight, const TokenTrace& trace)
-        : circuit_(circuit), insight_(insight), tokens_(trace.tokens) {}
+        : circuit_(circuit), insight_(insight), tokens_(trace.tokens),
+          endless_(endlessChannels(circuit)) {}
 
     /// The rings that the walk closes, those that lose the most cycles first.
     std::vector<Ring> ringsOf(const LoopProfile& loop) const {
@@ -95,7 +111,8 @@ public:
         std::vector<Event> walk;
         std::map<Key, size_t> seen;
         Event at{channel, lastBy(channel, loop.sampleStep, &Token::taken), true};
-        for (int steps = 0; at.token && at.time() >= loop.sampleStart && steps < 20'000; ++steps) {
+        for (int steps = 0; at.token && at.time() >= loop.sampleStart && steps < longestWalk;
+             ++steps) {
             if (const auto earlier = seen.find(at.key()); earlier != seen.end()) {
                 const size_t start = earlier->second;
                 // At one token in each cycle, a ring would take as many cycles as it has gone back
@@ -156,11 +173,10 @@ private:
         Event best;
         for (const size_t input : lane.inputs) {
             const ChannelId in = unit.inputs[input];
-            const Token* token =
-                inOrder && unit.kind != UnitKind::Branch && unit.op != "sharing_wrapper"
-                    ? numbered(in, offer.token->number - unit.initialTokens)
-                    : lastBy(in, offer.time(), &Token::offered);
-            if (token && token->offered <= offer.time() && !isEndless(in))
+            const Token* token = inOrder && !unit.traits().steers
+                                     ? numbered(in, offer.token->number - unit.initialTokens)
+                                     : lastBy(in, offer.time(), &Token::offered);
+            if (token && token->offered <= offer.time() && !endless_[in])
                 keepLater(best, {in, token, token->taken < offer.time()});
         }
         // A token that was ready before, and only had to wait for the one ahead of it.
@@ -170,7 +186,7 @@ private:
             return {offer.channel, ahead, true};
         // A lazy fork, and a pipeline that was stalled as a whole, wait for their other outputs.
         for (const size_t output : lane.outputs)
-            if (unit.op == "lazy_fork" && best.token && best.time() < offer.time() &&
+            if (unit.traits().lazy && best.token && best.time() < offer.time() &&
                 unit.outputs[output] != offer.channel)
                 return {unit.inputs[0], best.token, true};
         return best;
@@ -183,7 +199,7 @@ private:
         const uint64_t now = transfer.time();
         for (const size_t input : lane.inputs)
             if (const ChannelId in = unit.inputs[input];
-                in != transfer.channel && !isEndless(in) && unit.kind != UnitKind::Merge)
+                in != transfer.channel && !endless_[in] && unit.kind != UnitKind::Merge)
                 if (const Token* late = lastBy(in, now, &Token::offered);
                     late && late->offered == now)
                     return {in, late, false};
@@ -206,13 +222,6 @@ private:
         return best;
     }
 
-    /// Whether a channel always has a token, so that it can hold nothing up.
-    bool isEndless(ChannelId channel) const {
-        for (int steps = 0; steps < 8 && circuit_.producer(channel).inputs.size() == 1; ++steps)
-            channel = circuit_.producer(channel).inputs[0];
-        return circuit_.producer(channel).kind == UnitKind::Source;
-    }
-
     /// The least time that a token was seen to take through a unit of one input.
     uint64_t latencyOf(const Unit& unit, ChannelId out) const {
         if (unit.kind != UnitKind::Buffer && unit.kind != UnitKind::Operator)
@@ -230,49 +239,45 @@ private:
     const Circuit& circuit_;
     const units::Insight& insight_;
     const IdVector<ChannelId, std::vector<Token>>& tokens_;
+    IdVector<ChannelId, bool> endless_; ///< those can hold nothing up
     mutable std::map<uint32_t, uint64_t> latencies_;
 };
 
 /// How many cycles sooner the run ends with more room everywhere. Nothing for a long run.
-std::optional<double> gainFromRoom(const Circuit& circuit, const Stimulus& stimulus,
-                                   uint64_t cycles) {
-    if (cycles * circuit.units.size() > 100'000'000)
+std::optional<double> gainFromRoom(const Experiment& experiment, uint64_t cycles) {
+    if (cycles * experiment.circuit().units.size() > mostWorkForRoom)
         return {};
-    Circuit roomy = circuit;
-    addBuffers(roomy, {UnitKind::Buffer, "buffer", units::fifo(32, units::transparentFifo)},
-               [&](ChannelId id) {
-                   return !circuit.channels[id].fixed &&
-                          circuit.consumer(id).kind != UnitKind::Sink;
-               });
-    Simulation simulation(roomy, stimulus);
-    const auto status = simulation.run(cycles);
-    return status == Status::Finished
-               ? std::optional(static_cast<double>(cycles - simulation.cycles()))
-               : std::nullopt;
+    Circuit roomy = experiment.circuit();
+    addRoomEverywhere(roomy, units::idealRoom(roomToTry));
+    Run run(experiment.on(std::move(roomy)));
+    if (run.runToEnd(cycles) != Status::Finished)
+        return {};
+    return static_cast<double>(cycles - run.length());
 }
 
 } // namespace
 
-void findLimits(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles,
-                Profile& profile) {
-    constexpr double noLimit = 1.02;
+void findLimits(const Experiment& experiment, uint64_t cycles, Profile& profile) {
+    const Circuit& circuit = experiment.circuit();
     std::vector<std::pair<uint64_t, uint64_t>> windows;
     uint64_t end = 0;
     for (const LoopProfile& loop : profile.loops) {
         if (loop.ii < noLimit)
             continue;
-        const uint64_t length = std::min<uint64_t>(4000, 200 + static_cast<uint64_t>(40 * loop.ii));
+        const uint64_t length =
+            std::min(longestWindow,
+                     cyclesBeforeSample + static_cast<uint64_t>(iterationsInWindow * loop.ii));
         windows.emplace_back(loop.sampleStep - std::min(loop.sampleStep, length),
-                             loop.sampleStep + 100);
+                             loop.sampleStep + cyclesAfterSample);
         end = std::max(end, windows.back().second);
     }
     if (windows.empty())
         return;
     TokenTrace trace(std::move(windows));
-    Simulation again(circuit, stimulus, {.watchers = {&trace}});
+    Run again(experiment, {.watchers = {&trace}});
     again.run(end);
-    const CriticalWalk walk(circuit, *again.hardware().insight(), trace);
-    const std::optional<double> gain = gainFromRoom(circuit, stimulus, cycles);
+    const CriticalWalk walk(circuit, again.model().hardware().insight(), trace);
+    const std::optional<double> gain = gainFromRoom(experiment, cycles);
 
     for (LoopProfile& loop : profile.loops) {
         if (loop.ii < noLimit)
@@ -287,7 +292,8 @@ void findLimits(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycle
         }
         // The walk says where the time goes, and the trial whether room would win any of it back.
         const bool memory = ring.waitsForMemory(circuit);
-        const bool roomHelps = gain ? *gain >= 0.1 * static_cast<double>(loop.iterations) : !memory;
+        const bool roomHelps =
+            gain ? *gain >= gainThatCounts * static_cast<double>(loop.iterations) : !memory;
         loop.kind = ring.waitsForRoom() && roomHelps ? LimitKind::Buffering
                     : memory                         ? LimitKind::Memory
                                                      : LimitKind::Recurrence;

@@ -26,11 +26,11 @@ void OccupancyMeter::attach(units::Hardware& hardware) {
     }
 }
 
-void OccupancyMeter::finish(Simulation& simulation) {
-    highest = atTheEnd = IdVector<UnitId, uint64_t>(simulation.circuit().units.size());
+void OccupancyMeter::finish(Run& run) {
+    highest = atTheEnd = IdVector<UnitId, uint64_t>(run.circuit().units.size());
     for (const Meter& meter : meters_) {
-        highest[meter.unit] = simulation.value(meter.peak);
-        atTheEnd[meter.unit] = simulation.value(meter.level);
+        highest[meter.unit] = run.value(meter.peak);
+        atTheEnd[meter.unit] = run.value(meter.level);
     }
 }
 

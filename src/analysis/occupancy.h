@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/simulation.h"
+#include "simulation/run.h"
 
 namespace sluice::analysis {
 
@@ -8,7 +8,7 @@ namespace sluice::analysis {
 class OccupancyMeter : public Watcher {
 public:
     void attach(units::Hardware& hardware) override;
-    void finish(Simulation& simulation) override;
+    void finish(Run& run) override;
 
     /// For each unit; 0 for what is no buffer.
     IdVector<UnitId, uint64_t> highest;

@@ -45,7 +45,7 @@ void Profiler::attachLoop(units::Hardware& hardware, HeaderMeter& meter) {
     if (loop.backEdges.empty())
         enters = returns = leaves;
     hardware.report(enters | leaves, {enters, returns, leaves},
-                    [&meter](uint64_t step, LimbSpan bits) {
+                    [&meter](units::Record&, uint64_t step, LimbSpan bits) {
                         if (bits[0])
                             meter.cameBack.push_back(bits[1] != 0);
                         if (bits[2])
@@ -56,6 +56,8 @@ void Profiler::attachLoop(units::Hardware& hardware, HeaderMeter& meter) {
 
 void Profiler::attach(units::Hardware& hardware) {
     occupancy_.attach(hardware);
+    for (const units::Gauge& gauge : hardware.insight().gauges)
+        hardware.keep(gauge.value);
     for (const ChannelId id : hardware.circuit().channels.ids()) {
         const units::Link& link = hardware.link(id);
         tallies_.add({hardware.logic().count(link.transfer),
@@ -65,9 +67,9 @@ void Profiler::attach(units::Hardware& hardware) {
         attachLoop(hardware, headers_.emplace_back(HeaderMeter{{std::move(loop)}}));
 }
 
-void Profiler::look(Simulation& simulation) {
-    constexpr size_t mostSpans = 200;
-    const std::vector<Tally>& tallies = simulation.engine().settleTallies();
+void Profiler::look(Run& run) {
+    constexpr size_t mostSpans = 200; // the bars of a timeline that fit a page
+    const std::vector<Tally>& tallies = run.engine().settleTallies();
     uint64_t total = 0;
     for (const auto& [transfers, stalls] : tallies_)
         total += tallies[transfers].count;
@@ -81,19 +83,18 @@ void Profiler::look(Simulation& simulation) {
     profile.cyclesPerSpan *= 2;
 }
 
-void Profiler::finish(Simulation& simulation) {
-    const Circuit& circuit = simulation.circuit();
-    const uint64_t steps = simulation.engine().state().cycle;
+void Profiler::finish(Run& run) {
+    const Circuit& circuit = run.circuit();
+    const uint64_t steps = run.engine().state().cycle;
     if (steps > profile.activity.size() * profile.cyclesPerSpan)
-        look(simulation);
-    occupancy_.finish(simulation);
-    const std::vector<Tally>& tallies = simulation.engine().settleTallies();
-    // A hang is found some time after it began. What was stuck was stuck for all that time too.
-    const uint64_t extra = simulation.status() == Status::Deadlock
-                               ? steps - circuit.leadIn - simulation.stuckSince()
-                               : 0;
+        look(run);
+    occupancy_.finish(run);
+    const std::vector<Tally>& tallies = run.engine().settleTallies();
+    // A hang, or the end of a drain, is found some time after it began. What was stuck was stuck
+    // for all that time too.
+    const uint64_t extra = run.cycles() - run.length();
     for (const ChannelId id : circuit.channels.ids()) {
-        const bool offered = simulation.value(simulation.hardware().link(id).valid);
+        const bool offered = run.value(run.model().hardware().link(id).valid);
         const uint64_t transfers = tallies[tallies_[id][0]].count;
         uint64_t stalls = tallies[tallies_[id][1]].count;
         stalls -= std::min(stalls, offered ? extra : 0);
@@ -107,8 +108,8 @@ void Profiler::finish(Simulation& simulation) {
         if (circuit.units[id].kind == UnitKind::Buffer && !circuit.units[id].added)
             profile.levels.push_back(
                 {id, "token", occupancy_.highest[id], occupancy_.atTheEnd[id]});
-    for (const auto& [unit, label, value] : simulation.hardware().insight()->gauges)
-        profile.levels.push_back({unit, label, simulation.value(value)});
+    for (const auto& [unit, label, value] : run.model().hardware().insight().gauges)
+        profile.levels.push_back({unit, label, run.value(value)});
 
     for (HeaderMeter& meter : headers_) {
         meter.loop.ii =

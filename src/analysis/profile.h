@@ -48,13 +48,12 @@ struct Profile {
 /// Measures a run. What limits the loops is left to `findLimits`.
 class Profiler : public Watcher {
 public:
-    bool needsInsight() const override { return true; }
     void attach(units::Hardware& hardware) override;
     uint64_t nextLook() const override {
         return (profile.activity.size() + 1) * profile.cyclesPerSpan;
     }
-    void look(Simulation& simulation) override;
-    void finish(Simulation& simulation) override;
+    void look(Run& run) override;
+    void finish(Run& run) override;
 
     Profile profile;
 
@@ -83,7 +82,6 @@ private:
 };
 
 /// Finds the ring of ops that limits each loop, from a window of a second run.
-void findLimits(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles,
-                Profile& profile);
+void findLimits(const Experiment& experiment, uint64_t cycles, Profile& profile);
 
 } // namespace sluice::analysis

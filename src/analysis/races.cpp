@@ -5,14 +5,28 @@
 #include <set>
 
 #include "circuit/edit.h"
-#include "support/random.h"
+#include "sluice/random.h"
 #include "support/text.h"
 #include "units/buffers.h"
 
 namespace sluice::analysis {
 namespace {
 
+/// Each is kept, and compared with its twin in every trial.
 constexpr size_t mostAccesses = 1'000'000;
+/// A log can get this many cycles beyond that before it is stopped.
+constexpr uint64_t cyclesAtOnce = 65536;
+/// In cycles: about an iteration, a queue's worth of them, and a short loop.
+constexpr uint64_t delays[] = {4, 32, 256};
+constexpr uint64_t roomOnOthers = 8;
+/// The trials that delay channels at random, which each delay one in so many by up to so much.
+constexpr int randomTrials = 16;
+constexpr uint64_t channelsPerDelay = 12;
+constexpr uint64_t longestRandomDelay = 16;
+/// The cycles times units of a trial with room everywhere. That multiplies the states, so such a
+/// run is slow, and covers only the start. Other trials may be so many times as long.
+constexpr uint64_t workOfRoomyTrial = 100'000'000;
+constexpr uint64_t plainPerRoomy = 100;
 
 struct Access {
     uint64_t address;
@@ -22,22 +36,22 @@ struct Access {
 /// Notes the accesses of each memory port.
 class AccessLog : public Watcher {
 public:
-    bool needsInsight() const override { return true; }
     void attach(units::Hardware& hardware) override {
-        ports = hardware.insight()->accesses;
+        ports = hardware.insight().accesses;
+        std::erase_if(ports, [](const units::AccessPort& port) { return port.ordered; });
         accesses.resize(ports.size());
         for (size_t i = 0; i < ports.size(); ++i)
             hardware.report(ports[i].happens, {resize(ports[i].offset, 64)},
-                            [this, i](uint64_t step, LimbSpan address) {
+                            [this, i](units::Record&, uint64_t step, LimbSpan address) {
                                 if (++total <= mostAccesses)
                                     accesses[i].push_back({address[0], {step, ports[i].rank}});
                             });
     }
 
-    void record(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles) {
-        Simulation simulation(circuit, stimulus, {.watchers = {this}});
-        while (total < mostAccesses && simulation.cycles() < cycles &&
-               !simulation.run(std::min(cycles, simulation.cycles() + 65536)))
+    void record(const Experiment& experiment, uint64_t cycles) {
+        Run run(experiment, {.watchers = {this}});
+        while (total < mostAccesses && run.cycles() < cycles &&
+               !run.run(std::min(cycles, run.cycles() + cyclesAtOnce)))
             continue;
     }
 
@@ -48,9 +62,9 @@ public:
 
 class RaceFinder {
 public:
-    RaceFinder(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles)
-        : circuit_(circuit), stimulus_(stimulus), cycles_(cycles) {
-        plain_.record(circuit, stimulus, cycles);
+    RaceFinder(const Experiment& experiment, uint64_t cycles)
+        : experiment_(experiment), circuit_(experiment.circuit()), cycles_(cycles) {
+        plain_.record(experiment, cycles);
         for (size_t port = 0; port < plain_.ports.size(); ++port)
             for (size_t n = 0; n < plain_.accesses[port].size(); ++n)
                 byWord_[{plain_.ports[port].memory, plain_.accesses[port][n].address}].push_back(
@@ -63,17 +77,18 @@ public:
 
     std::vector<Race> find(uint64_t seed) {
         for (const bool roomEverywhere : {false, true})
-            for (const uint64_t delay : {4, 32, 256})
+            for (const uint64_t delay : delays)
                 for (const UnitId op : suspects_)
                     attempt({.delay = delay,
                              .delayed = channelsInto(op),
                              .roomEverywhere = roomEverywhere});
         // Some orders break only when something far from both accesses is slow.
         Random random(seed);
-        for (int round = 0; round < 16 && !suspects_.empty(); ++round) {
-            Race plan{.delay = 1 + random.below(16), .roomEverywhere = random.oneIn(2)};
+        for (int round = 0; round < randomTrials && !suspects_.empty(); ++round) {
+            Race plan{.delay = 1 + random.below(longestRandomDelay),
+                      .roomEverywhere = random.oneIn(2)};
             for (const ChannelId id : circuit_.channels.ids())
-                if (mayChange(id) && random.oneIn(12))
+                if (mayChange(id) && random.oneIn(channelsPerDelay))
                     plan.delayed.push_back(id);
             attempt(plan);
         }
@@ -106,13 +121,7 @@ private:
         return any;
     }
 
-    /// A store's address and data must reach its memory together, so their way there stays as it
-    /// is.
-    bool mayChange(ChannelId id) const {
-        const UnitId access = accessBehind(circuit_, id);
-        return !circuit_.channels[id].fixed && circuit_.consumer(id).kind != UnitKind::Sink &&
-               !(access && circuit_.units[access].kind == UnitKind::Store);
-    }
+    bool mayChange(ChannelId id) const { return roomOn(circuit_, id) == RoomOn::Freely; }
 
     std::vector<ChannelId> channelsInto(UnitId op) const {
         std::vector<ChannelId> channels = circuit_.units[op].inputs;
@@ -125,18 +134,16 @@ private:
     void attempt(const Race& plan) {
         Circuit changed = circuit_;
         for (const ChannelId id : plan.delayed)
-            addBuffer(changed, id, {UnitKind::Buffer, "buffer", units::elasticStages(plan.delay)});
+            addBuffer(changed, id, units::delay(plan.delay));
         if (plan.roomEverywhere)
             for (const ChannelId id : circuit_.channels.ids())
                 if (mayChange(id))
-                    addBuffer(changed, id,
-                              {UnitKind::Buffer, "buffer", units::fifo(8, units::transparentFifo)});
+                    addBuffer(changed, id, units::idealRoom(roomOnOthers));
         AccessLog log;
-        // Room everywhere multiplies the states, so such a run is slow, and covers only the start.
-        const uint64_t affordable = 100'000'000 / (changed.units.size() + 100);
-        log.record(changed, stimulus_,
+        const uint64_t affordable = workOfRoomyTrial / (changed.units.size() + 100);
+        log.record(experiment_.on(std::move(changed)),
                    std::min((plan.delay + 2) * (cycles_ + 100),
-                            plan.roomEverywhere ? affordable : 100 * affordable));
+                            plan.roomEverywhere ? affordable : plainPerRoomy * affordable));
         for (const auto& [word, occurrences] : byWord_)
             compare(occurrences, log, plan);
     }
@@ -169,8 +176,8 @@ private:
         races_.push_back(std::move(race));
     }
 
+    const Experiment& experiment_;
     const Circuit& circuit_;
-    const Stimulus& stimulus_;
     uint64_t cycles_;
     AccessLog plain_;
     std::map<std::pair<MemoryId, uint64_t>, std::vector<Occurrence>> byWord_;
@@ -181,9 +188,9 @@ private:
 
 } // namespace
 
-std::vector<Race> findRaces(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles,
-                            uint64_t seed, std::vector<Diagnostic>& notes) {
-    RaceFinder finder(circuit, stimulus, cycles);
+std::vector<Race> findRaces(const Experiment& experiment, uint64_t cycles, uint64_t seed,
+                            std::vector<Diagnostic>& notes) {
+    RaceFinder finder(experiment, cycles);
     if (finder.cutShort())
         notes.push_back(noteAt({}, "races were sought only among the first {} accesses",
                                grouped(mostAccesses)));

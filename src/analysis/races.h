@@ -21,8 +21,8 @@ struct Race {
 
 /// Delays each load and store that shares a word with another, and compares the order of the
 /// accesses with that of the plain run, which takes `cycles`. Each pair of ops is listed once.
-std::vector<Race> findRaces(const Circuit& circuit, const Stimulus& stimulus, uint64_t cycles,
-                            uint64_t seed, std::vector<Diagnostic>& notes);
+std::vector<Race> findRaces(const Experiment& experiment, uint64_t cycles, uint64_t seed,
+                            std::vector<Diagnostic>& notes);
 
 Diagnostic describe(const Circuit& circuit, const Race& race);
 

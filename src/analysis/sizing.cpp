@@ -8,15 +8,23 @@
 #include <numeric>
 
 #include "analysis/occupancy.h"
-#include "dialects/load.h"
-#include "dialects/rebuffer.h"
+#include "sluice/random.h"
 #include "support/limits.h"
-#include "support/random.h"
 
 namespace sluice::analysis {
 namespace {
 
+/// About a minute for a circuit of some hundreds of units.
 constexpr uint64_t mostSimulations = 5000;
+/// Other orders of the sites are tried so often, on circuits with fewer units than this.
+constexpr int otherOrders = 4;
+constexpr size_t unitsForOtherOrders = 1000;
+/// With fewer units than this, a stage is also tried where no ideal buffer was needed.
+constexpr size_t unitsForEverySite = 300;
+/// Where the file hangs, real buffers may take so many times the cycles of ideal ones, and more.
+constexpr uint64_t timesSlower = 100;
+constexpr uint64_t cyclesSlower = 10'000;
+
 using Slots = std::vector<uint64_t>;
 
 uint64_t sum(const Slots& slots) {
@@ -34,11 +42,9 @@ struct Trial {
 
 class Sizer {
 public:
-    Sizer(const Circuit& circuit, const dialects::BuildOptions& options,
-          std::span<const SizingCase> cases, const std::function<bool()>& carryOn)
-        : circuit_(circuit), options_(options), cases_(cases), carryOn_(carryOn),
-          editor_(circuit, options), bounds_(cases.size(), UINT64_MAX) {
-        options_.dialect = circuit.dialect;
+    Sizer(const Rewriter& rewriter, std::span<const SizingCase> cases)
+        : circuit_(cases[0].experiment.circuit()), cases_(cases), editor_(rewriter),
+          bounds_(cases.size(), UINT64_MAX) {
         for (size_t i = 0; i < editor_.sites().size(); ++i) {
             written_.push_back(editor_.sites()[i].written);
             all_.push_back(i);
@@ -63,39 +69,30 @@ public:
 private:
     static constexpr uint64_t plenty = 4096;
 
-    bool affordable() const {
-        return simulations_ + 3 * cases_.size() <= mostSimulations && carryOn_();
-    }
+    bool affordable() const { return simulations_ + 3 * cases_.size() <= mostSimulations; }
 
-    Circuit load(const Slots& slots) const {
-        return dialects::loadCircuit(
-            std::make_shared<Source>(circuit_.source->name(), editor_.text(slots, ideal_)),
-            options_);
-    }
+    Circuit load(const Slots& slots) const { return editor_.load(editor_.text(slots, ideal_)); }
 
     Trial run(const Slots& slots, bool measures = false) {
-        const Circuit circuit = load(slots);
-        Trial trial{.used = Slots(slots.size())};
-        for (const Unit& unit : circuit.units)
-            trial.figures.slots += unit.slots;
+        const auto models = std::make_shared<Models>(load(slots));
+        const Circuit& circuit = models->circuit();
+        Trial trial{.figures = {.slots = circuit.slots()}, .used = Slots(slots.size())};
         for (size_t i = 0; i < cases_.size() && trial.finished(); ++i, ++simulations_) {
             OccupancyMeter meter;
-            Simulation simulation(circuit, cases_[i].stimulus,
-                                  {.watchers = std::vector<Watcher*>(measures ? 1 : 0, &meter)});
-            const uint64_t limit = std::min(cases_[i].maxCycles, bounds_[i]);
-            while (simulation.cycles() < limit && carryOn_() &&
-                   !simulation.run(std::min(limit, simulation.cycles() + 65536)))
-                continue;
-            trial.figures.status = simulation.stop(Status::Limit);
-            const bool first = simulations_ == i && trial.figures.status == Status::Deadlock;
-            trial.cycles.push_back(first ? simulation.stuckSince() : simulation.cycles());
+            const Experiment& original = cases_[i].experiment;
+            Run run({models, original.stimulus, original.context},
+                    {.watchers = std::vector<Watcher*>(measures ? 1 : 0, &meter)});
+            trial.figures.status = run.runToEnd(std::min(cases_[i].maxCycles, bounds_[i]));
+            // When a hang began takes another run to tell, and matters only for the file as it is.
+            trial.cycles.push_back(trial.finished() || simulations_ == i ? run.length()
+                                                                         : run.cycles());
             trial.figures.cycles = std::max(trial.figures.cycles, trial.cycles.back());
-            for (const units::Delivery& delivery : simulation.deliveries())
+            for (const units::Delivery& delivery : run.record().deliveries)
                 trial.values.push_back(delivery.values);
             for (const MemoryId memory : circuit.memories.ids())
-                trial.values.push_back(simulation.contents(memory));
+                trial.values.push_back(run.contents(memory));
             if (measures)
-                meter.finish(simulation);
+                meter.finish(run);
             for (const UnitId id : circuit.units.ids())
                 if (const auto site = measures && circuit.units[id].slots
                                           ? editor_.siteOf(circuit.units[id])
@@ -233,8 +230,8 @@ private:
     /// Which of two places keeps the room depends on the order, so other orders are tried.
     void improveOrder() {
         Random random(1);
-        const bool small = circuit_.units.size() < 1000 && !editor_.addsLatency();
-        for (int failures = 0; small && failures < 4 &&
+        const bool small = circuit_.units.size() < unitsForOtherOrders && !editor_.addsLatency();
+        for (int failures = 0; small && failures < otherOrders &&
                                simulations_ + 2 * passCost_ < mostSimulations && affordable();
              ++failures) {
             const Slots champion = best_;
@@ -263,7 +260,8 @@ private:
         best_ = written_;
         bestTrial_ = before;
         for (size_t i = 0; i < bounds_.size(); ++i)
-            bounds_[i] = before.finished() ? before.cycles[i] : 100 * bounds_[i] + 10'000;
+            bounds_[i] =
+                before.finished() ? before.cycles[i] : timesSlower * bounds_[i] + cyclesSlower;
         const auto tryFaster = [&](const Slots& slots) {
             if (!affordable())
                 return false;
@@ -287,7 +285,7 @@ private:
                 for (const int64_t step : {1, -1}) {
                     Slots slots = best_;
                     slots[i] += step;
-                    progress |= (ideal[i] > 0 || circuit_.units.size() < 300) &&
+                    progress |= (ideal[i] > 0 || circuit_.units.size() < unitsForEverySite) &&
                                 slots[i] <= limits::bufferSlots &&
                                 slots[i] >= editor_.sites()[i].least && tryFaster(slots);
                 }
@@ -299,10 +297,8 @@ private:
     }
 
     const Circuit& circuit_;
-    dialects::BuildOptions options_;
     std::span<const SizingCase> cases_;
-    const std::function<bool()>& carryOn_;
-    dialects::Rebufferer editor_;
+    const Rewriter& editor_;
     bool ideal_ = true;
     Slots written_;
     std::vector<size_t> all_;
@@ -316,10 +312,9 @@ private:
 
 } // namespace
 
-Sizing sizeBuffers(const Circuit& circuit, const dialects::BuildOptions& options,
-                   std::span<const SizingCase> cases, std::optional<uint64_t> target,
-                   const std::function<bool()>& carryOn) {
-    return Sizer(circuit, options, cases, carryOn).size(target);
+Sizing sizeBuffers(const Rewriter& rewriter, std::span<const SizingCase> cases,
+                   std::optional<uint64_t> target) {
+    return Sizer(rewriter, cases).size(target);
 }
 
 } // namespace sluice::analysis

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "dialects/options.h"
+#include "circuit/rewriter.h"
 #include "simulation/outcome.h"
 
 namespace sluice::analysis {
 
 /// A set of inputs that the circuit is sized for.
 struct SizingCase {
-    Stimulus stimulus;
+    Experiment experiment;
     uint64_t maxCycles = UINT64_MAX;
 };
 
@@ -27,9 +27,8 @@ struct Sizing {
 };
 
 /// Finds as few slots as it can that finish within `target` cycles, or as soon as possible, and
-/// give the same values. `carryOn` is asked before each simulation.
-Sizing sizeBuffers(const Circuit& circuit, const dialects::BuildOptions& options,
-                   std::span<const SizingCase> cases, std::optional<uint64_t> target,
-                   const std::function<bool()>& carryOn);
+/// give the same values.
+Sizing sizeBuffers(const Rewriter& rewriter, std::span<const SizingCase> cases,
+                   std::optional<uint64_t> target);
 
 } // namespace sluice::analysis

@@ -2,10 +2,12 @@
 
 // What the public classes hide.
 
-#include "circuit/circuit.h"
-#include "io/settings.h"
-#include "sluice/design.h"
-#include "sluice/values.h"
+#include "analysis/profile.h"
+#include "analysis/sizing.h"
+#include "api/options/settings.h"
+#include "circuit/names.h"
+#include "report/json.h"
+#include "sluice/job.h"
 
 namespace sluice {
 
@@ -16,14 +18,58 @@ struct Values::Data {
 };
 
 struct Design::Data {
-    io::Settings settings;
+    Data(api::Settings chosen, Circuit loaded, std::vector<Diagnostic> said)
+        : settings(std::move(chosen)), remarks(std::move(said)),
+          models(std::make_shared<Models>(std::move(loaded))) {}
+
+    const Circuit& circuit() const { return models->circuit(); }
+    const ChannelIndex& channels() const;
+    /// The design with a run's memories and inputs. Adds the notes and warnings about those.
+    Experiment prepare(const api::Settings& run, std::vector<Diagnostic>& said) const;
+
+    api::Settings settings;
     std::vector<Diagnostic> remarks;
-    Circuit circuit;
+    std::shared_ptr<Models> models;
+
+private:
+    std::shared_ptr<Models> modelsWith(const dialects::PortMemories& memories) const;
+
+    mutable std::mutex mutex_;
+    mutable std::optional<ChannelIndex> channels_;
+    mutable std::vector<std::pair<dialects::PortMemories, std::shared_ptr<Models>>> withMemories_;
+};
+
+struct Job::Data {
+    api::Settings settings;
+    /// Those of each `case` but the last, which only sizing uses.
+    std::vector<std::function<api::Settings()>> earlierCases = {};
+    double secondsToLoad = 0;
+};
+
+struct Report::Data {
+    Status status = Status::Finished;
+    std::vector<Diagnostic> diagnostics;
+    std::string differences;
+
+    std::optional<Experiment> experiment; ///< which keeps alive what `run` refers to
+    std::optional<report::Report> run;
+    bool asRunner = false;
+    std::optional<analysis::Profile> profile;
+    std::optional<analysis::Sizing> sizing;
+    std::optional<std::vector<Speed>> speeds;
+    /// What a command says besides those.
+    std::string text;
+    report::Json json;
 };
 
 Values makeValues(const Type& type, size_t count, LimbSpan limbs);
+Values wordsOf(const Memory& memory, LimbSpan limbs);
+values::Given givenOf(const Values& values);
+values::Given givenOf(Values::Numbers numbers, bool list);
 
-/// Applies the options that the library has. Those that choose the circuit need `loading`.
-void applyOptions(io::Settings& settings, const Options& options, bool loading);
+/// Applies options after those of a design, of which they may not change the circuit.
+api::Settings settingsAfter(const Design::Data& design, const Options& options);
+/// Stops for an option that only a `Job` can obey.
+void refuseJobOptions(const Options& options);
 
 } // namespace sluice

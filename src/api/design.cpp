@@ -1,60 +1,157 @@
 #include <algorithm>
 
 #include "api/data.h"
-#include "dialects/load.h"
-#include "io/names.h"
-#include "io/project.h"
+#include "api/options/memories.h"
+#include "api/options/project.h"
+#include "api/options/stimulus.h"
+#include "dialects/port_memories.h"
+#include "support/limits.h"
+#include "support/text.h"
 
 namespace sluice {
+namespace {
 
-void applyOptions(io::Settings& settings, const Options& options, bool loading) {
-    using Group = io::Option::Group;
-    for (const auto& [name, value] : options) {
-        io::applyOption(settings, {name, value, {}});
-        const Group group = std::ranges::find(io::options(), name, &io::Option::name)->group;
-        if (group == Group::Output || name == "races" || name == "transfers")
-            fail({}, "the option '{}' belongs to the program, and not to the library", name);
-        if (!loading && (group == Group::Circuit || name == "vectors"))
-            fail({}, "the option '{}' must be given when the design is loaded", name);
+/// A sweep over the latencies of a memory must not keep a circuit for every one.
+constexpr size_t mostVariants = 8;
+
+Limbs callExternal(const std::string& name, const Design::External& external,
+                   std::span<const Type> arguments, std::span<const Type> results, LimbSpan limbs) {
+    std::vector<Values> tokens;
+    for (const Type& type : arguments) {
+        if (!type.is(Type::Kind::None))
+            tokens.push_back(makeValues(type, 1, limbs.first(type.limbs())));
+        limbs = limbs.subspan(type.limbs());
     }
+    const std::vector<Values> answers = external.call(tokens);
+    const size_t wanted =
+        std::ranges::count_if(results, [](const Type& type) { return !type.is(Type::Kind::None); });
+    if (answers.size() != wanted)
+        fail({}, "@{} has {} with data, but its callback gave {}", name, counted(wanted, "result"),
+             answers.size());
+    Limbs all;
+    auto answer = answers.begin();
+    for (const Type& type : results) {
+        if (type.is(Type::Kind::None))
+            continue;
+        const Values::Data& token = answer++->data();
+        if (token.count != 1 || token.type != type)
+            fail({}, "@{} gives one {} here, but its callback gave {} of type {}", name,
+                 type.spelling(), counted(token.count, "token"), token.type.spelling());
+        all.insert(all.end(), token.limbs.begin(), token.limbs.end());
+    }
+    return all;
+}
+
+api::Settings settingsToLoad(const Options& options, const Design::Externals& externals) {
+    refuseJobOptions(options);
+    api::Settings settings;
+    api::applyOptions(settings, options);
+    for (const auto& [name, external] : externals) {
+        if (!external.call || external.latency < 1 || external.latency > limits::bufferSlots)
+            fail({}, "@{} needs a callback, and a latency from 1 to {}", name,
+                 grouped(limits::bufferSlots));
+        settings.build.bodies[name] = std::make_shared<units::Callback>(
+            units::Callback{std::bind_front(callExternal, name, external), external.latency});
+    }
+    return settings;
+}
+
+} // namespace
+
+void refuseJobOptions(const Options& options) {
+    for (const auto& [name, value] : options)
+        if (name != "case" &&
+            (api::optionNamed(name).group == OptionInfo::Group::Output || name == "races" ||
+             name == "transfers" || name == "expect" || name == "fail-on"))
+            fail({}, "the option '{}' belongs to a Job, and not to a Design or a Simulator", name);
+}
+
+api::Settings settingsAfter(const Design::Data& design, const Options& options) {
+    for (const auto& [name, value] : options)
+        if (name != "case" &&
+            (api::optionNamed(name).group == OptionInfo::Group::Circuit || name == "vectors"))
+            fail({}, "the option '{}' must be given when the design is loaded", name);
+    api::Settings settings = design.settings;
+    api::applyOptions(settings, options);
+    if (settings.build.top == design.circuit().name)
+        settings.build.top = design.settings.build.top;
+    if (settings.build != design.settings.build || settings.vectors != design.settings.vectors)
+        fail(
+            {},
+            "these options choose another circuit, and so must be given when the design is loaded");
+    return settings;
+}
+
+const ChannelIndex& Design::Data::channels() const {
+    const std::lock_guard lock(mutex_);
+    return channels_ ? *channels_ : channels_.emplace(circuit());
+}
+
+std::shared_ptr<Models> Design::Data::modelsWith(const dialects::PortMemories& memories) const {
+    if (memories.empty())
+        return models;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [attached, variant] : withMemories_)
+        if (attached == memories)
+            return variant;
+    Circuit changed = circuit();
+    dialects::attachPortMemories(changed, memories);
+    if (withMemories_.size() == mostVariants)
+        withMemories_.erase(withMemories_.begin());
+    return withMemories_.emplace_back(memories, std::make_shared<Models>(std::move(changed)))
+        .second;
+}
+
+Experiment Design::Data::prepare(const api::Settings& run, std::vector<Diagnostic>& said) const {
+    const auto chosen = modelsWith(api::chooseMemories(circuit(), run, said));
+    return {chosen,
+            std::make_shared<Stimulus>(api::bindInputs(chosen->circuit(), run, said)),
+            {run.tuning}};
 }
 
 Design Design::load(const std::filesystem::path& path, const Options& options) {
-    auto data = std::make_shared<Data>();
-    applyOptions(data->settings, options, true);
-    data->circuit = io::openCircuit(path, data->settings, data->remarks);
-    return Design(std::move(data));
+    return load(path, options, {});
 }
 
 Design Design::parse(std::string text, const Options& options) {
-    auto data = std::make_shared<Data>();
-    applyOptions(data->settings, options, true);
-    if (data->settings.vectors)
-        fail({}, "the option 'vectors' needs Design::load");
-    data->circuit = dialects::loadCircuit(std::make_shared<Source>("<text>", std::move(text)),
-                                          data->settings.build);
-    data->remarks = data->circuit.notes;
-    return Design(std::move(data));
+    return parse(std::move(text), options, {});
+}
+
+Design Design::load(const std::filesystem::path& path, const Options& options,
+                    const Externals& externals) {
+    api::Settings settings = settingsToLoad(options, externals);
+    std::vector<Diagnostic> remarks;
+    Circuit circuit = api::openCircuit(path, settings, remarks);
+    return Design(
+        std::make_shared<Data>(std::move(settings), std::move(circuit), std::move(remarks)));
+}
+
+Design Design::parse(std::string text, const Options& options, const Externals& externals) {
+    api::Settings settings = settingsToLoad(options, externals);
+    std::vector<Diagnostic> remarks;
+    Circuit circuit = api::openText(std::move(text), "<text>", settings, remarks);
+    return Design(
+        std::make_shared<Data>(std::move(settings), std::move(circuit), std::move(remarks)));
 }
 
 std::string Design::name() const {
-    return data_->circuit.name;
+    return data_->circuit().name;
 }
 
 std::vector<std::string> Design::arguments() const {
-    return io::portNames(data_->circuit.arguments);
+    return portNames(data_->circuit().arguments);
 }
 
 std::vector<std::string> Design::results() const {
-    return io::portNames(data_->circuit.results);
+    return portNames(data_->circuit().results);
 }
 
 std::vector<std::string> Design::memories() const {
-    return io::memoryNames(data_->circuit);
+    return memoryNames(data_->circuit());
 }
 
 std::vector<std::string> Design::channels() const {
-    return io::ChannelIndex(data_->circuit).names();
+    return data_->channels().names();
 }
 
 } // namespace sluice

@@ -1,192 +1,130 @@
-#include "sluice/simulator.h"
-
-#include <algorithm>
-#include <deque>
-
-#include "analysis/deadlock.h"
-#include "api/data.h"
-#include "io/names.h"
-#include "io/stimulus.h"
-#include "support/text.h"
+#include "api/session.h"
 
 namespace sluice {
 
-/// The simulation is made when it is first needed, since inputs and probes are part of its netlist.
-class Simulator::Run : private Watcher {
-public:
-    using Callback = std::function<void(int64_t, const Values&)>;
-
-    Run(Design design, const Options& options)
-        : design_(std::move(design)), circuit_(design_.data_->circuit), channels_(circuit_),
-          settings_(design_.data_->settings) {
-        applyOptions(settings_, options, false);
-    }
-
-    const Circuit& circuit() const { return circuit_; }
-    ChannelId channel(std::string_view name) const {
-        return channels_.require(std::string(name), {});
-    }
-
-    void set(std::string_view name, io::Given value) {
-        requireUnstarted("an input");
-        settings_.inputs.push_back({std::string(name), std::move(value)});
-    }
-
-    void watch(ChannelId channel, Callback callback) {
-        requireUnstarted("a callback");
-        watched_.emplace_back(channel, std::move(callback));
-    }
-
-    Simulation& simulation() {
-        if (!simulation_) {
-            remarks_ = design_.data_->remarks;
-            stimulus_ = io::bindInputs(circuit_, settings_, remarks_);
-            simulation_.emplace(circuit_, stimulus_,
-                                RunOptions{.tuning = settings_.tuning, .watchers = {this}});
-            simulation_->run(0); // the cycles before cycle 0, if the testbench has any
-        }
-        return *simulation_;
-    }
-
-    std::optional<Status> step(uint64_t cycles) {
-        constexpr uint64_t batch = 1 << 12;
-        Simulation& run = simulation();
-        const uint64_t until = run.cycles() + std::min(cycles, settings_.maxCycles - run.cycles());
-        do {
-            run.run(watched_.empty() ? until : std::min(until, run.cycles() + batch));
-            deliver();
-        } while (!run.status() && run.cycles() < until);
-        return run.cycles() == settings_.maxCycles ? run.stop(Status::Limit) : run.status();
-    }
-
-    std::vector<Diagnostic> diagnostics() {
-        Simulation& run = simulation();
-        std::vector<Diagnostic> all = remarks_;
-        for (Diagnostic& diagnostic :
-             run.status() ? outcomeOf(run).diagnostics : run.hardware().warnings())
-            all.push_back(std::move(diagnostic));
-        if (run.status() == Status::Deadlock)
-            all.back().notes = notesOn(circuit_, analysis::explainDeadlock(run));
-        return all;
-    }
-
-private:
-    struct Transfer {
-        uint64_t step;
-        size_t watcher;
-        Values token;
-    };
-
-    void requireUnstarted(std::string_view what) const {
-        if (simulation_)
-            fail({}, "{} must be given before the run starts", what);
-    }
-
-    void attach(units::Hardware& hardware) override {
-        for (const ChannelId channel : circuit_.channels.ids())
-            hardware.keep(hardware.link(channel).data);
-        for (size_t i = 0; i < watched_.size(); ++i) {
-            const units::Link& link = hardware.link(watched_[i].first);
-            const Type& type = circuit_.channels[watched_[i].first].type;
-            hardware.report(link.transfer, {link.data},
-                            [this, i, &type](uint64_t step, LimbSpan token) {
-                                pending_.push_back({step, i, makeValues(type, 1, token)});
-                            });
-        }
-    }
-
-    /// Callbacks run outside the engine, so they may throw, and may use the simulator.
-    void deliver() {
-        std::ranges::sort(pending_, {},
-                          [](const Transfer& t) { return std::pair(t.step, t.watcher); });
-        while (!pending_.empty()) {
-            const Transfer transfer = std::move(pending_.front());
-            pending_.pop_front();
-            watched_[transfer.watcher].second(circuit_.cycleAt(transfer.step), transfer.token);
-        }
-    }
-
-    Design design_;
-    const Circuit& circuit_;
-    io::ChannelIndex channels_;
-    io::Settings settings_;
-    std::vector<std::pair<ChannelId, Callback>> watched_;
-    std::deque<Transfer> pending_;
-    std::vector<Diagnostic> remarks_;
-    Stimulus stimulus_;
-    std::optional<Simulation> simulation_;
-};
-
 Simulator::Simulator(const Design& design, const Options& options)
-    : run_(std::make_unique<Run>(design, options)) {}
+    : session_(std::make_unique<Session>(design.data_, options)) {}
 Simulator::Simulator(Simulator&&) noexcept = default;
 Simulator& Simulator::operator=(Simulator&&) noexcept = default;
 Simulator::~Simulator() = default;
 
 void Simulator::set(std::string_view name, std::string_view value) {
-    run_->set(name, io::readGiven({"in", value, {}}));
+    session_->settingsFor("an input")
+        .inputs.push_back({std::string(name), api::readGiven({"in", value, {}})});
 }
 
-void Simulator::setWords(std::string_view name, std::vector<uint64_t> words, Encoding encoding,
-                         bool list) {
-    using Kind = io::Numbers::Kind;
-    io::Numbers numbers = encoding == Encoding::Double ? io::Numbers{Kind::Double, "double"}
-                          : encoding == Encoding::Signed
-                              ? io::Numbers{Kind::Signed, "signed integers"}
-                              : io::Numbers{Kind::Unsigned, "unsigned integers"};
-    numbers.words = std::move(words);
-    run_->set(name, {.list = list, .numbers = std::make_shared<io::Numbers>(std::move(numbers))});
+void Simulator::set(std::string_view name, const Values& values) {
+    session_->settingsFor("an input").inputs.push_back({std::string(name), givenOf(values)});
+}
+
+void Simulator::setNumbers(std::string_view name, Values::Numbers numbers, bool list) {
+    session_->settingsFor("an input")
+        .inputs.push_back({std::string(name), givenOf(std::move(numbers), list)});
+}
+
+void Simulator::open(std::string_view port) {
+    session_->settingsFor("an open port").openPorts.emplace_back(port);
+}
+
+void Simulator::open() {
+    session_->openAll();
+}
+
+void Simulator::writeWaveform(const std::filesystem::path& path) {
+    api::applyOption(session_->settingsFor("a waveform"), {"vcd", path.string(), {}});
 }
 
 void Simulator::onTransfer(std::string_view channel,
                            std::function<void(int64_t, const Values&)> callback) {
-    run_->watch(run_->channel(channel), std::move(callback));
+    session_->follow(session_->channel(channel), std::move(callback));
+}
+
+void Simulator::push(std::string_view argument, std::string_view value) {
+    session_->push(argument, api::readGiven({"in", value, {}}));
+}
+
+void Simulator::push(std::string_view argument, const Values& tokens) {
+    session_->push(argument, givenOf(tokens));
+}
+
+void Simulator::push(std::string_view argument) {
+    push(argument, makeValues(Type::none(), 1, {}));
+}
+
+void Simulator::pushNumbers(std::string_view argument, Values::Numbers numbers) {
+    session_->push(argument, givenOf(std::move(numbers), false));
+}
+
+uint64_t Simulator::waiting(std::string_view argument) {
+    Run& run = session_->run();
+    return run.ports().left(run.engine().state(), session_->argument(argument));
+}
+
+void Simulator::close(std::string_view argument) {
+    session_->run().close(session_->openArgument(argument));
+}
+
+void Simulator::hold(std::string_view result, bool held) {
+    Run& run = session_->run();
+    const size_t index = requireResult(run.circuit(), result);
+    if (!run.stimulus().results[index].open)
+        fail({}, "{} is not open", result);
+    if (!run.status())
+        run.hold(index, held);
+}
+
+std::optional<Values> Simulator::pull(std::string_view result, uint64_t cycles) {
+    return session_->pull(requireResult(session_->run().circuit(), result), cycles);
 }
 
 Status Simulator::run() {
+    session_->run().closeAll();
     return step(UINT64_MAX).value_or(Status::Limit);
 }
 
 std::optional<Status> Simulator::step(uint64_t cycles) {
-    return run_->step(cycles);
+    return session_->step(cycles);
+}
+
+Simulator::Snapshot Simulator::snapshot() {
+    return Snapshot(std::make_shared<Snapshot::Data>(session_->save()));
+}
+
+void Simulator::restore(const Snapshot& snapshot) {
+    session_->restore(*snapshot.data_);
 }
 
 uint64_t Simulator::cycles() {
-    Simulation& simulation = run_->simulation();
-    return simulation.status() == Status::Deadlock ? simulation.stuckSince() : simulation.cycles();
+    return session_->run().length();
 }
 
 ChannelState Simulator::channel(std::string_view name) {
-    const ChannelId channel = run_->channel(name);
-    Simulation& simulation = run_->simulation();
-    const units::Link& link = simulation.hardware().link(channel);
-    const bool valid = simulation.value(link.valid) != 0;
-    Limbs token;
+    const ChannelId channel = session_->channel(name);
+    Run& run = session_->run();
+    const units::Link& link = run.model().hardware().link(channel);
+    const bool valid = run.value(link.valid) != 0;
+    auto token = std::make_shared<Values::Data>(
+        Values::Data{run.circuit().channels[channel].type, valid ? 1U : 0U, {}});
     for (unsigned i = 0; valid && i < link.data.limbs(); ++i)
-        token.push_back(simulation.value(link.data.limb(i)));
-    return {valid, simulation.value(link.ready) != 0,
-            makeValues(run_->circuit().channels[channel].type, valid ? 1 : 0, token)};
+        token->limbs.push_back(run.value(link.data.limb(i)));
+    return {valid, run.value(link.ready) != 0, Values(std::move(token))};
 }
 
 Values Simulator::result(std::string_view name) {
-    const Circuit& circuit = run_->circuit();
-    const auto index = io::findPort(circuit.results, name);
-    if (!index)
-        fail({}, "@{} has no result '{}'; {}", circuit.name, name,
-             suggest(name, io::portNames(circuit.results)));
-    const auto& [tokens, values] = run_->simulation().deliveries()[*index];
-    return makeValues(circuit.results[*index].type, tokens, values);
+    Run& run = session_->run();
+    const size_t index = requireResult(run.circuit(), name);
+    const auto& [tokens, values] = run.record().deliveries[index];
+    return makeValues(run.circuit().results[index].type, tokens, values);
 }
 
 Values Simulator::memory(std::string_view name) {
-    const MemoryId memory = io::requireMemory(run_->circuit(), name, {});
-    const Type& element = run_->circuit().memories[memory].type.element();
-    const Limbs words = run_->simulation().contents(memory);
-    return makeValues(element, words.size() / element.limbs(), words);
+    Run& run = session_->run();
+    const MemoryId memory = requireMemory(run.circuit(), name, {});
+    return wordsOf(run.circuit().memories[memory], run.contents(memory));
 }
 
 std::vector<Diagnostic> Simulator::diagnostics() {
-    return run_->diagnostics();
+    return session_->diagnostics();
 }
 
 } // namespace sluice

@@ -18,6 +18,13 @@ std::vector<ChannelAlias> Circuit::channelNames() const {
     return names;
 }
 
+uint64_t Circuit::slots() const {
+    uint64_t total = 0;
+    for (const Unit& unit : units)
+        total += unit.slots;
+    return total;
+}
+
 UnitId Circuit::add(Unit unit) {
     const UnitId id = units.add(std::move(unit));
     const Unit& added = units[id];

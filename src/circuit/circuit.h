@@ -1,9 +1,11 @@
 #pragma once
 
-#include <functional>
+#include <array>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "circuit/behaviour.h"
 #include "support/bits.h"
 #include "support/id.h"
 #include "support/shape.h"
@@ -12,17 +14,10 @@
 
 namespace sluice {
 
-namespace units {
-class Wiring;
-}
-
 using UnitId = Id<struct Unit>;
 using ChannelId = Id<struct Channel>;
 using MemoryId = Id<struct Memory>;
 using ScopeId = Id<struct Scope>;
-
-/// The equations of a unit. src/units has them all; the graph only carries them.
-using Behaviour = std::function<void(units::Wiring&)>;
 
 /// What a unit is for, as far as code that walks the graph must know.
 enum class UnitKind : uint8_t {
@@ -67,8 +62,11 @@ struct Unit {
     uint32_t opEnd = 0;   ///< where its op's text ends
     int block = -1;       ///< Dynamatic's basic block
     Room room = Room::Fixed;
-    bool wavers = false; ///< it can change or withdraw an offer that has not been taken
-    bool added = false;  ///< by sluice; it has the name and place of the unit before it
+    bool added = false; ///< by sluice; it has the name and place of the unit before it
+    /// What an option has turned its knob to. Only a queue has two numbers.
+    std::optional<std::array<uint32_t, 2>> setting = {};
+
+    const Traits& traits() const { return behaviour.traits; }
 };
 
 /// An input or an output of a unit.
@@ -112,6 +110,8 @@ struct Memory {
     bool written = false;
     /// What the file says that it starts with: all its words, or one for all.
     std::shared_ptr<const Limbs> initial = {};
+    /// For one of dynamic size: the words that its addresses reach, if that is known.
+    uint64_t reach = 0;
 };
 
 /// The top function, or one instance of another.
@@ -131,6 +131,16 @@ struct Port {
     bool alwaysValid = false; ///< the testbench never stops offering it
 
     bool carriesData() const { return !type.is(Type::Kind::None) && !type.is(Type::Kind::MemRef); }
+};
+
+/// How a file writes a buffer, which also decides the kind that room is added as.
+enum class BufferSpelling : uint8_t {
+    Legacy,
+    Circt2022,
+    CirctStages,
+    CirctFifos,
+    Dynamatic,
+    OlderDynamatic,
 };
 
 /// The token graph of one function: units, joined by channels that have one end each.
@@ -156,6 +166,11 @@ struct Circuit {
     uint64_t leadIn = 0;
     /// Whether the testbench takes no output until all are valid.
     bool joinsOutputs = false;
+    /// The line that the flow's own simulator prints at the end, with `{}` for the cycles.
+    std::string_view closingLine;
+    /// Whether a unit calls the user's program, so that a second run may differ from the first.
+    bool callsOut = false;
+    BufferSpelling bufferSpelling = BufferSpelling::CirctStages;
 
     /// The testbench's number for a cycle that is `step` cycles after reset.
     int64_t cycleAt(uint64_t step) const { return static_cast<int64_t>(step - leadIn); }
@@ -170,6 +185,14 @@ struct Circuit {
 
     const Unit& producer(ChannelId channel) const { return units[channels[channel].from.unit]; }
     const Unit& consumer(ChannelId channel) const { return units[channels[channel].to.unit]; }
+
+    /// The channel that an argument drives, or that a result takes.
+    ChannelId channelOf(const Port& port) const {
+        const Unit& unit = units[port.unit];
+        return unit.inputs.empty() ? unit.outputs[0] : unit.inputs[0];
+    }
+    /// Those of the file's buffers, and of the room that was asked for on single channels.
+    uint64_t slots() const;
 
     /// Adds a unit, and makes it the end of the channels that it lists.
     UnitId add(Unit unit);

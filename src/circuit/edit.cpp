@@ -1,6 +1,17 @@
 #include "circuit/edit.h"
 
 namespace sluice {
+namespace {
+
+std::optional<RoomOn> objectionTo(const Circuit& circuit, ChannelId channel) {
+    if (circuit.channels[channel].fixed)
+        return RoomOn::Never;
+    if (circuit.consumer(channel).kind == UnitKind::Sink)
+        return RoomOn::Useless;
+    return {};
+}
+
+} // namespace
 
 UnitId interpose(Circuit& circuit, ChannelId channel, Unit pattern,
                  std::span<const Pin> consumers) {
@@ -19,6 +30,14 @@ UnitId interpose(Circuit& circuit, ChannelId channel, Unit pattern,
     return circuit.add(std::move(pattern));
 }
 
+RoomOn roomOn(const Circuit& circuit, ChannelId channel) {
+    if (const auto objection = objectionTo(circuit, channel))
+        return *objection;
+    const UnitId access = accessBehind(circuit, channel);
+    return access && circuit.units[access].traits().pairsOutputs ? RoomOn::Together
+                                                                 : RoomOn::Freely;
+}
+
 UnitId addBuffer(Circuit& circuit, ChannelId channel, const Unit& buffer) {
     const Pin consumer = circuit.channels[channel].to;
     return interpose(circuit, channel, buffer, {&consumer, 1});
@@ -29,6 +48,10 @@ void addBuffers(Circuit& circuit, const Unit& buffer,
     for (const ChannelId channel : circuit.channels.ids())
         if (wanted(channel))
             addBuffer(circuit, channel, buffer);
+}
+
+void addRoomEverywhere(Circuit& circuit, const Unit& buffer) {
+    addBuffers(circuit, buffer, [&](ChannelId id) { return !objectionTo(circuit, id); });
 }
 
 } // namespace sluice

@@ -24,12 +24,13 @@ TokenGraph tokenGraph(const Circuit& circuit, Direction direction,
             static_cast<uint32_t>(circuit.units.size())};
 }
 
-IdVector<UnitId, bool> unitsThatFeed(const Circuit& circuit, std::span<const UnitId> targets) {
-    const TokenGraph graph =
-        tokenGraph(circuit, Direction::Upstream, [](ChannelId) { return true; });
+IdVector<UnitId, bool> unitsReached(const Circuit& circuit, std::span<const UnitId> origins,
+                                    Direction direction,
+                                    const std::function<bool(ChannelId)>& wanted) {
+    const TokenGraph graph = tokenGraph(circuit, direction, wanted);
     std::vector<uint32_t> starts;
-    for (const UnitId target : targets)
-        starts.push_back(target.index);
+    for (const UnitId origin : origins)
+        starts.push_back(origin.index);
     std::vector<boost::default_color_type> colours(circuit.units.size(), boost::white_color);
     boost::queue<uint32_t> queue;
     boost::breadth_first_visit(graph, starts.begin(), starts.end(), queue,
@@ -39,6 +40,10 @@ IdVector<UnitId, bool> unitsThatFeed(const Circuit& circuit, std::span<const Uni
     for (const auto colour : colours)
         reached.add(colour != boost::white_color);
     return reached;
+}
+
+IdVector<UnitId, bool> unitsThatFeed(const Circuit& circuit, std::span<const UnitId> targets) {
+    return unitsReached(circuit, targets, Direction::Upstream, [](ChannelId) { return true; });
 }
 
 std::vector<uint32_t> componentsOf(const TokenGraph& graph) {

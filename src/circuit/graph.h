@@ -4,7 +4,7 @@
 
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 
-#include "circuit/circuit.h"
+#include "circuit/reach.h"
 
 namespace sluice {
 
@@ -13,8 +13,6 @@ namespace sluice {
 using TokenGraph =
     boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, ChannelId,
                                        boost::no_property, uint32_t, uint32_t>;
-
-enum class Direction { Downstream, Upstream };
 
 /// The graph of the channels that `wanted` picks, with edges that point the given way.
 TokenGraph tokenGraph(const Circuit& circuit, Direction direction,

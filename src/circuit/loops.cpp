@@ -52,7 +52,7 @@ private:
             return id;
         for (size_t steps = 0; steps < circuit_.units.size(); ++steps) {
             id = circuit_.channels[circuit_.units[id].inputs[0]].from.unit;
-            if (circuit_.units[id].inputs.size() != 1 || circuit_.units[id].op == "constant")
+            if (circuit_.units[id].inputs.size() != 1 || circuit_.units[id].traits().constant)
                 break;
         }
         return id;

@@ -1,7 +1,7 @@
 // Page faults are a quarter of the time that a large circuit takes to set up. The program, but not
 // the library, therefore tunes how memory is allocated.
 
-#include "cli/allocation.h"
+#include "allocation.h"
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,11 +1,11 @@
-#include "cli/arguments.h"
+#include "arguments.h"
 
 #include <algorithm>
 
 #include <CLI/CLI.hpp>
 
-#include "cli/manual.h"
-#include "support/text.h"
+#include "manual.h"
+#include "sluice/text.h"
 
 namespace sluice::cli {
 namespace {
@@ -20,8 +20,10 @@ void declare(CLI::App& app, const Command& command, Invocation& invocation) {
                 invocation.options.emplace_back(name, value);
         };
         if (option.value.empty())
-            app.add_flag_callback(
-                spellings, [take] { take({"true"}); }, std::string(option.help));
+            app.add_flag_function(
+                   spellings, [take](int64_t on) { take({on > 0 ? "true" : "false"}); },
+                   std::string(option.help))
+                ->take_last();
         else
             app.add_option_function<std::vector<std::string>>(spellings, take,
                                                               std::string(option.help))
@@ -44,11 +46,11 @@ void takeWords(const Command& command, const std::vector<std::string>& extras,
             for (const OwnOption& option : command.allOptions())
                 names.push_back(fmt::format("--{}", option.name));
             const std::string name = word.substr(0, word.find('='));
-            fail({}, "'{}' has no option {}; {}", command.name, name, suggest(name, names));
+            badUsage("'{}' has no option {}; {}", command.name, name, suggest(name, names));
         } else if (word.size() == 2 && word[0] == '-' && std::isalpha(word[1] & 0x7F) &&
                    !onlyWords) {
-            fail({}, "'{}' has no option {}; see sluice {} --help", command.name, word,
-                 command.name);
+            badUsage("'{}' has no option {}; see sluice {} --help", command.name, word,
+                     command.name);
         } else {
             invocation.words.push_back(word);
         }
@@ -83,7 +85,7 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
         }
     }
     if (word != arguments.end() && !chosen)
-        fail({}, "there is no command '{}'; {}", *word, suggest(*word, names));
+        badUsage("there is no command '{}'; {}", *word, suggest(*word, names));
     if (chosen) // options may also stand before the command
         std::rotate(arguments.begin(), word, word + 1);
 
@@ -98,10 +100,10 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
         return nullptr;
     } catch (const CLI::ParseError& error) {
         if (chosen)
-            fail({}, "{}", error.what());
+            badUsage("{}", error.what());
     }
     if (!chosen)
-        fail({}, "give a command: there are {}; see sluice --help", listed(names));
+        badUsage("give a command: there are {}; see sluice --help", listed(names));
     takeWords(*chosen, app.remaining(true), invocation);
     return chosen;
 }

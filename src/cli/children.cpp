@@ -1,4 +1,4 @@
-#include "cli/children.h"
+#include "children.h"
 
 #include <csignal>
 #include <cstring>
@@ -10,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/terminal.h"
+#include "invocation.h"
+#include "terminal.h"
 
 namespace sluice::cli {
 namespace {
@@ -18,16 +19,17 @@ namespace {
 /// A process that writes its answer into a pipe. It is killed if it is not waited for.
 class Child {
 public:
-    Child(size_t task, const std::function<std::string(size_t)>& work) : task_(task) {
+    Child(size_t task, const std::function<Children::Answer(size_t)>& work) : task_(task) {
         std::array<int, 2> ends{};
         if (pipe(ends.data()) != 0 || (process_ = fork()) < 0)
-            fail({}, "cannot start a process: {}", std::strerror(errno));
+            badUsage("cannot start a process: {}", std::strerror(errno));
         if (process_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
-            const std::string answer = work(task);
+            restoreSignals();
+            const auto [answer, crashed] = work(task);
             std::FILE* const file = fdopen(ends[1], "w");
             std::fwrite(answer.data(), 1, answer.size(), file);
-            _exit(std::fclose(file) == 0 ? 0 : 1);
+            _exit(std::fclose(file) == 0 && !crashed ? 0 : 1);
         }
         close(ends[1]);
         pipe_ = ends[0];
@@ -41,11 +43,11 @@ public:
     }
 
     size_t task() const { return task_; }
-    double seconds() const { return clock_.seconds(); }
+    double seconds() const { return secondsSince(start_); }
     pollfd toPoll() const { return {pipe_, POLLIN, 0}; }
 
     /// Takes what is in the pipe. Gives the answer once that is closed.
-    std::optional<std::string> receive() {
+    std::optional<Children::Answer> receive() {
         std::array<char, 4096> block{};
         if (const ssize_t count = read(pipe_, block.data(), block.size()); count != 0) {
             answer_.append(block.data(), std::max<ssize_t>(count, 0));
@@ -54,16 +56,18 @@ public:
         int status = 0;
         waitpid(std::exchange(process_, 0), &status, 0);
         if (WIFSIGNALED(status))
-            return fmt::format("its process was ended by a signal: {}\n",
-                               strsignal(WTERMSIG(status)));
-        return status == 0 ? answer_ : "its process gave no answer\n";
+            return {{fmt::format("its process was ended by a signal: {}\n",
+                                 strsignal(WTERMSIG(status))),
+                     true}};
+        return {{status == 0 || !answer_.empty() ? answer_ : "its process gave no answer\n",
+                 status != 0}};
     }
 
 private:
     size_t task_;
     pid_t process_ = 0;
     int pipe_ = -1;
-    Stopwatch clock_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::string answer_;
 };
 
@@ -82,14 +86,14 @@ void Children::run(size_t tasks) const {
             return;
         auto polled = pipes.begin();
         running.remove_if([&](Child& child) {
-            std::optional<std::string> failure;
+            std::optional<Answer> answer;
             if (polled++->revents)
-                failure = child.receive();
+                answer = child.receive();
             else if (child.seconds() > timeout)
-                failure = fmt::format("timed out after {} s\n", timeout);
-            if (failure)
-                done(child.task(), *failure, child.seconds());
-            return failure.has_value();
+                answer = Answer{fmt::format("timed out after {} s\n", timeout)};
+            if (answer)
+                done(child.task(), *answer, child.seconds());
+            return answer.has_value();
         });
     }
 }

@@ -1,35 +1,9 @@
 #pragma once
 
-#include "io/json.h"
-#include "io/settings.h"
+#include "invocation.h"
+#include "reply.h"
 
 namespace sluice::cli {
-
-/// A command line, taken apart.
-struct Invocation {
-    std::vector<std::string> words; ///< what is no option
-    /// In their order, without dashes. A flag has the value "true".
-    std::vector<std::pair<std::string, std::string>> options;
-
-    /// The last value of an option.
-    std::optional<std::string> option(std::string_view name) const;
-    bool json() const { return option("json").has_value(); }
-};
-
-/// What a command has to say. It is printed as text or as JSON, also if the command then throws.
-struct Reply {
-    Status status = Status::Finished;
-    bool failed = false; ///< an expectation does not hold
-    std::string text;
-    io::Json json;
-    std::vector<Diagnostic> diagnostics;
-
-    /// Logs a diagnostic now, and keeps it for the JSON.
-    void say(const Diagnostic& diagnostic);
-    void say(const std::vector<Diagnostic>& several);
-    /// Runs `step`, and turns whatever it throws into the status and a diagnostic.
-    void guard(const std::function<void()>& step);
-};
 
 struct Exit {
     int code;
@@ -57,7 +31,7 @@ struct OwnOption {
 };
 
 struct Command {
-    /// Which of `io::options()` it takes. Each has those of the one before.
+    /// Which of the library's options it takes. Each has those of the one before.
     enum class Takes { Nothing, CircuitOptions, SuiteOptions, RunOptions };
 
     std::string_view name;

@@ -1,8 +1,7 @@
-#include "cli/kernel_options.h"
+#include "kernel_options.h"
 
-#include "dialects/load.h"
-#include "support/files.h"
-#include "support/text.h"
+#include "sluice/options.h"
+#include "sluice/text.h"
 
 namespace sluice::cli {
 
@@ -13,27 +12,31 @@ models::Problem problemOf(const Invocation& invocation) {
             continue;
         const size_t equals = text.find('=');
         if (equals == std::string::npos)
-            fail({}, "--param needs NAME=VALUE, not '{}'", clip(text));
+            badUsage("--param needs NAME=VALUE, not '{}'", clip(text));
         given.emplace_back(text.substr(0, equals), text.substr(equals + 1));
     }
     if (const auto vector = invocation.option("case"))
-        return models::Problem::fromVector(readSource(*vector), given);
+        return models::Problem::fromVector(*vector, given);
     if (invocation.words.empty())
-        fail({}, "name a kernel: there are {}", listed(models::kernelNames()));
+        badUsage("name a kernel: there are {}", listed(models::kernelNames()));
     models::Parameters parameters;
     for (const auto& [name, value] : given)
         parameters.set(name, value);
-    return models::Problem::random(invocation.words[0], std::move(parameters),
-                                   applyOptions(invocation, {}).seed);
+    checkOptions(invocation.libraryOptions(false));
+    const std::string seed = invocation.option("seed").value_or("1");
+    return models::Problem::random(invocation.words[0], std::move(parameters), std::stoull(seed));
 }
 
 Job kernelJob(const Invocation& invocation, const models::Problem& problem,
-              const models::Buffer& output, const std::shared_ptr<const Source>& source,
-              Reply& reply) {
-    io::Settings settings = applyOptions(invocation, {});
-    Circuit circuit = dialects::loadCircuit(source, settings.build);
-    problem.pose(circuit, output, settings);
-    return {std::move(settings), std::move(circuit), invocation.json(), reply};
+              const models::Buffer& output, const std::filesystem::path& file) {
+    const Options options = invocation.libraryOptions(false);
+    Job job = file.empty() ? Job::parse(problem.circuit(), problem.name + ".mlir", options)
+                           : Job::open(file, options);
+    problem.pose(job, output);
+    for (const auto& [name, value] : options)
+        if (const size_t equals = value.find('='); name == "in")
+            job.set(value.substr(0, equals), value.substr(equals + 1));
+    return job;
 }
 
 } // namespace sluice::cli

@@ -2,7 +2,7 @@
 
 // What the commands that work on the reference kernels share.
 
-#include "cli/job.h"
+#include "command.h"
 #include "problem.h"
 
 namespace sluice::cli {
@@ -13,9 +13,8 @@ constexpr OwnOption parameterOption{"param", "NAME=VALUE",
 /// The golden vector of `--case`, or else the kernel that the first word names, on random inputs.
 models::Problem problemOf(const Invocation& invocation);
 
-/// A run of a circuit on a problem, which is expected to give `output`.
+/// A run of the problem's circuit, or of the one in `file`, which is expected to give `output`.
 Job kernelJob(const Invocation& invocation, const models::Problem& problem,
-              const models::Buffer& output, const std::shared_ptr<const Source>& source,
-              Reply& reply);
+              const models::Buffer& output, const std::filesystem::path& file = {});
 
 } // namespace sluice::cli

@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <csignal>
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "cli/allocation.h"
-#include "cli/arguments.h"
-#include "cli/terminal.h"
-#include "support/files.h"
+#include "allocation.h"
+#include "arguments.h"
+#include "terminal.h"
 
 namespace sluice::cli {
 namespace {
@@ -22,35 +20,34 @@ int run(const std::vector<std::string>& arguments) {
     reuseFreedPages();
     spdlog::set_default_logger(spdlog::stderr_logger_mt("sluice"));
     spdlog::set_pattern("%v");
-    std::signal(SIGPIPE, SIG_IGN); // a closed pipe is then a failed write, with a message
-    std::signal(SIGXFSZ, SIG_IGN);
-    catchInterrupts();
 
     Reply reply;
     // Bad usage must be answered in JSON too, so this cannot wait for the parser.
-    bool json = std::ranges::count(arguments, "--json") > 0;
+    reply.asJson =
+        std::ranges::count(arguments, "--json") + std::ranges::count(arguments, "--json=true") > 0;
+    catchSignals(reply.asJson ? R"({"version":1,"status":"interrupted","diagnostics":[]})"
+                                "\n"
+                              : "");
     reply.guard([&] {
         const std::vector commands{simulateCommand(), checkCommand(), profileCommand(),
                                    sizeCommand(),     testCommand(),  benchCommand(),
                                    kernelCommand(),   modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
-        json = invocation.json();
-        spdlog::set_level(invocation.option("quiet")      ? spdlog::level::err
-                          : invocation.option("log-code") ? spdlog::level::trace
-                          : invocation.option("verbose")  ? spdlog::level::debug
-                                                          : spdlog::level::info);
+        reply.asJson = invocation.flag("json");
+        spdlog::set_level(invocation.flag("quiet")      ? spdlog::level::err
+                          : invocation.flag("log-code") ? spdlog::level::trace
+                          : invocation.flag("verbose")  ? spdlog::level::debug
+                                                        : spdlog::level::info);
         if (command)
             command->run(invocation, reply);
     });
+    if (interrupted())
+        reply.status = Status::Interrupted;
     reply.guard([&] {
-        if (json) {
-            io::Json object{{"version", uint64_t{1}}, {"status", nameOf(reply.status)}};
-            object.merge(reply.json);
-            object.merge({{"diagnostics", io::toJson(reply.diagnostics)}});
-            reply.text = object.dump() + '\n';
-        }
-        writeStandardOutput(reply.text);
+        const std::string output = reply.output();
+        catchSignals(""); // what is being written must not be followed by more
+        writeStandardOutput(output);
     });
     return exitStatus(reply);
 }

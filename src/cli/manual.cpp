@@ -1,4 +1,4 @@
-#include "cli/manual.h"
+#include "manual.h"
 
 namespace sluice::cli {
 namespace {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "cli/command.h"
+#include <span>
+
+#include "command.h"
 
 namespace sluice::cli {
 

@@ -1,41 +1,44 @@
-#include "cli/kernel_options.h"
-#include "support/files.h"
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "kernel_options.h"
+#include "sluice/files.h"
 
 namespace sluice::cli {
 namespace {
 
 std::string caseOf(const models::Problem& problem) {
-    io::Json inputs;
-    for (const models::Buffer& buffer : problem.buffers)
-        inputs.merge({{buffer.name, io::toJson(wordsOf(buffer), buffer.type)}});
+    const auto member = [](const models::Buffer& buffer) {
+        return fmt::format(R"("{}":{})", buffer.name, valuesOf(buffer).json());
+    };
+    std::vector<std::string> inputs;
+    std::ranges::transform(problem.buffers, std::back_inserter(inputs), member);
     for (const auto& [name, value] : problem.kernel->scalars())
-        inputs.merge({{name, value}});
-    const models::Buffer output = problem.solve();
-    const io::Json memories{{output.name, io::toJson(wordsOf(output), output.type)}};
-    const io::Json expect{{"status", nameOf(Status::Finished)}, {"memories", memories}};
-    return io::Json{{"inputs", inputs},
-                    {"expect", expect},
-                    {"oracle", std::string_view("the native kernel")}}
-               .dump() +
-           '\n';
+        inputs.push_back(fmt::format(R"("{}":{})", name, value));
+    return fmt::format(
+        R"({{"inputs":{{{}}},"expect":{{"status":"finished","memories":{{{}}}}},"oracle":"the native kernel"}})"
+        "\n",
+        fmt::join(inputs, ","), member(problem.solve()));
 }
 
 void model(const Invocation& invocation, Reply& reply) {
     if (invocation.words.size() > 1)
-        fail({}, "'model' takes one name; sizes need --param");
+        badUsage("'model' takes one name; sizes need --param");
     const models::Problem problem = problemOf(invocation);
     const auto path = invocation.option("output");
     if (!path)
-        fail({}, "say where the circuit goes, with -o OUT.mlir");
+        badUsage("say where the circuit goes, with -o OUT.mlir");
     const std::string casePath = std::filesystem::path(*path).replace_extension(".json");
     if (casePath == *path)
-        fail({}, "{} is where the case goes; end the circuit's name in .mlir", casePath);
+        badUsage("{} is where the case goes; end the circuit's name in .mlir", casePath);
     OutputGroup files;
-    files.add(*path).write(problem.circuit()->text());
+    files.add(*path).write(problem.circuit());
     files.add(casePath).write(caseOf(problem));
+    if (interrupted())
+        return;
     files.commit();
     reply.text = fmt::format("wrote {} and {}\n", *path, casePath);
-    reply.json = {{"circuit", *path}, {"case", casePath}};
+    reply.addKeys({{"circuit", *path}, {"case", casePath}});
 }
 
 } // namespace

@@ -1,74 +1,101 @@
-#include "cli/terminal.h"
+#include "terminal.h"
 
 #include <atomic>
 #include <csignal>
+#include <cstring>
 
 #include <spdlog/spdlog.h>
+#include <sys/time.h>
 #include <unistd.h>
 
-#include "io/report.h"
-#include "support/text.h"
+#include "invocation.h"
+#include "sluice/files.h"
+#include "sluice/text.h"
 
 namespace sluice::cli {
 namespace {
 
+/// Runs notice Ctrl-C at once. Parsing, compiling and native kernels cannot, and get this long.
+constexpr suseconds_t graceMicroseconds = 700'000;
+/// A short run shows no progress, and a long one does not flicker.
+constexpr double secondsBeforeProgress = 0.5;
+constexpr double secondsBetweenUpdates = 0.2;
+constexpr std::array endingSignals{SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
+
 std::atomic<bool> interruptSeen = false;
+std::string_view wordsAtTheEnd;
 
-/// One line on the terminal that is written over, and gone at the end.
-class ProgressLine {
-public:
-    ProgressLine() = default;
-    ProgressLine(const ProgressLine&) = delete;
-    ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine() {
-        if (shown_)
-            std::fputs("\r\033[K", stderr);
-    }
+void endNow(int /*signal*/) {
+    removeDrafts();
+    [[maybe_unused]] const ssize_t written =
+        write(STDOUT_FILENO, wordsAtTheEnd.data(), wordsAtTheEnd.size());
+    _exit(128 + SIGINT);
+}
 
-    void update(uint64_t cycles, double seconds) {
-        if (!wanted_ || seconds < next_)
-            return;
-        const std::string line =
-            fmt::format("\rcycle {}, {:.0f} s, {} cycles/s\033[K", grouped(cycles), seconds,
-                        io::withPrefix(static_cast<double>(cycles) / seconds));
-        std::fputs(line.c_str(), stderr);
-        shown_ = true;
-        next_ = seconds + 0.2;
-    }
+void noteInterrupt(int signal) {
+    if (interruptSeen.exchange(true))
+        endNow(signal);
+    const itimerval grace{{}, {0, graceMicroseconds}};
+    setitimer(ITIMER_REAL, &grace, nullptr);
+}
 
-private:
-    bool wanted_ = isatty(STDERR_FILENO) && spdlog::should_log(spdlog::level::info);
-    bool shown_ = false;
-    double next_ = 0.5;
-};
+void endBySignal(int signal) {
+    removeDrafts();
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
 
 } // namespace
 
-void catchInterrupts() {
+void catchSignals(std::string_view lastWords) {
+    wordsAtTheEnd = lastWords;
     struct sigaction action = {};
-    action.sa_handler = [](int) { interruptSeen = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND); // and no SA_RESTART, so that a read gives up
+    action.sa_handler = noteInterrupt; // without SA_RESTART, so that a read gives up
     sigaction(SIGINT, &action, nullptr);
+    std::signal(SIGALRM, endNow);
+    for (const int signal : endingSignals)
+        if (std::signal(signal, endBySignal) == SIG_IGN) // as under nohup
+            std::signal(signal, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN); // a closed pipe is then a failed write, with a message
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void restoreSignals() {
+    std::signal(SIGINT, SIG_IGN); // the parent ends its children
+    std::signal(SIGALRM, SIG_DFL);
+    for (const int signal : endingSignals)
+        if (std::signal(signal, SIG_DFL) == SIG_IGN)
+            std::signal(signal, SIG_IGN);
 }
 
 bool interrupted() {
     return interruptSeen;
 }
 
-void runWatched(Simulation& simulation, uint64_t maxCycles, const std::function<bool()>& carryOn) {
-    const Stopwatch whole;
-    ProgressLine progress;
-    // A run can slow down a thousandfold from one cycle to the next, so slices stay short.
-    constexpr uint64_t longestSlice = 1 << 17;
-    uint64_t slice = 256;
-    while (simulation.cycles() < maxCycles && !interrupted() && carryOn()) {
-        const Stopwatch one;
-        if (simulation.run(simulation.cycles() + std::min(slice, maxCycles - simulation.cycles())))
-            return;
-        slice = one.seconds() < 0.02 ? std::min(2 * slice, longestSlice) : slice / 2 + 1;
-        progress.update(simulation.cycles(), whole.seconds());
-    }
-    simulation.stop(interrupted() ? Status::Interrupted : Status::Limit);
+void writeStandardOutput(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout))
+        badUsage("cannot write to standard output: {}", std::strerror(errno));
+}
+
+bool ProgressLine::isWanted() {
+    return isatty(STDERR_FILENO) && spdlog::should_log(spdlog::level::info);
+}
+
+void ProgressLine::update(uint64_t cycles) {
+    total_ += cycles - std::min(cycles, last_);
+    last_ = cycles;
+    const double seconds = secondsSince(start_);
+    if (seconds < std::max(secondsBeforeProgress, shownAt_ + secondsBetweenUpdates))
+        return;
+    fmt::print(stderr, "\rcycle {}, {:.0f} s, {} cycles/s\033[K", grouped(cycles), seconds,
+               withPrefix(static_cast<double>(total_) / seconds));
+    shown_ = true;
+    shownAt_ = seconds;
+}
+
+void ProgressLine::clear() {
+    if (std::exchange(shown_, false))
+        std::fputs("\r\033[K", stderr);
 }
 
 } // namespace sluice::cli

@@ -1,27 +1,37 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
-
-#include "simulation/simulation.h"
+#include <string_view>
 
 namespace sluice::cli {
 
-/// From now on, the first Ctrl-C only sets a flag. The second ends the program.
-void catchInterrupts();
+/// From now on, Ctrl-C sets a flag. If the program has not ended soon after, or at a second Ctrl-C,
+/// it is ended with `lastWords` on standard output. No signal that ends it leaves a draft behind.
+void catchSignals(std::string_view lastWords);
+/// For a child process, which must not touch its parent's drafts.
+void restoreSignals();
 bool interrupted();
 
-class Stopwatch {
+/// A full disk or a closed pipe is an error.
+void writeStandardOutput(std::string_view text);
+
+inline double secondsSince(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// One line on the terminal that is written over while a long run lasts.
+class ProgressLine {
 public:
-    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+    static bool isWanted();
+    void update(uint64_t cycles);
+    void clear();
 
 private:
-    using Clock = std::chrono::steady_clock;
-    Clock::time_point start_ = Clock::now();
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    double shownAt_ = 0;
+    uint64_t last_ = 0;
+    uint64_t total_ = 0; ///< of all runs
+    bool shown_ = false;
 };
-
-/// Runs a simulation to its end, to `maxCycles` or to Ctrl-C, and shows the progress of a long run
-/// if standard error is a terminal. `carryOn` is asked many times a second.
-void runWatched(Simulation& simulation, uint64_t maxCycles, const std::function<bool()>& carryOn);
 
 } // namespace sluice::cli

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "circuit/edit.h"
 #include "dialects/functions.h"
 #include "support/text.h"
-#include "units/buffers.h"
 
 namespace sluice::dialects {
 
@@ -47,15 +45,6 @@ const OpDefinition* findIn(std::span<const OpDefinition> table, std::string_view
         name = withoutDialect(name);
     const auto row = std::ranges::find(table, name, &OpDefinition::name);
     return row == table.end() ? nullptr : &*row;
-}
-
-void addChannelDepth(Circuit& circuit, uint64_t depth) {
-    if (depth > 0)
-        addBuffers(
-            circuit, {UnitKind::Buffer, "buffer", units::fifo(depth, units::transparentFifo)},
-            [&](ChannelId id) {
-                return !circuit.channels[id].fixed && circuit.consumer(id).kind != UnitKind::Sink;
-            });
 }
 
 } // namespace sluice::dialects

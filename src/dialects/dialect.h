@@ -30,6 +30,8 @@ public:
     /// What a memref argument is if no op takes it as an array.
     enum class SpareMemRef { Error, Token, Array };
     virtual SpareMemRef spareMemRef() const = 0;
+    /// The room on every channel, if no option says.
+    virtual uint64_t channelDepth() const { return 0; }
     /// Changes each function before inlining, and the whole circuit after it.
     virtual void finishFunction(Circuit& /*function*/, const BuildOptions& /*options*/) const {}
     virtual void finishCircuit(Circuit& circuit, const BuildOptions& options) const = 0;
@@ -58,8 +60,5 @@ std::string_view withoutDialect(std::string_view name);
 
 /// Finds an op of the handshake dialect in a table.
 const OpDefinition* findIn(std::span<const OpDefinition> table, std::string_view name);
-
-/// Puts a transparent FIFO on every channel but the fixed ones and those into sinks.
-void addChannelDepth(Circuit& circuit, uint64_t depth);
 
 } // namespace sluice::dialects

@@ -97,14 +97,14 @@ void buildFork(OpSite& site, Behaviour behaviour) {
     site.expectCounts(1, site.outputs());
     for (size_t i = 0; i < site.outputs(); ++i)
         site.expectOut(i, site.in());
-    site.build(UnitKind::Fork, std::move(behaviour)).wavers = site.op().name.ends_with("lazy_fork");
+    site.build(UnitKind::Fork, std::move(behaviour));
 }
 
 void buildMerge(OpSite& site, Behaviour behaviour) {
     site.expectAtLeast(1, 1);
     site.expectCounts(site.inputs(), 1);
     site.expectIns(site.out());
-    site.build(UnitKind::Merge, std::move(behaviour)).wavers = site.inputs() > 1;
+    site.build(UnitKind::Merge, std::move(behaviour));
 }
 
 void buildControlMerge(OpSite& site, Behaviour behaviour) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <variant>
 
+#include "circuit/edit.h"
 #include "circuit/inline.h"
+#include "dialects/adjust.h"
 #include "dialects/circt/dialect.h"
 #include "dialects/dynamatic/dialect.h"
 #include "dialects/foreign.h"
@@ -11,6 +13,7 @@
 #include "ir/attribute.h"
 #include "support/text.h"
 #include "units/basic.h"
+#include "units/buffers.h"
 
 namespace sluice::dialects {
 namespace {
@@ -139,13 +142,25 @@ public:
         return withBody == functions_.all().end() ? 0 : withBody - functions_.all().begin();
     }
 
-    Circuit circuitOf(uint32_t function) const {
+    void requireBoundAreExternal() const {
+        for (const auto& [name, callback] : options_.bodies)
+            if (const auto found = functions_.find(name); !found || functions_.all()[*found].body)
+                fail({}, "{} has no external function '{}'", source_->name(), name);
+    }
+
+    /// The options for single units name those of the top function, so only that one `adjusts`.
+    Circuit circuitOf(uint32_t function, bool adjusts) const {
         std::vector<bool> seen(lowered_.size());
         std::vector<Diagnostic> notes;
+        bool callsOut = false;
+        std::optional<BufferSpelling> older;
         const auto bodyOf = [&](uint32_t number, Location use) -> const Circuit& {
             const Circuit& body = lowered(number);
-            if (!functions_.all()[number].body)
+            if (!functions_.all()[number].body && !body.callsOut)
                 refuse(use, "@{} is external: it has no body to simulate", body.name);
+            callsOut |= body.callsOut;
+            if (body.bufferSpelling != BufferSpelling::CirctStages)
+                older = body.bufferSpelling;
             if (!seen[number])
                 for (const Diagnostic& note : body.notes)
                     if (std::ranges::count(notes, note.message, &Diagnostic::message) == 0)
@@ -161,7 +176,15 @@ public:
             units::wire);
         circuit.source = source_;
         circuit.notes = std::move(notes);
+        circuit.callsOut = callsOut;
+        circuit.bufferSpelling = older.value_or(circuit.bufferSpelling);
         dialect_->finishCircuit(circuit, options_);
+        if (adjusts) {
+            applyUnitSettings(circuit, options_);
+            addChosenRoom(circuit, options_);
+        }
+        if (const uint64_t depth = options_.channelDepth.value_or(dialect_->channelDepth()))
+            addRoomEverywhere(circuit, units::idealRoom(depth));
         return circuit;
     }
 
@@ -221,7 +244,8 @@ Circuit loadCircuit(const std::shared_ptr<const Source>& source, const BuildOpti
     const Part part(source, parts[0], options);
     part.requireFunctions();
     part.rejectMalformed();
-    return part.circuitOf(part.chooseTop());
+    part.requireBoundAreExternal();
+    return part.circuitOf(part.chooseTop(), true);
 }
 
 std::vector<Error> loadEveryCircuit(const std::shared_ptr<const Source>& source,
@@ -236,7 +260,7 @@ std::vector<Error> loadEveryCircuit(const std::shared_ptr<const Source>& source,
             errors.attempt([&] {
                 part.lowered(i);
                 if (functions[i].body)
-                    visit(part.circuitOf(i), part.isInstantiated(i));
+                    visit(part.circuitOf(i, !part.isInstantiated(i)), part.isInstantiated(i));
             });
         for (const ir::Operation* op : part.functions().foreign())
             errors.attempt(

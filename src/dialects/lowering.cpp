@@ -151,6 +151,44 @@ void connect(Lowering& lowering) {
     }
 }
 
+/// The body of an external function that is bound to a callback.
+void buildCall(Circuit& circuit, const ir::FunctionType& type,
+               const std::shared_ptr<const units::Callback>& callback) {
+    const auto addChannel = [&](const Type& carried, const std::string& name) {
+        if (!carried.isModelled() || carried.is(Type::Kind::MemRef))
+            refuse(circuit.location, "sluice does not model a callback that takes or gives {}",
+                   carried.spelling());
+        return circuit.channels.add({carried, "%" + name});
+    };
+    Unit call{UnitKind::Operator, "call", units::callOut(callback, type.inputs, type.results),
+              circuit.name, circuit.location};
+    for (const Type& input : type.inputs) {
+        const std::string name = fmt::format("in{}", call.inputs.size());
+        call.inputs.push_back(addChannel(input, name));
+        const UnitId unit = circuit.add({UnitKind::Argument,
+                                         "argument",
+                                         {},
+                                         name,
+                                         circuit.location,
+                                         {0},
+                                         {},
+                                         {call.inputs.back()}});
+        circuit.arguments.push_back({name, "%" + name, input, circuit.location, unit});
+    }
+    for (Port& port : circuit.results) {
+        call.outputs.push_back(addChannel(port.type, port.name));
+        port.unit = circuit.add({UnitKind::Result,
+                                 "return",
+                                 {},
+                                 port.name,
+                                 circuit.location,
+                                 {0},
+                                 {call.outputs.back()}});
+    }
+    circuit.add(std::move(call));
+    circuit.callsOut = true;
+}
+
 } // namespace
 
 Value& Lowering::valueOf(const ir::Operand& operand) {
@@ -190,8 +228,11 @@ Circuit lowerFunction(const Functions& functions, const Function& function, cons
     circuit.dialect = dialect.name();
     circuit.location = function.op->location;
     declarePorts(lowering);
-    if (!function.body)
+    if (!function.body) {
+        if (const auto bound = options.bodies.find(function.name); bound != options.bodies.end())
+            buildCall(circuit, function.type, bound->second);
         return std::move(circuit);
+    }
 
     lowering.groups.reserve(function.body->operations.size());
     for (const auto& [name, type, location] : function.body->arguments) {

@@ -51,6 +51,11 @@ public:
     /// Tells the user what was assumed, once for each function.
     void note(std::string_view message) const;
 
+    /// Says that the file has an older spelling of buffers, which new ones must then have too.
+    void spellsBuffers(BufferSpelling spelling) const {
+        lowering_.circuit.bufferSpelling = spelling;
+    }
+
     /// Takes the first operand as an array, so that it is no input of the unit.
     MemoryId takeArray();
     /// Makes the op's result an array.

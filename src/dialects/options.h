@@ -1,11 +1,33 @@
 #pragma once
 
-#include <cstdint>
+#include <array>
 #include <map>
 #include <optional>
-#include <string>
+
+#include "circuit/behaviour.h"
+#include "units/outside.h"
 
 namespace sluice::dialects {
+
+/// Another size for one unit.
+struct UnitSetting {
+    std::string unit;
+    Knob knob;
+    std::array<uint32_t, 2> value;
+
+    bool operator==(const UnitSetting&) const = default;
+};
+
+/// A memory behind ports of the top function.
+struct PortMemory {
+    /// The names of each port's results, and then that of the argument which takes its answer.
+    std::vector<std::vector<std::string>> loads, stores;
+    units::AnswerTime time;
+
+    bool operator==(const PortMemory&) const = default;
+};
+
+using PortMemories = std::map<std::string, PortMemory>;
 
 /// The options that decide which circuit a file stands for.
 struct BuildOptions {
@@ -18,6 +40,9 @@ struct BuildOptions {
     std::optional<bool> verilog;                              ///< Dynamatic's back end
     std::optional<std::pair<uint64_t, uint64_t>> queueDepths; ///< of loads and of stores
     std::map<std::string, uint64_t, std::less<>> latencies;   ///< by op, without its dialect
+    std::vector<UnitSetting> unitSettings;
+    std::map<std::string, uint64_t> room; ///< slots, by `CHANNEL` or `CHANNEL:UNIT`
+    std::map<std::string, std::shared_ptr<const units::Callback>> bodies; ///< of external functions
 
     bool operator==(const BuildOptions&) const = default;
 };

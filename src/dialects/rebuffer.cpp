@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "circuit/edit.h"
+#include "dialects/load.h"
+#include "dialects/port_memories.h"
+#include "ir/cursor.h"
 #include "support/text.h"
 
 namespace sluice::dialects {
@@ -10,6 +14,15 @@ namespace {
 
 bool has(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+bool hasChannelTypes(const Source& source) {
+    for (const ir::Span part : ir::splitParts(source))
+        for (ir::Cursor cursor(part);
+             has(part.text(), "!handshake.") && !cursor.at(ir::TokenKind::End);)
+            if (cursor.take().text.starts_with("!handshake."))
+                return true;
+    return false;
 }
 
 /// The blanks before `at`, with the line break, if it starts a line. Otherwise one blank.
@@ -31,16 +44,10 @@ bool canGo(const Circuit& circuit, const Unit& buffer) {
 
 } // namespace
 
-Rebufferer::Rebufferer(const Circuit& circuit, const BuildOptions& options)
-    : circuit_(circuit), text_(circuit.source->text()) {
-    if (circuit.dialect == "dynamatic")
-        style_ = has(text_, "NUM_SLOTS") ? Style::OlderDynamatic : Style::Dynamatic;
-    else if (circuit.dialect == "circt-legacy")
-        style_ = Style::Legacy;
-    else if (has(text_, "sequential ="))
-        style_ = Style::Circt2022;
-    else
-        style_ = options.transparentFifos.value_or(false) ? Style::CirctFifos : Style::CirctStages;
+Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories)
+    : circuit_(circuit), text_(circuit.source->text()), options_(std::move(options)),
+      memories_(std::move(memories)), bracketsTypes_(hasChannelTypes(*circuit.source)) {
+    options_.dialect = circuit.dialect;
     while (has(text_, prefix_))
         prefix_ += '_';
 
@@ -51,16 +58,20 @@ Rebufferer::Rebufferer(const Circuit& circuit, const BuildOptions& options)
         if (producer.room != Room::Fixed &&
             existing_.try_emplace(producer.location.offset, sites_.size()).second)
             sites_.push_back({id, producer.slots, canGo(circuit, producer) ? 0U : 1U});
-        // A CIRCT store's address and data must reach their memory together.
-        const UnitId access = accessBehind(circuit, id);
-        if (channel.use.length > 0 && !channel.fixed &&
-            circuit.consumer(id).kind != UnitKind::Sink && producer.kind != UnitKind::Source &&
+        if (channel.use.length > 0 && roomOn(circuit, id) == RoomOn::Freely &&
+            producer.kind != UnitKind::Source &&
             !(producer.added && producer.kind == UnitKind::Buffer) &&
             producer.room != Room::Removable && circuit.consumer(id).room != Room::Removable &&
-            !(access && circuit.units[access].kind == UnitKind::Store) &&
             seen.insert(channel.use.offset).second)
             sites_.push_back({id});
     }
+}
+
+Circuit Rebufferer::load(std::string text) const {
+    Circuit circuit =
+        loadCircuit(std::make_shared<Source>(circuit_.source->name(), std::move(text)), options_);
+    attachPortMemories(circuit, memories_);
+    return circuit;
 }
 
 std::optional<size_t> Rebufferer::siteOf(const Unit& buffer) const {
@@ -84,7 +95,7 @@ void Rebufferer::addBuffer(size_t site, uint64_t slots, Style style,
         const int block = own >= 0 ? own : circuit_.units[channel.to.unit].block;
         attributes = (block >= 0 ? fmt::format("handshake.bb = {} : ui32, ", block) : "") +
                      fmt::format("handshake.name = \"{}\"", name);
-        if (!type.starts_with('<') && has(text_, "!handshake."))
+        if (!type.starts_with('<') && bracketsTypes_)
             type = type == "none" ? "<>" : "<" + type + ">";
         const bool control = type.starts_with("<>") || type.starts_with("<[");
         if (style == Style::OlderDynamatic)
@@ -157,7 +168,8 @@ std::string Rebufferer::text(std::span<const uint64_t> slots, bool ideal) const 
         if (slots[i] == site.written)
             continue;
         if (site.written == 0) {
-            addBuffer(i, slots[i], ideal && addsLatency() ? Style::Circt2022 : style_, edits);
+            addBuffer(i, slots[i],
+                      ideal && addsLatency() ? Style::Circt2022 : circuit_.bufferSpelling, edits);
             continue;
         }
         changeBuffer(circuit_.producer(site.channel), slots[i], edits);

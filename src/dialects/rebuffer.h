@@ -1,33 +1,24 @@
 #pragma once
 
-#include "circuit/circuit.h"
+#include "circuit/rewriter.h"
 #include "dialects/options.h"
 
 namespace sluice::dialects {
 
-/// A place in a file where room can be added or taken away.
-struct Site {
-    ChannelId channel;    ///< where a new buffer would go, or the output of one that is there
-    uint64_t written = 0; ///< the slots that the file has
-    uint64_t least = 0;   ///< 1 where the buffer is a register that breaks a path
-};
-
 /// Rewrites the buffers of a file, and leaves every other byte as it is.
-class Rebufferer {
+class Rebufferer final : public Rewriter {
 public:
-    Rebufferer(const Circuit& circuit, const BuildOptions& options);
+    /// The circuit must have been loaded with these options, and then got these memories.
+    Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories);
 
-    const std::vector<Site>& sites() const { return sites_; }
-    /// Whether the buffers that this dialect can add have a latency.
-    bool addsLatency() const { return style_ == Style::CirctStages; }
-    /// The text with so many slots at each site. With `ideal`, new buffers add no latency even
-    /// where the dialect has no such buffer; only sluice reads that.
-    std::string text(std::span<const uint64_t> slots, bool ideal) const;
-    /// The site that a buffer of such a text stands for.
-    std::optional<size_t> siteOf(const Unit& buffer) const;
+    const std::vector<Site>& sites() const override { return sites_; }
+    bool addsLatency() const override { return circuit_.bufferSpelling == Style::CirctStages; }
+    std::string text(std::span<const uint64_t> slots, bool ideal) const override;
+    Circuit load(std::string text) const override;
+    std::optional<size_t> siteOf(const Unit& buffer) const override;
 
 private:
-    enum class Style { Legacy, Circt2022, CirctStages, CirctFifos, Dynamatic, OlderDynamatic };
+    using Style = BufferSpelling;
     struct Edit {
         size_t begin, end;
         std::string text;
@@ -39,7 +30,9 @@ private:
 
     const Circuit& circuit_;
     std::string_view text_;
-    Style style_;
+    BuildOptions options_;
+    PortMemories memories_;
+    bool bracketsTypes_;           ///< the file writes `<i32>` for a channel of `i32`
     std::string prefix_ = "sized"; ///< of the new names; the file has it nowhere
     std::vector<Site> sites_;
     std::map<size_t, size_t> existing_; ///< the sites of the file's buffers, by where their ops are

@@ -13,6 +13,8 @@ namespace {
 
 /// Long enough for the clock to cost nothing, and short beside the price of changing tiers.
 constexpr double sliceSeconds = 2e-4;
+/// However slow a cycle is, a slice has this many, since a tier pays for each start.
+constexpr uint64_t shortestSlice = 64;
 
 } // namespace
 
@@ -31,17 +33,20 @@ std::vector<NamedTuning> namedTunings() {
 Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
     : tuning_(std::move(tuning)),
       state_(netlist), context_{{netlist, state_, listener}, tuning_, statistics_},
-      chooser_(netlist.nodes.size(), netlist.devices.size()) {}
+      chooser_(netlist.nodes.size(), netlist.devices.size()), slice_(shortestSlice) {}
 
 Engine::~Engine() = default;
 
-Events& Engine::events() {
+bool Engine::runEvents(uint64_t until) {
     if (!events_)
         events_ =
             std::make_unique<Events>(context_.machine.netlist, state_, context_.machine.listener);
-    if (std::exchange(eventsStale_, false))
+    if (std::exchange(stale_, Stale::Nothing) != Stale::Nothing)
         events_->reload();
-    return *events_;
+    const uint64_t first = state_.cycle;
+    const bool paused = events_->run(until);
+    statistics_.eventCycles += state_.cycle - first;
+    return paused;
 }
 
 Tier& Engine::tier(Method method) {
@@ -50,47 +55,41 @@ Tier& Engine::tier(Method method) {
         tier = std::make_unique<Tables>(context_);
     else if (!tier)
         tier = std::make_unique<Replay>(context_);
-    else if (tierStale_ || tier.get() != last_)
+    else if (stale_ == Stale::All || tier.get() != last_)
         tier->reload();
+    else if (stale_ == Stale::Inputs)
+        tier->reloadInputs();
     statistics_.switches += last_ && tier.get() != last_ ? 1 : 0;
-    tierStale_ = false;
+    stale_ = Stale::Nothing;
     last_ = tier.get();
     return *tier;
 }
 
-bool Engine::run(uint64_t until) {
-    bool paused = false;
-    if (tuning_.method == Method::Events) {
-        paused = events().run(until);
-        statistics_.eventCycles = state_.cycle;
-    }
-    while (!paused && state_.cycle < until)
-        paused = runSlice(until);
-    return paused;
+/// It may shorten the slice.
+Method Engine::methodFor(uint64_t& until) const {
+    const uint64_t turn = tuning_.turnCycles;
+    if (turn == 0)
+        return tuning_.method == Method::Fastest ? chooser_.choice() : tuning_.method;
+    until = std::min(until, (state_.cycle / turn + 1) * turn);
+    return state_.cycle / turn % 2 ? Method::Tables : Method::Replay;
 }
 
-bool Engine::runSlice(uint64_t until) {
+bool Engine::advance(uint64_t until) {
     using Clock = std::chrono::steady_clock;
     const uint64_t first = state_.cycle;
-    Method method = tuning_.method == Method::Fastest ? chooser_.choice() : tuning_.method;
-    if (const uint64_t turn = tuning_.turnCycles) {
-        method = first / turn % 2 ? Method::Tables : Method::Replay;
-        until = std::min(until, (first / turn + 1) * turn);
-    }
-    Tier& chosen = tier(method);
-    eventsStale_ = true;
+    until = first + std::min(until - first, slice_);
+    const Method method = methodFor(until);
+    Tier* const chosen = method == Method::Events ? nullptr : &tier(method);
+    if (reader_)
+        reader_->forget();
 
     const Clock::time_point start = Clock::now();
-    const bool paused = chosen.run(first + std::min(until - first, slice_));
+    const bool paused = chosen ? chosen->run(until) : runEvents(until);
     const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
 
-    const uint64_t cycles = state_.cycle - first;
-    if (!chosen.isPreparing())
-        chooser_.note(cycles, seconds);
-    if (seconds > 2 * sliceSeconds)
-        slice_ = std::max<uint64_t>(64, std::min(slice_, cycles) / 2);
-    else if (seconds < sliceSeconds && cycles == slice_)
-        slice_ *= 2;
+    if (chosen && !chosen->isPreparing())
+        chooser_.note(state_.cycle - first, seconds);
+    fitSlice(state_.cycle - first, seconds);
     size_t bytes = 0;
     for (const std::unique_ptr<Tier>& each : tiers_)
         bytes += each ? each->bytes() : 0;
@@ -98,13 +97,54 @@ bool Engine::runSlice(uint64_t until) {
     return paused;
 }
 
-void Engine::set(uint32_t reg, uint64_t value) {
-    state_.slots[reg] = value;
-    eventsStale_ = tierStale_ = true;
+void Engine::fitSlice(uint64_t cycles, double seconds) {
+    if (seconds > 2 * sliceSeconds)
+        slice_ = std::max(shortestSlice, std::min(slice_, cycles) / 2);
+    else if (seconds < sliceSeconds && cycles == slice_)
+        slice_ *= 2;
+}
+
+State& Engine::editInputs() {
+    stale_ = std::max(stale_, Stale::Inputs);
+    if (reader_)
+        reader_->forget();
+    return state_;
+}
+
+State& Engine::edit() {
+    stale_ = Stale::All;
+    return editInputs();
+}
+
+void Engine::reset() {
+    settleTallies();
+    edit().reset(context_.machine.netlist);
+}
+
+State Engine::save() {
+    settleTallies();
+    return state_;
+}
+
+void Engine::restore(const State& saved) {
+    settleTallies();
+    State& state = edit();
+    state.cycle = saved.cycle;
+    state.tallies = saved.tallies;
+    std::copy_n(saved.slots.begin(), context_.machine.netlist.registers.size(),
+                state.slots.begin());
+    for (size_t i = 0; i < saved.arrays.size(); ++i)
+        std::ranges::copy(saved.arrays[i], state.arrays[i].begin());
 }
 
 uint64_t Engine::value(logic::Signal signal) {
-    return events().value(signal);
+    if (!reader_)
+        reader_.emplace(context_.machine.netlist, state_);
+    return reader_->value(signal);
+}
+
+const Forecast& Engine::forecast() {
+    return forecast_ ? *forecast_ : forecast_.emplace(context_.machine.netlist);
 }
 
 const std::vector<Tally>& Engine::settleTallies() {

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/chooser.h"
+#include "engine/forecast.h"
+#include "engine/reader.h"
 #include "engine/tier.h"
 
 namespace sluice::engine {
@@ -15,21 +19,33 @@ public:
     Engine& operator=(const Engine&) = delete;
     ~Engine();
 
-    /// Runs until `until` cycles have been run in all. Gives true if the netlist paused it.
-    bool run(uint64_t until);
+    /// Runs towards `until` for a slice of time, which is well under a millisecond unless a tier
+    /// has to prepare. Gives true if the netlist paused it.
+    bool advance(uint64_t until);
 
     const State& state() const { return state_; }
-    /// Changes a register between two cycles.
-    void set(uint32_t reg, uint64_t value);
+    /// The state, for its user to change before the next cycle. Slots and arrays must not move.
+    State& edit();
+    /// The same but cheaper, if only arrays and driven registers are changed.
+    State& editInputs();
+    /// Goes back to before the first cycle. What the tiers have learned stays.
+    void reset();
+    /// A copy that `restore` takes, on any engine of this netlist.
+    State save();
+    void restore(const State& saved);
+
     /// A signal in the cycle that is about to be run.
     uint64_t value(logic::Signal signal);
+    const Forecast& forecast();
+    const Tuning& tuning() const { return tuning_; }
     const std::vector<Tally>& settleTallies();
     const Statistics& statistics() const { return statistics_; }
 
 private:
-    Events& events();
+    bool runEvents(uint64_t until);
     Tier& tier(Method method);
-    bool runSlice(uint64_t until);
+    Method methodFor(uint64_t& until) const;
+    void fitSlice(uint64_t cycles, double seconds);
 
     Tuning tuning_;
     State state_;
@@ -38,10 +54,11 @@ private:
     Chooser chooser_;
     std::unique_ptr<Events> events_;
     std::array<std::unique_ptr<Tier>, 2> tiers_; ///< replay and tables
-    bool eventsStale_ = false;
-    bool tierStale_ = false;
+    std::optional<Reader> reader_;
+    std::optional<Forecast> forecast_;
+    enum class Stale { Nothing, Inputs, All } stale_ = Stale::Nothing;
     Tier* last_ = nullptr;
-    uint64_t slice_ = 64; ///< the cycles that are timed together
+    uint64_t slice_; ///< the cycles that are timed together
 };
 
 } // namespace sluice::engine

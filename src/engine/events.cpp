@@ -6,7 +6,7 @@ using namespace logic;
 
 Events::Events(const Netlist& netlist, State& state, Listener& listener, Observer* observer)
     : netlist_(netlist), state_(state), listener_(listener), observer_(observer),
-      fanout_(netlist, Fanout::Reach::Enables), values_(netlist.nodes.size()),
+      fanout_(netlist, Fanout::Reach::Enables), values_(netlist, state),
       agenda_(netlist.nodes.size() + netlist.effects.size()), enabled_(netlist.effects.size()) {
     for (uint32_t i = 0; i < netlist.nodes.size() + netlist.effects.size(); ++i)
         agenda_.insert(i);
@@ -31,32 +31,13 @@ void Events::reload() {
             agenda_.insert(read);
 }
 
-uint64_t Events::value(Signal signal) {
-    settle();
-    return values_[signal];
-}
-
-[[gnu::always_inline]] inline uint64_t Events::compute(const Node& node) {
-    const auto [a, b, c] = node.fields;
-    if (isBitwise(node.op))
-        return evaluateBitwise(node.op, values_[a], values_[b]);
-    if (isOperator(node.op))
-        return evaluate(node.op, node.width, values_[a], values_[b], values_[c]);
-    switch (node.op) {
-    case Op::Register: return state_.slots[a];
-    case Op::Read: return state_.arrays[b][values_[a]];
-    case Op::Call: return netlist_.functions[a](gather(netlist_.operands(node)));
-    case Op::Decide: return values_[a];
-    default: return node.value();
-    }
-}
-
 void Events::settle() {
     const auto nodes = static_cast<uint32_t>(netlist_.nodes.size());
     agenda_.drain([&](uint32_t index) {
         if (index >= nodes) {
             enabled_.assign(index - nodes, values_[netlist_.effects[index - nodes].enable] != 0);
-        } else if (const uint64_t value = compute(netlist_.nodes[index]); value != values_[index]) {
+        } else if (const uint64_t value = values_.compute(netlist_.nodes[index]);
+                   value != values_[index]) {
             if (observer_ && netlist_.nodes[index].control)
                 observer_->changes(index, value);
             values_[index] = value;
@@ -84,7 +65,9 @@ bool Events::commit() {
         case Action::Count:
             state_.tallies[effect.target].add({1, state_.cycle, state_.cycle});
             break;
-        case Action::Report: listener_.report(effect.target, state_.cycle, gather(operands)); break;
+        case Action::Report:
+            listener_.report(effect.target, state_.cycle, values_.gather(operands));
+            break;
         case Action::Pause: paused = true; break;
         case Action::Step: step(netlist_.devices[effect.target]); break;
         }
@@ -98,13 +81,6 @@ void Events::step(const DeviceSpec& spec) {
     for (uint32_t reg = spec.firstRegister; reg < spec.firstRegister + spec.shared; ++reg)
         if (const Signal signal = fanout_.signalOf(reg); signal != noSignal)
             agenda_.insert(signal);
-}
-
-LimbSpan Events::gather(std::span<const Signal> signals) {
-    gathered_.clear();
-    for (const Signal signal : signals)
-        gathered_.push_back(values_[signal]);
-    return gathered_;
 }
 
 } // namespace sluice::engine

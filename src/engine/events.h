@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/compute.h"
 #include "engine/fanout.h"
 #include "engine/index_set.h"
-#include "engine/state.h"
 
 namespace sluice::engine {
 
@@ -27,25 +27,20 @@ public:
     bool run(uint64_t until);
     /// Call this when something else has changed the state.
     void reload();
-    /// A signal in the cycle that is about to be run.
-    uint64_t value(logic::Signal signal);
 
 private:
     void settle();
     bool commit();
     void step(const logic::DeviceSpec& spec);
-    uint64_t compute(const logic::Node& node);
-    LimbSpan gather(std::span<const logic::Signal> signals);
 
     const logic::Netlist& netlist_;
     State& state_;
     Listener& listener_;
     Observer* observer_;
     Fanout fanout_;
-    std::vector<uint64_t> values_;
+    NodeValues values_;
     IndexSet agenda_;
     IndexSet enabled_;
-    Limbs gathered_;
 };
 
 } // namespace sluice::engine

@@ -1,5 +1,7 @@
 #include "engine/forecast.h"
 
+#include <algorithm>
+
 namespace sluice::engine {
 namespace {
 
@@ -28,6 +30,22 @@ public:
             }
         }
         return std::move(values_);
+    }
+
+    bool dependsOnlyOn(const std::vector<bool>& matter) {
+        for (Signal signal = 0; signal < values_.size(); ++signal)
+            if (const Node& node = netlist_.nodes[signal];
+                node.op != Op::Register || matter[node.fields[0]])
+                values_[signal] = compute(node);
+        const auto isKnown = [&](Signal signal) { return values_[signal].known; };
+        return std::ranges::all_of(netlist_.effects, [&](const Effect& effect) {
+            const bool counts = effect.action == Action::Load ? matter[effect.target]
+                                                              : effect.action == Action::Write ||
+                                                                    effect.action == Action::Step;
+            return !counts || values_[effect.enable].is(0) ||
+                   (isKnown(effect.enable) &&
+                    std::ranges::all_of(netlist_.operands(effect), isKnown));
+        });
     }
 
 private:
@@ -98,6 +116,10 @@ Forecast::Forecast(const Netlist& netlist)
 
 std::vector<Partial> Forecast::from(const State& state) const {
     return Propagation(netlist_, fanout_, state).run();
+}
+
+bool Forecast::dependsOnlyOn(const State& state, const std::vector<bool>& matter) const {
+    return Propagation(netlist_, fanout_, state).dependsOnlyOn(matter);
 }
 
 } // namespace sluice::engine

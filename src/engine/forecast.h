@@ -17,6 +17,9 @@ public:
 
     /// For each signal, its lasting value if it has one.
     std::vector<Partial> from(const State& state) const;
+    /// Whether this cycle does the same to the arrays and to the registers that `matter`, whatever
+    /// the other registers hold.
+    bool dependsOnlyOn(const State& state, const std::vector<bool>& matter) const;
 
 private:
     const logic::Netlist& netlist_;

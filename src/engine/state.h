@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "logic/netlist.h"
@@ -16,7 +17,7 @@ struct Tally {
         if (more.count == 0)
             return;
         first = count ? std::min(first, more.first) : more.first;
-        last = std::max(last, more.last);
+        last = count ? std::max(last, more.last) : more.last;
         count += more.count;
     }
 };
@@ -34,6 +35,15 @@ struct State {
             arrays.emplace_back(spec.initial).resize(spec.size);
     }
 
+    /// Goes back to before the first cycle, and moves nothing.
+    void reset(const logic::Netlist& netlist) {
+        cycle = 0;
+        std::ranges::fill(tallies, Tally());
+        std::ranges::transform(netlist.registers, slots.begin(), &logic::RegisterSpec::initial);
+        for (size_t i = 0; i < arrays.size(); ++i)
+            std::fill(std::ranges::copy(netlist.arrays[i].initial, arrays[i].begin()).out,
+                      arrays[i].end(), 0);
+    }
     /// Makes sure of this many slots. They never move, since code holds their addresses.
     void needSlots(size_t count) {
         if (count > slots.capacity())

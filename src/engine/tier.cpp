@@ -8,7 +8,7 @@ std::unique_ptr<code::Program> Context::compile(std::vector<code::Block> blocks,
                                                 const code::Machine& target) const {
     ++statistics.compilations;
     for (code::Block& block : blocks) {
-        block = optimise(block, tuning.dump);
+        block = optimise(block, tuning.dump ? *tuning.dump : code::Dump());
         statistics.instructions += block.code.size();
     }
     if (runsNative()) {

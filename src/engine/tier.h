@@ -31,6 +31,8 @@ public:
     virtual bool run(uint64_t until) = 0;
     /// Call this when something else has changed the state.
     virtual void reload() = 0;
+    /// The same, if only arrays and driven registers have changed.
+    virtual void reloadInputs() = 0;
     /// Adds what it has counted to the state's tallies.
     virtual void settleTallies() = 0;
     /// Whether it is still getting ready, so that its speed says nothing yet.

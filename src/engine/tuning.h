@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,10 @@ struct Tuning {
     uint64_t turnCycles = 0;
 
     /// Gets each block before the passes and after each.
-    std::function<void(std::string_view stage, const std::string& text)> dump = {};
+    std::shared_ptr<const std::function<void(std::string_view stage, const std::string& text)>>
+        dump = {};
+
+    bool operator==(const Tuning&) const = default;
 };
 
 /// A tuning as users choose it.

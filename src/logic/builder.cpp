@@ -123,6 +123,12 @@ Register Builder::newRegister(Role role, unsigned width, LimbSpan initial) {
     return word;
 }
 
+Register Builder::driven(unsigned width) {
+    const Register word = newRegister(Role::Data, width);
+    draft_.registers.back().driven = true;
+    return word;
+}
+
 Array Builder::array(size_t size, unsigned width, LimbSpan initial) {
     const Array array{this, static_cast<uint32_t>(draft_.arrays.size()), width, bitsToIndex(size)};
     const unsigned limbs = limbsFor(width);

@@ -14,6 +14,8 @@ struct Word {
 
     unsigned limbs() const { return limbsFor(width); }
     Word limb(unsigned i) const { return {builder, signal + i, std::min(64U, width - 64 * i)}; }
+    /// A word as wide, which starts so many limbs further on in the same run of nodes.
+    Word limbsFrom(unsigned first) const { return {builder, signal + first, width}; }
     /// A constant as wide as this word.
     Word like(int64_t value) const;
 };
@@ -86,6 +88,8 @@ public:
 
     Flag flag(bool initial = false);
     Register newRegister(Role role, unsigned width, LimbSpan initial = {});
+    /// A data register of at most 64 bits that only the engine's user sets.
+    Register driven(unsigned width);
     /// `initial` has the limbs of each word in turn. Words past its end are 0.
     Array array(size_t size, unsigned width, LimbSpan initial = {});
 

@@ -12,24 +12,23 @@ class Compiler {
 public:
     explicit Compiler(Netlist& draft)
         : draft_(draft), simplifier_(result_.netlist, draft.nodes.size()),
-          loadOf_(draft.registers.size(), none), needed_(draft.effects.size()) {
+          loadOf_(draft.registers.size(), none), needed_(draft.effects.size()),
+          read_(draft.registers.size()) {
         result_.signals.assign(draft.nodes.size(), noSignal);
     }
 
-    std::optional<Compiled> run(std::span<const Signal> kept) {
-        for (uint32_t i = 0; i < draft_.effects.size(); ++i) {
+    std::optional<Compiled> run(std::span<const Signal> kept, Core core) {
+        const size_t effects = draft_.effects.size();
+        for (uint32_t i = 0; i < effects; ++i)
             if (draft_.effects[i].action == Action::Load)
                 loadOf_[draft_.effects[i].target] = i;
-            else
-                need(i);
-        }
-        bool acyclic = translateAll(kept);
-        while (acyclic && !pending_.empty()) {
-            const Effect& effect = draft_.effects[pending_.back()];
-            pending_.pop_back();
-            acyclic = translate(effect.enable) && translateAll(draft_.operands(effect));
-        }
-        if (!acyclic)
+        core = {std::min(core.effects, effects), std::min(core.kept, kept.size())};
+        if (!translateRoots(0, core.effects, kept.first(core.kept)))
+            return {};
+        result_.inCore = read_;
+        for (const DeviceSpec& spec : draft_.devices)
+            std::fill_n(result_.inCore.begin() + spec.firstRegister, spec.initial.size(), true);
+        if (!translateRoots(core.effects, effects, kept.subspan(core.kept)))
             return {};
 
         Netlist& netlist = result_.netlist;
@@ -51,6 +50,20 @@ private:
     void need(uint32_t effect) {
         needed_[effect] = true;
         pending_.push_back(effect);
+    }
+
+    /// Translates a range of the effects and some signals, with the loads that they depend on.
+    bool translateRoots(size_t first, size_t end, std::span<const Signal> kept) {
+        for (size_t i = first; i < end; ++i)
+            if (draft_.effects[i].action != Action::Load)
+                need(i);
+        bool acyclic = translateAll(kept);
+        while (acyclic && !pending_.empty()) {
+            const Effect& effect = draft_.effects[pending_.back()];
+            pending_.pop_back();
+            acyclic = translate(effect.enable) && translateAll(draft_.operands(effect));
+        }
+        return acyclic;
     }
 
     bool translateAll(std::span<const Signal> signals) {
@@ -83,6 +96,8 @@ private:
     }
 
     Signal rewrite(Node node) {
+        if (node.op == Op::Register)
+            read_[node.fields[0]] = true;
         if (node.op == Op::Register && loadOf_[node.fields[0]] != none)
             need(loadOf_[node.fields[0]]);
         if (node.op == Op::Call)
@@ -123,14 +138,15 @@ private:
     Simplifier simplifier_;
     std::vector<uint32_t> loadOf_;
     std::vector<bool> needed_;
+    std::vector<bool> read_; ///< of each register
     std::vector<uint32_t> pending_;
     std::vector<Signal> stack_;
 };
 
 } // namespace
 
-std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept) {
-    return Compiler(draft).run(kept);
+std::optional<Compiled> compile(Netlist& draft, std::span<const Signal> kept, Core core) {
+    return Compiler(draft).run(kept, core);
 }
 
 } // namespace sluice::logic

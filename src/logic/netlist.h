@@ -56,6 +56,7 @@ struct RegisterSpec {
     Role role = Role::Data;
     uint8_t width = 0;
     uint64_t initial = 0;
+    bool driven = false; ///< the engine's user sets it often, so no tier takes it for a constant
 };
 
 struct ArraySpec {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::logic {
 
@@ -36,8 +36,8 @@ Signal Simplifier::add(Node node) {
         nodes.push_back(node);
         return fresh;
     }
-    const uint64_t hash = scramble(node.value() + (uint64_t{fields[2]} << 8 | uint64_t(node.op)) *
-                                                      0x9E3779B97F4A7C15);
+    const uint64_t hash = Random::scramble(
+        node.value() + (uint64_t{fields[2]} << 8 | uint64_t(node.op)) * 0x9E3779B97F4A7C15);
     const Signal signal = table_.intern(hash, fresh, [&](Signal s) { return nodes[s] == node; });
     if (signal == fresh)
         nodes.push_back(node);

@@ -1,70 +1,87 @@
 #include "simulation/hang.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice {
 namespace {
 
-/// A loop that repeats is sought up to this period, once a run is long enough to pay for that.
-constexpr uint64_t longestPeriod = 4096;
-constexpr uint64_t firstSnapshot = 256 * longestPeriod;
+/// Most short runs end before this, and so pay for no look.
+constexpr uint64_t shortestGap = 256;
+/// A forecast goes over the whole netlist, so a larger circuit waits longer for its first.
+constexpr uint64_t gapPerChannel = 16;
+/// Each look comes when the run is this many times as long as at the one before.
+constexpr uint64_t growth = 4;
+/// The gaps stop growing here, which is under a second for most circuits.
+constexpr uint64_t longestGap = uint64_t{1} << 26;
+
+/// A window runs cycle by cycle, a hundred times as slowly, so only a long run pays for one.
+constexpr uint64_t firstWindow = uint64_t{1} << 20;
+constexpr uint64_t shortestWindow = 4096;
+/// Later windows are this many times as short as the run, so that any period is found in the end.
+constexpr uint64_t runPerWindow = 4096;
 
 } // namespace
 
-HangDetector::HangDetector(const units::Hardware& hardware, const units::Testbench& testbench,
-                           const logic::Compiled& compiled)
-    : hardware_(hardware), testbench_(testbench), compiled_(compiled),
-      shortestGap_(std::max<uint64_t>(256, 4 * compiled.netlist.nodes.size())),
-      nextProof_(shortestGap_), nextLook_(shortestGap_) {}
-
-std::optional<Hang> HangDetector::look(const engine::State& state) {
-    if (snapshot_)
-        return compareWithSnapshot(state);
-    const uint64_t longestGap = std::max(uint64_t{1} << 26, 64 * shortestGap_);
-    nextLook_ = nextProof_ = state.cycle + std::min(3 * state.cycle, longestGap);
-    if (state.cycle >= std::max(firstSnapshot, 16 * shortestGap_)) {
-        const auto registers = std::span(state.slots).first(compiled_.netlist.registers.size());
-        snapshot_ = {state.cycle, {registers.begin(), registers.end()}, state.arrays};
-        nextLook_ = state.cycle + 1;
-    }
-    return proveStuck(state);
+Outlook forecast(const Model& model, engine::Engine& engine) {
+    const std::vector<engine::Partial> lasting = engine.forecast().from(engine.state());
+    Outlook outlook;
+    for (const ChannelId channel : model.circuit().channels.ids())
+        outlook.dead.add(lasting[model.signalOf(model.hardware().link(channel).transfer)].is(0));
+    return outlook;
 }
 
-std::optional<Hang> HangDetector::compareWithSnapshot(const engine::State& state) {
-    const uint64_t period = state.cycle - snapshot_->cycle;
-    const Limbs& registers = snapshot_->registers;
-    if (std::equal(registers.begin(), registers.end(), state.slots.begin()) &&
-        snapshot_->arrays == state.arrays) {
-        Hang hang = hangOf(state, true);
-        hang.period = period;
-        return hang;
+Lookout::Lookout(const Model& model, uint64_t step)
+    : model_(&model), origin_(step),
+      firstGap_(std::max<uint64_t>(shortestGap, gapPerChannel * model.circuit().channels.size())),
+      nextForecast_(step + firstGap_),
+      nextWindow_(std::max(firstWindow, growth * growth * firstGap_)) {}
+
+std::optional<Outlook> Lookout::look(engine::Engine& engine, uint64_t delivered) {
+    if (window_.first)
+        return lookForRepeat(engine, delivered);
+    const uint64_t step = engine.state().cycle;
+    const uint64_t age = step - origin_;
+    nextForecast_ = step + std::min((growth - 1) * age, std::max(longestGap, firstGap_));
+    if (age >= nextWindow_) {
+        nextWindow_ = growth * age;
+        const uint64_t length = std::max(shortestWindow, age / runPerWindow);
+        window_ = {std::make_shared<engine::State>(engine.save()), delivered, step, step + length};
     }
-    nextLook_ = state.cycle + 1;
-    if (period == longestPeriod) {
-        snapshot_.reset();
-        nextLook_ = nextProof_;
+    return forecast(*model_, engine);
+}
+
+bool Lookout::isBack(const engine::State& state) const {
+    const std::vector<bool>& counts = model_->stateRegisters();
+    for (size_t reg = 0; reg < counts.size(); ++reg)
+        if (state.slots[reg] != window_.first->slots[reg] && counts[reg])
+            return false;
+    return state.arrays == window_.first->arrays;
+}
+
+void Lookout::closeWindow() {
+    nextForecast_ = std::max(nextForecast_, window_.step + 1);
+    window_ = {};
+}
+
+std::optional<Outlook> Lookout::lookForRepeat(engine::Engine& engine, uint64_t delivered) {
+    const engine::State& state = engine.state();
+    window_.step = state.cycle;
+    const uint64_t elapsed = state.cycle - window_.first->cycle;
+    const bool back = delivered == window_.delivered && isBack(state);
+    if (back && window_.proving && state.cycle == window_.end) {
+        Outlook outlook = forecast(*model_, engine);
+        outlook.period = elapsed / 2;
+        closeWindow();
+        return outlook;
+    }
+    if (back && !std::exchange(window_.proving, true))
+        window_.end = state.cycle + elapsed;
+    if (state.cycle == window_.end ||
+        (window_.proving && !engine.forecast().dependsOnlyOn(state, model_->stateRegisters()))) {
+        closeWindow();
     }
     return {};
-}
-
-std::optional<Hang> HangDetector::proveStuck(const engine::State& state) {
-    Hang hang = hangOf(state, false);
-    return hang.results.empty() ? std::nullopt : std::optional(std::move(hang));
-}
-
-Hang HangDetector::hangOf(const engine::State& state, bool allIncomplete) {
-    if (!forecast_)
-        forecast_.emplace(compiled_.netlist);
-    const std::vector<engine::Partial> lasting = forecast_->from(state);
-    const Circuit& circuit = hardware_.circuit();
-    Hang hang;
-    for (const ChannelId channel : circuit.channels.ids())
-        hang.dead.add(lasting[compiled_.signals[hardware_.link(channel).transfer.signal]].is(0));
-    for (size_t i = 0; i < circuit.results.size(); ++i)
-        if (!testbench_.isComplete(i) &&
-            (allIncomplete || hang.dead[circuit.units[circuit.results[i].unit].inputs[0]]))
-            hang.results.push_back(i);
-    return hang;
 }
 
 } // namespace sluice

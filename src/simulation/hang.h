@@ -1,56 +1,62 @@
 #pragma once
 
-#include <optional>
-
-#include "engine/forecast.h"
-#include "units/testbench.h"
+#include "simulation/model.h"
 
 namespace sluice {
 
-/// The proof that some output will never be completed.
-struct Hang {
-    /// The positions of those results.
-    std::vector<size_t> results;
+/// What is certain of all the cycles that a run has before it, if its user does nothing more.
+struct Outlook {
     /// The channels that will never transfer again.
     IdVector<ChannelId, bool> dead;
-    /// If it is not 0, tokens still move, but the whole state comes back after this many cycles.
+    /// If it is not 0, tokens still move, but no port takes or gives one, and the whole state comes
+    /// back after this many cycles.
     uint64_t period = 0;
+
+    bool rulesOut(ChannelId portChannel) const { return period > 0 || dead[portChannel]; }
 };
 
-/// Looks at a run now and then, and says when it can never finish.
-///
-/// It looks in cycles that depend on the circuit alone, so every engine gives the same outcome. The
-/// gaps grow with the run, and are long enough that the looks cost a small share of it.
-class HangDetector {
-public:
-    HangDetector(const units::Hardware& hardware, const units::Testbench& testbench,
-                 const logic::Compiled& compiled);
+/// The proof that a run will never finish.
+struct Hang : Outlook {
+    std::vector<size_t> results;   ///< the positions of those that will never be complete
+    std::vector<size_t> arguments; ///< and of those that must be drained, but keep some tokens
+};
 
-    /// The cycle count at which `look` wants to be called.
-    uint64_t nextLook() const { return nextLook_; }
-    std::optional<Hang> look(const engine::State& state);
-    /// Whether an incomplete output is certain never to transfer again.
-    std::optional<Hang> proveStuck(const engine::State& state);
+Outlook forecast(const Model& model, engine::Engine& engine);
+
+/// Looks at a run now and then, for what it can never do again.
+///
+/// The cycles in which it looks depend on the circuit alone, so neither an engine nor a watcher
+/// changes how a run ends. The gaps grow with the run, so the looks cost a small share of it.
+class Lookout {
+public:
+    Lookout(const Model& model, uint64_t step);
+
+    /// The step at which `look` wants to be called.
+    uint64_t nextLook() const { return window_.first ? window_.step + 1 : nextForecast_; }
+    /// `delivered` is the number of tokens that all outputs have given.
+    std::optional<Outlook> look(engine::Engine& engine, uint64_t delivered);
 
 private:
-    /// A state that later ones are compared with, to find a loop that repeats for ever.
-    struct Snapshot {
-        uint64_t cycle;
-        Limbs registers;
-        std::vector<Limbs> arrays;
+    /// Cycles whose states are compared with an earlier one, to find a loop that repeats for ever.
+    struct Window {
+        std::shared_ptr<const engine::State> first = {}; ///< null between windows
+        uint64_t delivered = 0;
+        uint64_t step = 0;
+        uint64_t end = 0;
+        /// The state has come back once. It must do so again, and now whatever the dice give.
+        bool proving = false;
     };
 
-    std::optional<Hang> compareWithSnapshot(const engine::State& state);
-    Hang hangOf(const engine::State& state, bool allIncomplete);
+    std::optional<Outlook> lookForRepeat(engine::Engine& engine, uint64_t delivered);
+    void closeWindow();
+    bool isBack(const engine::State& state) const;
 
-    const units::Hardware& hardware_;
-    const units::Testbench& testbench_;
-    const logic::Compiled& compiled_;
-    std::optional<engine::Forecast> forecast_;
-    std::optional<Snapshot> snapshot_;
-    uint64_t shortestGap_;
-    uint64_t nextProof_;
-    uint64_t nextLook_;
+    const Model* model_;
+    uint64_t origin_;
+    uint64_t firstGap_;
+    uint64_t nextForecast_;
+    uint64_t nextWindow_;
+    Window window_;
 };
 
 } // namespace sluice

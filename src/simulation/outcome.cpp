@@ -1,48 +1,90 @@
 #include "simulation/outcome.h"
 
+#include "simulation/aftermath.h"
 #include "support/text.h"
 
 namespace sluice {
 namespace {
 
-Diagnostic describeHang(const Simulation& simulation, uint64_t since) {
-    const Hang& hang = simulation.hang();
-    const Circuit& circuit = simulation.circuit();
-    std::vector<std::string> outputs;
+Diagnostic describeHang(Run& run) {
+    const Hang& hang = run.hang();
+    const Circuit& circuit = run.circuit();
+    std::vector<std::string> ports;
+    const auto add = [&](const Port& port, uint64_t passed, uint64_t all) {
+        ports.push_back(fmt::format("{} ({} of {})", port.name, passed, counted(all, "token")));
+    };
     for (const size_t i : hang.results)
-        outputs.push_back(fmt::format("{} ({} of {})", circuit.results[i].name,
-                                      simulation.deliveries()[i].tokens,
-                                      counted(simulation.stimulus().results[i].tokens, "token")));
-    return errorAt(circuit.results[hang.results[0]].location,
-                   "deadlock: {} will never be complete; {}", listed(outputs),
-                   hang.period
-                       ? fmt::format("the circuit returns to the same state every {}",
-                                     counted(hang.period, "cycle"))
-                       : fmt::format("nothing that it needs moves from cycle {} on", since));
+        add(circuit.results[i], run.record().deliveries[i].tokens,
+            run.stimulus().results[i].tokens);
+    for (const size_t i : hang.arguments)
+        add(circuit.arguments[i], run.ports().given(i) - run.ports().left(run.engine().state(), i),
+            run.ports().given(i));
+    const bool ofInputs = hang.results.empty();
+    return errorAt(
+        ofInputs ? circuit.arguments[hang.arguments[0]].location
+                 : circuit.results[hang.results[0]].location,
+        "deadlock: {} will never be {}; {}", listed(ports), ofInputs ? "taken in full" : "complete",
+        hang.period ? fmt::format("the circuit returns to the same state every {}",
+                                  counted(hang.period, "cycle"))
+                    : fmt::format("nothing that it needs moves from cycle {} on", run.length()));
+}
+
+void noteLeftovers(Run& run, std::vector<Diagnostic>& notes) {
+    const Circuit& circuit = run.circuit();
+    const std::vector<ChannelId> channels = leftoverTokens(run);
+    std::vector<std::string> names;
+    names.reserve(channels.size());
+    for (const ChannelId id : channels)
+        names.push_back(circuit.nameOf(circuit.channels[id]));
+    if (!channels.empty())
+        notes.push_back(noteAt(circuit.producer(channels[0]).location,
+                               "the outputs are drained, but tokens are left inside, on {}",
+                               listed(names)));
+}
+
+/// What went on moving until the end was noticed is counted again, up to the last cycle that
+/// counts.
+IdVector<ChannelId, Tally> transfersWithin(Run& run, uint64_t cycles) {
+    IdVector<ChannelId, Tally> transfers = run.transfers();
+    const auto isLate = [&](const Tally& tally) {
+        return tally.count > 0 && run.cyclesIn(tally.last + 1) > cycles;
+    };
+    if (std::ranges::none_of(transfers, isLate) || !run.experiment().repeats())
+        return transfers;
+    Run again(run.experiment(), {.transfers = true});
+    again.run(cycles);
+    return again.transfers();
 }
 
 } // namespace
 
-Outcome outcomeOf(Simulation& simulation) {
-    Outcome outcome{simulation.stop(Status::Limit), simulation.cycles(),
-                    simulation.deliveries(),        {},
-                    simulation.transfers(),         simulation.hardware().warnings()};
-    for (const MemoryId memory : simulation.circuit().memories.ids())
-        outcome.memories.add(simulation.contents(memory));
-    if (const Diagnostic* fault = simulation.hardware().firstFault())
-        outcome.diagnostics.push_back(*fault);
-    if (outcome.status == Status::Deadlock) {
-        outcome.cycles = simulation.stuckSince();
-        outcome.diagnostics.push_back(describeHang(simulation, outcome.cycles));
-    }
+std::vector<Diagnostic> warningsOf(Run& run) {
+    std::vector<Diagnostic> all = run.model().hardware().warnings();
+    for (const auto& [when, warning] : run.record().warnings)
+        all.push_back(warning);
+    return all;
+}
+
+Outcome outcomeOf(Run& run) {
+    Outcome outcome{run.stop(Status::Limit), run.length(), run.record().deliveries, {}, {},
+                    warningsOf(run)};
+    for (const MemoryId memory : run.circuit().memories.ids())
+        outcome.memories.add(run.contents(memory));
+    if (run.model().probes().transfers)
+        outcome.transfers = transfersWithin(run, outcome.cycles);
+    if (outcome.status == Status::Fault)
+        outcome.diagnostics.push_back(run.record().faults.begin()->second);
+    if (outcome.status == Status::Deadlock)
+        outcome.diagnostics.push_back(describeHang(run));
+    if (outcome.status == Status::Finished && run.drains())
+        noteLeftovers(run, outcome.diagnostics);
     return outcome;
 }
 
-Outcome simulate(const Circuit& circuit, const Stimulus& stimulus, const RunOptions& options,
-                 uint64_t maxCycles) {
-    Simulation simulation(circuit, stimulus, options);
-    simulation.run(maxCycles);
-    return outcomeOf(simulation);
+Outcome simulate(const Experiment& experiment, const Probes& probes, uint64_t maxCycles) {
+    Run run(experiment, probes);
+    run.run(maxCycles);
+    return outcomeOf(run);
 }
 
 } // namespace sluice

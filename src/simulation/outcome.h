@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/simulation.h"
+#include "simulation/run.h"
 
 namespace sluice {
 
@@ -11,16 +11,19 @@ struct Outcome {
     uint64_t cycles = 0;
     std::vector<units::Delivery> results;
     IdVector<MemoryId, Limbs> memories;
-    IdVector<ChannelId, Tally> transfers; ///< empty unless they were counted
+    IdVector<ChannelId, Tally> transfers; ///< within `cycles`; empty unless they were counted
     /// The warnings, and then the error that ended the run, if any.
     std::vector<Diagnostic> diagnostics;
 };
 
-/// Reads the outcome off a simulation that has ended.
-Outcome outcomeOf(Simulation& simulation);
+/// Reads the outcome off a run, which is stopped if it has not ended.
+Outcome outcomeOf(Run& run);
+
+/// The warnings of a run so far, by cycle.
+std::vector<Diagnostic> warningsOf(Run& run);
 
 /// Runs a circuit to its end, or for `maxCycles`.
-Outcome simulate(const Circuit& circuit, const Stimulus& stimulus, const RunOptions& options = {},
+Outcome simulate(const Experiment& experiment, const Probes& probes = {},
                  uint64_t maxCycles = UINT64_MAX);
 
 } // namespace sluice

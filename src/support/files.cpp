@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -15,6 +16,15 @@ namespace {
 
 std::string lastError() {
     return std::generic_category().message(errno);
+}
+
+/// The paths of the drafts, where a signal's handler can read them. A command has only a few.
+std::array<std::atomic<const char*>, 256> drafts;
+
+void replaceDraft(const char* before, const char* after) {
+    for (std::atomic<const char*>& draft : drafts)
+        if (const char* expected = before; draft.compare_exchange_strong(expected, after))
+            return;
 }
 
 struct CloseFile {
@@ -52,9 +62,10 @@ std::shared_ptr<const Source> readSource(const fs::path& path) {
     return std::make_shared<Source>(name, std::move(text));
 }
 
-void writeStandardOutput(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout))
-        fail({}, "cannot write to standard output: {}", lastError());
+void removeDrafts() noexcept {
+    for (std::atomic<const char*>& draft : drafts)
+        if (const char* path = draft.exchange(nullptr))
+            unlink(path);
 }
 
 OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
@@ -66,10 +77,13 @@ OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
             failToWrite();
         draft_ = target_.parent_path() /
                  fmt::format(".sluice-{}-{}.tmp", getpid(), static_cast<void*>(this));
+        replaceDraft(nullptr, draft_.c_str());
     }
     file_ = draft_.empty() ? std::fopen(name_.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx");
-    if (!file_)
+    if (!file_) {
+        replaceDraft(draft_.c_str(), nullptr);
         failToWrite();
+    }
     if (fs::is_regular_file(status))
         fs::permissions(draft_, status.permissions(), error);
 }
@@ -79,6 +93,7 @@ OutputFile::~OutputFile() {
         std::fclose(file_);
     if (!draft_.empty())
         std::remove(draft_.c_str());
+    replaceDraft(draft_.c_str(), nullptr);
 }
 
 void OutputFile::write(std::string_view text) {
@@ -95,6 +110,7 @@ void OutputFile::commit() {
     close();
     if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)
         failToWrite();
+    replaceDraft(draft_.c_str(), nullptr);
     draft_.clear();
 }
 

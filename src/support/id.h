@@ -29,6 +29,7 @@ public:
     }
     decltype(auto) operator[](Key key) { return items_[key.index]; }
     decltype(auto) operator[](Key key) const { return items_[key.index]; }
+    bool operator==(const IdVector&) const = default;
     size_t size() const { return items_.size(); }
     bool empty() const { return items_.empty(); }
     auto begin() { return items_.begin(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
@@ -51,6 +52,8 @@ std::string escapeMarkup(std::string_view text) {
         else
             escaped += static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n' ? ' ' : c;
     }
+    for (const std::string_view outlawed : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) // by XML
+        boost::algorithm::replace_all(escaped, outlawed, " ");
     return escaped;
 }
 
@@ -79,6 +82,15 @@ std::vector<std::string_view> splitList(std::string_view text) {
 std::string grouped(uint64_t number) {
     return number < 1000 ? fmt::to_string(number)
                          : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+std::string withPrefix(double number) {
+    for (const std::string_view prefix : {"", " k", " M"}) {
+        if (number < 999.5)
+            return fmt::format("{:.3g}{}", number, prefix);
+        number /= 1000;
+    }
+    return fmt::format("{:.3g} G", number);
 }
 
 std::string counted(uint64_t number, std::string_view noun) {

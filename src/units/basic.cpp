@@ -23,12 +23,13 @@ void sink(Wiring& unit) {
 }
 
 Behaviour constant(Limbs value) {
-    return [value = std::move(value)](Wiring& unit) {
+    auto equations = [value = std::move(value)](Wiring& unit) {
         unit.out().offer(unit.all(unit.ins(), &Link::valid),
                          unit.logic().constant(value, unit.out().data.width));
         for (const Link& trigger : unit.ins())
             trigger.accept(unit.out().ready);
     };
+    return {{.constant = true}, std::move(equations)};
 }
 
 Address locate(const Wiring& unit, std::vector<Word> indices) {

@@ -119,15 +119,25 @@ void pipeline(const Link& in, const Link& out, uint64_t stages) {
 }
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
-    return [=](Wiring& unit) { fifo(unit.in(), unit.out(), depth, kind); };
+    return {{.knob = Knob::Slots},
+            [=](Wiring& unit) { fifo(unit.in(), unit.out(), unit.setting(depth), kind); }};
 }
 
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial) {
     if (!initial)
-        return [=](Wiring& unit) { elasticStages(unit.in(), unit.out(), stages); };
+        return {{.knob = Knob::Slots},
+                [=](Wiring& unit) { elasticStages(unit.in(), unit.out(), unit.setting(stages)); }};
     return [stages, tokens = std::move(*initial)](Wiring& unit) {
         elasticStages(unit.in(), unit.out(), stages, &tokens);
     };
+}
+
+Unit idealRoom(uint64_t depth) {
+    return {UnitKind::Buffer, "buffer", fifo(depth, transparentFifo)};
+}
+
+Unit delay(uint64_t stages) {
+    return {UnitKind::Buffer, "buffer", elasticStages(stages)};
 }
 
 } // namespace sluice::units

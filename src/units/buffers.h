@@ -31,4 +31,8 @@ void pipeline(const Link& in, const Link& out, uint64_t stages);
 Behaviour fifo(uint64_t depth, FifoKind kind);
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial = {});
 
+/// Buffers for options and analyses to put on channels: one without latency, and one with.
+Unit idealRoom(uint64_t depth);
+Unit delay(uint64_t stages);
+
 } // namespace sluice::units

@@ -98,42 +98,57 @@ void join(Wiring& unit) {
     joinInto(unit, unit.ins(), unit.out());
 }
 
-void fork(Wiring& unit) {
-    const Link& in = unit.in();
-    in.accept(forkInto(unit, in.valid, unit.outs(), std::vector(unit.outs().size(), in.data)));
+Behaviour fork() {
+    const auto equations = [](Wiring& unit) {
+        const Link& in = unit.in();
+        in.accept(forkInto(unit, in.valid, unit.outs(), std::vector(unit.outs().size(), in.data)));
+    };
+    return {{.splits = true}, equations};
 }
 
-void lazyFork(Wiring& unit) {
-    const Bit ready = unit.all(unit.outs(), &Link::ready);
-    for (const Link& out : unit.outs())
-        out.offer(unit.in().valid & ready, unit.in().data);
-    unit.in().accept(ready);
+Behaviour lazyFork() {
+    const auto equations = [](Wiring& unit) {
+        const Bit ready = unit.all(unit.outs(), &Link::ready);
+        for (const Link& out : unit.outs())
+            out.offer(unit.in().valid & ready, unit.in().data);
+        unit.in().accept(ready);
+    };
+    return {{.lazy = true, .wavers = true}, equations};
 }
 
-void sync(Wiring& unit) {
-    const Link joined = unit.link(0);
-    joinInto(unit, unit.ins(), joined);
-    joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
+Behaviour sync() {
+    const auto equations = [](Wiring& unit) {
+        const Link joined = unit.link(0);
+        joinInto(unit, unit.ins(), joined);
+        joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
+    };
+    return {{.splits = true}, equations};
 }
 
 void pack(Wiring& unit) {
     joinInto(unit, unit.ins(), unit.out(), tupleOf(unit, each(unit.ins(), &Link::data)));
 }
 
-void unpack(Wiring& unit) {
-    const Link& in = unit.in();
-    in.accept(forkInto(unit, in.valid, unit.outs(), fieldsOf(in.data, unit.outs())));
+Behaviour unpack() {
+    const auto equations = [](Wiring& unit) {
+        const Link& in = unit.in();
+        in.accept(forkInto(unit, in.valid, unit.outs(), fieldsOf(in.data, unit.outs())));
+    };
+    return {{.splits = true}, equations};
 }
 
-void conditionalBranch(Wiring& unit) {
-    const Link& condition = unit.in(0);
-    const Link& in = unit.in(1);
-    const Bit both = condition.valid & in.valid;
-    unit.out(0).offer(both & decide(condition.data), in.data);
-    unit.out(1).offer(both & !decide(condition.data), in.data);
-    const Bit leaves = unit.out(0).transfer | unit.out(1).transfer;
-    condition.accept(leaves);
-    in.accept(leaves);
+Behaviour conditionalBranch() {
+    const auto equations = [](Wiring& unit) {
+        const Link& condition = unit.in(0);
+        const Link& in = unit.in(1);
+        const Bit both = condition.valid & in.valid;
+        unit.out(0).offer(both & decide(condition.data), in.data);
+        unit.out(1).offer(both & !decide(condition.data), in.data);
+        const Bit leaves = unit.out(0).transfer | unit.out(1).transfer;
+        condition.accept(leaves);
+        in.accept(leaves);
+    };
+    return {{.steers = true}, equations};
 }
 
 void mux(Wiring& unit) {
@@ -143,7 +158,6 @@ void mux(Wiring& unit) {
     const std::vector<Bit> named = decode(index, ins.size());
     std::vector<Bit> offers;
     for (size_t i = 0; i < ins.size(); ++i) {
-
         offers.push_back(ins[i].valid & named[i]);
         ins[i].accept(unit.out().transfer & named[i]);
     }
@@ -157,12 +171,15 @@ void mux(Wiring& unit) {
                    });
 }
 
-void merge(Wiring& unit) {
-    const std::vector<Bit> valid = each(unit.ins(), &Link::valid);
-    const std::vector<Bit> wins = lowest(valid);
-    unit.out().offer(unit.any(valid), pick(wins, each(unit.ins(), &Link::data)));
-    for (size_t i = 0; i < wins.size(); ++i)
-        unit.in(i).accept(unit.out().transfer & wins[i]);
+Behaviour merge() {
+    const auto equations = [](Wiring& unit) {
+        const std::vector<Bit> valid = each(unit.ins(), &Link::valid);
+        const std::vector<Bit> wins = lowest(valid);
+        unit.out().offer(unit.any(valid), pick(wins, each(unit.ins(), &Link::data)));
+        for (size_t i = 0; i < wins.size(); ++i)
+            unit.in(i).accept(unit.out().transfer & wins[i]);
+    };
+    return {{.wavers = true, .steers = true}, equations};
 }
 
 void controlMerge(Wiring& unit) {
@@ -202,15 +219,18 @@ void load(Wiring& unit) {
     unit.lane({requesting, runOf(1, rank)});
 }
 
-void store(Wiring& unit) {
-    const size_t rank = unit.outs().size() - 1;
-    std::vector<Word> data = each(unit.ins().first(rank), &Link::data);
-    data.insert(data.begin(), unit.in(rank).data);
-    offerTogether(unit, unit.ins(), unit.outs(), data);
+Behaviour store() {
+    const auto equations = [](Wiring& unit) {
+        const size_t rank = unit.outs().size() - 1;
+        std::vector<Word> data = each(unit.ins().first(rank), &Link::data);
+        data.insert(data.begin(), unit.in(rank).data);
+        offerTogether(unit, unit.ins(), unit.outs(), data);
+    };
+    return {{.pairsOutputs = true}, equations};
 }
 
 Behaviour memory(size_t loads, size_t stores) {
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
         const size_t rank = unit.arrayShape().size();
         for (size_t i = 0; i < loads; ++i)
             loadPort(unit, stores * (rank + 1) + i * rank, i, loads + stores + i);
@@ -218,10 +238,13 @@ Behaviour memory(size_t loads, size_t stores) {
         for (size_t i = stores; i-- > 0;)
             storePort(unit, i * (rank + 1), loads + i);
     };
+    // A stalled word follows the array.
+    return {{.wavers = stores > 0}, std::move(equations)};
 }
 
-Behaviour operation(Operation operation, uint64_t latency) {
-    return [=](Wiring& unit) {
+Behaviour operation(Operation operation, uint64_t stated) {
+    auto equations = [=](Wiring& unit) {
+        const uint64_t latency = unit.setting(stated);
         const bool twoResults = unit.outs().size() == 2;
         const unsigned width = twoResults ? tupleWidth(unit.outs()) : unit.out().data.width;
         const Link out = twoResults ? unit.link(width) : unit.out();
@@ -238,6 +261,7 @@ Behaviour operation(Operation operation, uint64_t latency) {
         if (twoResults)
             out.accept(forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs())));
     };
+    return {{.knob = Knob::Latency}, std::move(equations)};
 }
 
 } // namespace sluice::units::circt

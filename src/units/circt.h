@@ -7,14 +7,14 @@
 namespace sluice::units::circt {
 
 void join(Wiring& unit);
-void fork(Wiring& unit);
-void lazyFork(Wiring& unit);
-void sync(Wiring& unit);
+Behaviour fork();
+Behaviour lazyFork();
+Behaviour sync();
 void pack(Wiring& unit);
-void unpack(Wiring& unit);
-void conditionalBranch(Wiring& unit);
+Behaviour unpack();
+Behaviour conditionalBranch();
 void mux(Wiring& unit);
-void merge(Wiring& unit);
+Behaviour merge();
 void controlMerge(Wiring& unit);
 /// The `alloc` of legacy files.
 void oneToken(Wiring& unit);
@@ -22,7 +22,7 @@ void oneToken(Wiring& unit);
 /// Inputs: the addresses, the data from memory, control. Outputs: the data, the addresses.
 void load(Wiring& unit);
 /// Inputs: the addresses, the data, control. Outputs: the data, the addresses.
-void store(Wiring& unit);
+Behaviour store();
 /// Inputs: data and addresses for each store, then addresses for each load.
 /// Outputs: data for each load, done for each store, done for each load.
 Behaviour memory(size_t loads, size_t stores);

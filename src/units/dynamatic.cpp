@@ -6,18 +6,6 @@
 namespace sluice::units::dynamatic {
 namespace {
 
-void forkInto(const Wiring& unit, const Link& in, Links outs, const std::vector<Word>& data) {
-    Bit allDone = unit.bit(true);
-    for (size_t i = 0; i < outs.size(); ++i) {
-        const Flag sent = unit.logic().flag();
-        outs[i].offer(in.valid & !sent, data[i]);
-        const Bit done = sent | outs[i].ready;
-        sent.next(in.valid & done & !in.ready);
-        allDone = i ? allDone & done : done;
-    }
-    in.accept(allDone);
-}
-
 /// The channel that leads to `out`: through a slot in VHDL, and directly in Verilog.
 Link before(const Wiring& unit, const Link& out, Hdl hdl) {
     if (hdl == Hdl::Verilog)
@@ -37,6 +25,18 @@ std::vector<Bit> arbitrate(const Wiring& unit, Bit ready) {
 
 } // namespace
 
+void forkInto(const Wiring& unit, const Link& in, Links outs, const std::vector<Word>& data) {
+    Bit allDone = unit.bit(true);
+    for (size_t i = 0; i < outs.size(); ++i) {
+        const Flag sent = unit.logic().flag();
+        outs[i].offer(in.valid & !sent, data[i]);
+        const Bit done = sent | outs[i].ready;
+        sent.next(in.valid & done & !in.ready);
+        allDone = i ? allDone & done : done;
+    }
+    in.accept(allDone);
+}
+
 void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
     out.offer(unit.all(ins, &Link::valid), data);
     const std::vector<Bit> others = allOthers(each(ins, &Link::valid));
@@ -44,30 +44,39 @@ void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
         ins[i].accept(others[i] & out.ready);
 }
 
-void fork(Wiring& unit) {
-    forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().data));
+Behaviour fork() {
+    const auto equations = [](Wiring& unit) {
+        forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().data));
+    };
+    return {{.splits = true}, equations};
 }
 
-void lazyFork(Wiring& unit) {
-    const std::vector<Bit> others = allOthers(each(unit.outs(), &Link::ready));
-    for (size_t i = 0; i < others.size(); ++i)
-        unit.out(i).offer(unit.in().valid & others[i], unit.in().data);
-    unit.in().accept(unit.all(unit.outs(), &Link::ready));
+Behaviour lazyFork() {
+    const auto equations = [](Wiring& unit) {
+        const std::vector<Bit> others = allOthers(each(unit.outs(), &Link::ready));
+        for (size_t i = 0; i < others.size(); ++i)
+            unit.out(i).offer(unit.in().valid & others[i], unit.in().data);
+        unit.in().accept(unit.all(unit.outs(), &Link::ready));
+    };
+    return {{.lazy = true, .wavers = true}, equations};
 }
 
 void join(Wiring& unit) {
     joinInto(unit, unit.ins(), unit.out(), unit.out().data.width ? unit.in().data : Word{});
 }
 
-void conditionalBranch(Wiring& unit) {
-    const Link& condition = unit.in(0);
-    const Link& in = unit.in(1);
-    const Bit taken = decide(condition.data);
-    unit.out(0).offer(condition.valid & in.valid & taken, in.data);
-    unit.out(1).offer(condition.valid & in.valid & !taken, in.data);
-    const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
-    condition.accept(in.valid & ready);
-    in.accept(condition.valid & ready);
+Behaviour conditionalBranch() {
+    const auto equations = [](Wiring& unit) {
+        const Link& condition = unit.in(0);
+        const Link& in = unit.in(1);
+        const Bit taken = decide(condition.data);
+        unit.out(0).offer(condition.valid & in.valid & taken, in.data);
+        unit.out(1).offer(condition.valid & in.valid & !taken, in.data);
+        const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
+        condition.accept(in.valid & ready);
+        in.accept(condition.valid & ready);
+    };
+    return {{.steers = true}, equations};
 }
 
 void select(Wiring& unit) {
@@ -97,11 +106,12 @@ void select(Wiring& unit) {
 }
 
 Behaviour merge(Hdl hdl) {
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
         const Link out = before(unit, unit.out(), hdl);
         out.offer(unit.any(each(unit.ins(), &Link::valid)),
                   pick(arbitrate(unit, out.ready), each(unit.ins(), &Link::data)));
     };
+    return {{.wavers = true, .steers = true}, std::move(equations)};
 }
 
 void controlMerge(Wiring& unit) {
@@ -139,11 +149,13 @@ Behaviour init(bool ones) {
 }
 
 Behaviour shiftRegister(uint64_t stages) {
-    return [=](Wiring& unit) { pipeline(unit.in(), unit.out(), stages); };
+    auto equations = [=](Wiring& unit) { pipeline(unit.in(), unit.out(), unit.setting(stages)); };
+    return {{.knob = Knob::Slots}, std::move(equations)};
 }
 
-Behaviour counterBuffer(uint64_t latency) {
-    return [=](Wiring& unit) {
+Behaviour counterBuffer(uint64_t stated) {
+    auto equations = [=](Wiring& unit) {
+        const uint64_t latency = unit.setting(stated);
         const Link held = unit.link(unit.in().data.width);
         fifo(unit.in(), held, 1, breaksDataAndValid);
         const logic::Register wait =
@@ -155,14 +167,21 @@ Behaviour counterBuffer(uint64_t latency) {
         unit.out().offer(held.valid & ripe, held.data);
         held.accept(unit.out().transfer);
     };
+    return {{.knob = Knob::Latency}, std::move(equations)};
 }
 
-Behaviour slotThenFifo(uint64_t depth) {
-    return [=](Wiring& unit) {
-        const Link between = unit.link(unit.in().data.width);
-        fifo(unit.in(), between, 1, slot);
-        fifo(between, unit.out(), depth, breaksDataAndValid);
+Behaviour olderBuffer(uint64_t slots, bool opaque) {
+    const auto equations = [=](Wiring& unit) {
+        const uint64_t depth = unit.setting(slots);
+        const FifoKind transparent = depth == 1 ? slot : breaksNothing;
+        Link in = unit.in();
+        if (opaque && depth > 1) {
+            in = unit.link(in.data.width);
+            fifo(unit.in(), in, 1, slot);
+        }
+        fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent);
     };
+    return {{.knob = Knob::Slots}, equations};
 }
 
 void load(Wiring& unit) {
@@ -172,8 +191,9 @@ void load(Wiring& unit) {
     }
 }
 
-void store(Wiring& unit) {
-    wires(unit);
+Behaviour store() {
+    const auto equations = [](Wiring& unit) { wires(unit); };
+    return {{.pairsOutputs = true}, equations};
 }
 
 void wires(Wiring& unit) {
@@ -184,7 +204,7 @@ void wires(Wiring& unit) {
 }
 
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
-    return [credits = std::move(credits), latency](Wiring& unit) {
+    auto equations = [credits = std::move(credits), latency](Wiring& unit) {
         const size_t users = credits.size();
         const size_t operands = unit.outs().size() - users;
         const Link& answer = unit.ins().back();
@@ -229,6 +249,7 @@ Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
         answer.accept(order.valid & unit.any(hasRoom));
         order.accept(answer.valid & unit.any(hasRoom));
     };
+    return {{.steers = true}, std::move(equations)};
 }
 
 } // namespace sluice::units::dynamatic

@@ -18,15 +18,17 @@ constexpr FifoKind breaksDataAndValid{.transparent = false, .passesReady = true}
 constexpr FifoKind breaksNothing{.transparent = true, .passesReady = true};
 constexpr FifoKind breaksEverything{.transparent = false, .passesReady = false};
 
+/// Offers one token once to each output, each with its own data.
+void forkInto(const Wiring& unit, const Link& in, Links outs, const std::vector<Word>& data);
 /// Offers `data` when all inputs are valid. Each is ready when the output is and the others are
 /// valid.
 void joinInto(const Wiring& unit, Links ins, const Link& out, Word data = {});
 
-void fork(Wiring& unit);
-void lazyFork(Wiring& unit);
+Behaviour fork();
+Behaviour lazyFork();
 /// Also `blocker`: the data is that of the first input.
 void join(Wiring& unit);
-void conditionalBranch(Wiring& unit);
+Behaviour conditionalBranch();
 void select(Wiring& unit);
 Behaviour merge(Hdl hdl);
 Behaviour mux(Hdl hdl);
@@ -34,12 +36,12 @@ void controlMerge(Wiring& unit);
 Behaviour init(bool ones);
 Behaviour shiftRegister(uint64_t stages);
 Behaviour counterBuffer(uint64_t latency);
-/// The opaque buffer of older files, with more than one slot.
-Behaviour slotThenFifo(uint64_t depth);
+/// A buffer from before there were types. An opaque one cuts data and valid.
+Behaviour olderBuffer(uint64_t slots, bool opaque);
 
 /// Inputs and outputs: the address, the data.
 void load(Wiring& unit);
-void store(Wiring& unit);
+Behaviour store();
 /// The `return` of older files: each input goes to its output.
 void wires(Wiring& unit);
 

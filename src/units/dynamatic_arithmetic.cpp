@@ -137,8 +137,9 @@ constexpr Difference differences[] = {
 
 } // namespace
 
-Behaviour operation(Operation operation, uint64_t latency, Hdl hdl) {
-    return [=](Wiring& unit) {
+Behaviour operation(Operation operation, uint64_t stated, Hdl hdl) {
+    auto equations = [=](Wiring& unit) {
+        const uint64_t latency = unit.setting(stated);
         const Link joined = latency ? unit.link(unit.out().data.width) : unit.out();
         const Operands operands(unit, operation, joined.transfer);
         Word value = operation.op->compute(operands);
@@ -149,6 +150,7 @@ Behaviour operation(Operation operation, uint64_t latency, Hdl hdl) {
         if (latency)
             pipeline(joined, unit.out(), latency);
     };
+    return {{.knob = Knob::Latency}, std::move(equations)};
 }
 
 } // namespace sluice::units::dynamatic

@@ -15,8 +15,7 @@ struct Request {
     Bit granted;
     Word address;
     Word data = {};
-    size_t input = 0;     ///< where it comes from, for messages
-    bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
+    size_t input = 0; ///< where it comes from, for messages
 };
 
 /// The array behind an interface, with one read port and one write port. At most one request of
@@ -30,8 +29,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         checkRange(unit, write.input, write.granted, address, "writes");
         array.write(write.granted & address.inside, address.offset, write.data);
         writeOffsets.push_back(address.offset);
-        if (!write.ordered)
-            unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1);
+        unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1);
     }
 
     const Register last = unit.logic().newRegister(Role::Data, array.width);
@@ -56,8 +54,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
                                "in Dynamatic's testbench");
         }
         words.push_back(word);
-        if (!read.ordered)
-            unit.access(read.input, false, read.granted, address.offset, 0);
+        unit.access(read.input, false, read.granted, address.offset, 0);
         grants.push_back(read.granted);
     }
     if (!reads.empty())
@@ -145,6 +142,11 @@ struct QueueInputs {
     }
 };
 
+QueueShape withSetting(const Wiring& unit, QueueShape shape) {
+    shape.setDepths(unit.setting(shape.loadDepth), unit.setting(shape.storeDepth, 1));
+    return shape;
+}
+
 } // namespace
 
 Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surroundings) {
@@ -203,19 +205,19 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
 }
 
 Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
-    return [shape = std::move(shape), surroundings](Wiring& unit) {
+    auto equations = [stated = std::move(shape), surroundings](Wiring& unit) {
         using At = QueueLayout;
+        const QueueShape shape = withSetting(unit, stated);
         const size_t first = surroundings.framed ? 1 : 0;
         const QueueInputs inputs(unit, shape, first);
         QueuePorts queue(unit, shape, first);
         const Request read{queue.flag(At::ReadValid),
                            queue.word(At::ReadAddress, inputs.addressWidth),
                            {},
-                           inputs.onlyInput[0],
-                           true};
-        const Request write{
-            queue.flag(At::WriteValid), queue.word(At::WriteAddress, inputs.addressWidth),
-            queue.word(At::WriteData, unit.array().width), inputs.onlyInput[1], true};
+                           inputs.onlyInput[0]};
+        const Request write{queue.flag(At::WriteValid),
+                            queue.word(At::WriteAddress, inputs.addressWidth),
+                            queue.word(At::WriteData, unit.array().width), inputs.onlyInput[1]};
 
         const Flag reading = unit.logic().flag();
         const Register reply = unit.logic().newRegister(Role::Data, unit.array().width);
@@ -229,11 +231,13 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         else
             unit.outs().back().offer(idle);
     };
+    return {{.ordersAccesses = true, .knob = Knob::Depths}, std::move(equations)};
 }
 
 Behaviour slaveQueue(QueueShape shape) {
-    return [shape = std::move(shape)](Wiring& unit) {
+    auto equations = [stated = std::move(shape)](Wiring& unit) {
         using At = QueueLayout;
+        const QueueShape shape = withSetting(unit, stated);
         QueuePorts queue(unit, shape, 0);
         const Links requests = unit.outs().last(3);
         const Link& reply = unit.ins().back();
@@ -247,6 +251,7 @@ Behaviour slaveQueue(QueueShape shape) {
         queue.finish(requests[0].transfer, requests[1].transfer & requests[2].ready, reply.valid,
                      reply.data);
     };
+    return {{.ordersAccesses = true, .knob = Knob::Depths}, std::move(equations)};
 }
 
 } // namespace sluice::units::dynamatic

@@ -42,26 +42,21 @@ Diagnostic describeRing(const Circuit& circuit, const IdVector<ChannelId, Link>&
 
 } // namespace
 
-Hardware::Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents,
-                   bool withInsight)
-    : circuit_(circuit),
-      insight_(withInsight ? std::make_unique<Insight>(circuit.units.size()) : nullptr) {
+Hardware::Hardware(const Circuit& circuit, Shapes shapes)
+    : circuit_(circuit), insight_(circuit.units.size()), shapes_(std::move(shapes)) {
     logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {
         const Link& link = links_[links_.add(Link::make(logic_, channel.type.width()))];
         kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
     }
-    for (const MemoryId id : circuit.memories.ids()) {
-        const Type& element = circuit.memories[id].type.element();
-        shapes_.add(contents[id].shape);
+    for (const MemoryId id : circuit.memories.ids())
         arrays_.add(
-            logic_.array(wordsIn(contents[id].shape), element.width(), contents[id].values));
-    }
+            logic_.array(wordsIn(shapes_[id]), circuit.memories[id].type.element().width()));
     for (const UnitId id : circuit.units.ids()) {
         try {
-            if (const Behaviour& behaviour = circuit.units[id].behaviour) {
+            if (const auto& equations = circuit.units[id].behaviour.equations) {
                 Wiring wiring(*this, id);
-                behaviour(wiring);
+                equations(wiring);
             }
         } catch (const Error& error) { // the netlist knows its limits, but not the file
             if (error.diagnostic().place)
@@ -83,19 +78,13 @@ std::string Hardware::inCycle(uint64_t cycle) const {
 
 void Hardware::stopAt(Bit when, const std::vector<Word>& values,
                       std::function<Diagnostic(LimbSpan)> explain) {
-    report(when, values,
-           [this, tag = handlers_.size(), explain = std::move(explain)](uint64_t cycle,
-                                                                        LimbSpan limbs) {
-               faults_.insert({{cycle, tag}, explain(limbs)})->second.message += inCycle(cycle);
-           });
+    report(
+        when, values,
+        [this, tag = handlers_.size(), explain = std::move(explain)](Record& record, uint64_t cycle,
+                                                                     LimbSpan limbs) {
+            record.faults.insert({{cycle, tag}, explain(limbs)})->second.message += inCycle(cycle);
+        });
     logic_.pause(when);
-}
-
-std::vector<Diagnostic> Hardware::warnings() const {
-    std::vector<Diagnostic> all;
-    for (const auto& [when, warning] : warnings_)
-        all.push_back(warning);
-    return all;
 }
 
 void Hardware::fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe) {
@@ -110,12 +99,14 @@ void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
     const Flag warned = logic_.flag();
     const Bit first = (!warned) & when;
     warned.next(warned | first);
-    report(first, {}, [this, unit, message, tag = handlers_.size()](uint64_t cycle, LimbSpan) {
-        const Unit& at = circuit_.units[unit];
-        warnings_.emplace(std::pair(cycle, tag),
-                          warningAt(at.location, "'{}' ({}){}, {}", at.op, circuit_.nameOf(at),
-                                    inCycle(cycle), message));
-    });
+    report(first, {},
+           [this, unit, message = std::string(message),
+            tag = handlers_.size()](Record& record, uint64_t cycle, LimbSpan) {
+               const Unit& at = circuit_.units[unit];
+               record.warnings.emplace(std::pair(cycle, tag),
+                                       warningAt(at.location, "'{}' ({}){}, {}", at.op,
+                                                 circuit_.nameOf(at), inCycle(cycle), message));
+           });
 }
 
 Bit Hardware::during(uint64_t first, uint64_t end) {
@@ -132,10 +123,10 @@ void Hardware::keep(Word word) {
 }
 
 logic::Compiled Hardware::compile() {
-    auto compiled = logic::compile(logic_.draft(), kept_);
+    auto compiled = logic::compile(logic_.draft(), kept_, core_);
     if (!compiled) {
         resolveLoops();
-        compiled = logic::compile(logic_.draft(), kept_);
+        compiled = logic::compile(logic_.draft(), kept_, core_);
     }
     if (!compiled)
         throw std::logic_error("a combinational loop is left");
@@ -157,8 +148,7 @@ void Hardware::resolveLoops() {
 
     for (const logic::Loop& loop : findLoops(draft)) {
         Diagnostic ring = describeRing(circuit_, links_, shortestRing(draft, loop));
-        warnings_.emplace(
-            std::pair(0, 0),
+        warnings_.push_back(
             Diagnostic{Severity::Warning,
                        fmt::format("a combinational loop of {} passes through ready here; "
                                    "it is settled in each cycle",

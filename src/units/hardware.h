@@ -5,18 +5,15 @@
 
 #include "logic/compile.h"
 #include "units/insight.h"
+#include "units/record.h"
 
 namespace sluice::units {
 
-/// What an array holds at the start.
-struct Contents {
-    std::vector<int64_t> shape; ///< the type's, with a dynamic size filled in
-    Limbs values;               ///< words that are left out are 0
-    bool given = false;         ///< by the user, and not by the file
-};
+/// The dimensions of each memory: its type's, with a dynamic size filled in.
+using Shapes = IdVector<MemoryId, std::vector<int64_t>>;
 
 /// Takes what a probe reports, in the order of cycles. The run may be further on by then.
-using Handler = std::function<void(uint64_t cycle, LimbSpan values)>;
+using Handler = std::function<void(Record& record, uint64_t cycle, LimbSpan values)>;
 
 struct Switch {
     uint32_t reg;
@@ -27,20 +24,18 @@ struct Switch {
 /// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
 class Hardware {
 public:
-    Hardware(const Circuit& circuit, const IdVector<MemoryId, Contents>& contents,
-             bool withInsight);
+    Hardware(const Circuit& circuit, Shapes shapes);
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }
-    /// Null unless it was asked for.
-    Insight* insight() const { return insight_.get(); }
+    Insight& insight() { return insight_; }
+    const Insight& insight() const { return insight_; }
     const Link& link(ChannelId channel) const { return links_[channel]; }
     const logic::Array& array(MemoryId memory) const { return arrays_[memory]; }
     std::span<const int64_t> shape(MemoryId memory) const { return shapes_[memory]; }
 
     void report(Bit when, const std::vector<Word>& values, Handler handler);
     void fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe);
-    /// `message` must outlive the run.
     void warn(UnitId unit, Bit when, std::string_view message);
     /// A bit that holds from cycle `first` to before `end`. It is switched from outside the
     /// netlist, so the other cycles pay nothing for it. Only probes may depend on it.
@@ -48,18 +43,20 @@ public:
     /// Makes a word readable in the netlist. Valid, ready and transfer signals always are.
     void keep(Word word);
 
+    /// Says that all that is added from now on only looks on.
+    void beginProbes() { core_ = {logic_.draft().effects.size(), kept_.size()}; }
     /// Refuses a ring with no buffer, and settles loops through `ready`.
     logic::Compiled compile();
 
-    void handle(uint32_t tag, uint64_t cycle, LimbSpan values) const {
-        handlers_[tag](cycle, values);
+    /// How many reports there are so far. Each has its number as its tag.
+    size_t tags() const { return handlers_.size(); }
+    void handle(Record& record, uint32_t tag, uint64_t cycle, LimbSpan values) const {
+        handlers_[tag](record, cycle, values);
     }
     /// What `during` needs done, by rising cycle.
     const std::multimap<uint64_t, Switch>& switches() const { return switches_; }
-    std::vector<Diagnostic> warnings() const;
-    const Diagnostic* firstFault() const {
-        return faults_.empty() ? nullptr : &faults_.begin()->second;
-    }
+    /// Those that hold for every run.
+    const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
 private:
     void resolveLoops();
@@ -69,17 +66,15 @@ private:
 
     const Circuit& circuit_;
     logic::Builder logic_;
-    std::unique_ptr<Insight> insight_;
+    Insight insight_;
     IdVector<ChannelId, Link> links_;
     IdVector<MemoryId, logic::Array> arrays_;
-    IdVector<MemoryId, std::vector<int64_t>> shapes_;
+    Shapes shapes_;
     std::vector<logic::Signal> kept_;
     std::vector<Handler> handlers_;
     std::multimap<uint64_t, Switch> switches_;
-    /// By cycle and then by tag, since engines report within a cycle in any order.
-    using Messages = std::multimap<std::pair<uint64_t, size_t>, Diagnostic>;
-    Messages warnings_;
-    Messages faults_;
+    logic::Core core_;
+    std::vector<Diagnostic> warnings_;
 };
 
 } // namespace sluice::units

@@ -19,17 +19,14 @@ Lane Insight::laneOf(const Circuit& circuit, Pin pin, bool isOutput) const {
 }
 
 void Wiring::lane(Lane lane) const {
-    if (Insight* insight = hardware_.insight())
-        insight->lanes[unit_].push_back(std::move(lane));
+    hardware_.insight().lanes[unit_].push_back(std::move(lane));
 }
 
 void Wiring::explain(const std::vector<Word>& reads,
                      std::function<Answer(const Question&)> answer) const {
-    if (Insight* insight = hardware_.insight()) {
-        for (const Word word : reads)
-            hardware_.keep(word);
-        insight->explainers[unit_] = std::move(answer);
-    }
+    for (const Word word : reads)
+        hardware_.keep(word);
+    hardware_.insight().explainers[unit_] = std::move(answer);
 }
 
 void Wiring::explainSelection() const {
@@ -44,16 +41,13 @@ void Wiring::explainSelection() const {
 }
 
 void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int rank) const {
-    if (Insight* insight = hardware_.insight())
-        insight->accesses.push_back({accessAt(input), hardware_.circuit().units[unit_].memory,
-                                     writes, happens, offset, rank});
+    const Unit& unit = hardware_.circuit().units[unit_];
+    hardware_.insight().accesses.push_back({accessAt(input), unit.memory, writes, happens, offset,
+                                            rank, unit.traits().ordersAccesses});
 }
 
 void Wiring::gauge(std::string_view label, Word value) const {
-    if (Insight* insight = hardware_.insight()) {
-        hardware_.keep(value);
-        insight->gauges.push_back({unit_, label, value});
-    }
+    hardware_.insight().gauges.push_back({unit_, label, value});
 }
 
 } // namespace sluice::units

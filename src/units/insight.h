@@ -1,6 +1,6 @@
 #pragma once
 
-// What a unit tells the analyses beside its equations. None of it costs a plain run anything.
+// What a unit tells the analyses beside its equations. None of it slows a run.
 
 #include <optional>
 
@@ -14,6 +14,7 @@ struct Question {
     size_t pin;
     /// A word of at most 64 bits that the unit has asked to keep, in the final state.
     std::function<uint64_t(Word)> value;
+    LimbSpan registers; ///< all of the netlist's, for a device to read its words
 };
 
 struct Answer {
@@ -40,7 +41,8 @@ struct AccessPort {
     bool writes = false;
     Bit happens;
     Word offset;
-    int rank = 0; ///< of two accesses in one cycle, the lower comes first
+    int rank = 0;         ///< of two accesses in one cycle, the lower comes first
+    bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
 };
 
 /// A number that only rises, such as the most entries that a queue has had.

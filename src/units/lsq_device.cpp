@@ -369,6 +369,15 @@ size_t QueueShape::ports(Access kind) const {
     return count;
 }
 
+void QueueShape::setDepths(uint64_t loads, uint64_t stores) {
+    loadDepth = loads;
+    storeDepth = stores;
+    for (const std::vector<Access>& group : groups) {
+        loadDepth = std::max<uint64_t>(loadDepth, std::ranges::count(group, Access::Load) + 1);
+        storeDepth = std::max<uint64_t>(storeDepth, std::ranges::count(group, Access::Store) + 1);
+    }
+}
+
 QueueLayout::QueueLayout(const QueueShape& shape)
     : loadPorts(shape.ports(Access::Load)), storePorts(shape.ports(Access::Store)),
       eventWords(limbsFor(std::max({loadPorts, storePorts, uint32_t(shape.groups.size()), 1U}))) {

@@ -15,6 +15,8 @@ struct QueueShape {
     uint64_t storeDepth = 16;
 
     size_t ports(Access kind) const;
+    /// Raises each to one more than the largest group needs, as the flow does.
+    void setDepths(uint64_t loads, uint64_t stores);
 };
 
 /// Where each signal of a queue lies among its device's words.

@@ -47,11 +47,9 @@ Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, 
 
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins) {
-    unit.explain({device.first}, [=](const Question& q) {
-        Limbs words;
-        for (unsigned i = 0; i < device.first.limbs(); ++i)
-            words.push_back(q.value(device.at(i)));
-        return answerFor(entriesOf(shape, std::move(words)), pins, q);
+    unit.explain({}, [=](const Question& q) {
+        const LimbSpan words = q.registers.subspan(device.first.index, device.first.limbs());
+        return answerFor(entriesOf(shape, {words.begin(), words.end()}), pins, q);
     });
 }
 

@@ -1,5 +1,7 @@
 #include "units/wavering.h"
 
+#include "circuit/reach.h"
+
 namespace sluice::units {
 namespace {
 
@@ -28,30 +30,27 @@ void watch(Hardware& hardware, UnitId id, ChannelId input) {
 
 void watchWaveringOffers(Hardware& hardware) {
     const Circuit& circuit = hardware.circuit();
-    std::vector<UnitId> waiting;
-    IdVector<UnitId, bool> reached(circuit.units.size());
+    const auto wavers = [](const Unit& unit) {
+        return unit.traits().wavers && (unit.kind != UnitKind::Merge || unit.inputs.size() > 1);
+    };
+    // A buffer steadies an offer, and of a memory's outputs only the words change.
+    const auto carriesOn = [&](ChannelId id) {
+        return circuit.consumer(id).kind != UnitKind::Buffer &&
+               (circuit.producer(id).kind != UnitKind::Memory ||
+                circuit.channels[id].type.width() > 0);
+    };
+    std::vector<UnitId> origins;
     for (const UnitId id : circuit.units.ids())
-        if (circuit.units[id].wavers) {
-            reached[id] = true;
-            waiting.push_back(id);
-        }
-    while (!waiting.empty()) {
-        const Unit& unit = circuit.units[waiting.back()];
-        waiting.pop_back();
-        for (const ChannelId channel : unit.outputs) {
-            const UnitId next = circuit.channels[channel].to.unit;
-            const Unit& consumer = circuit.units[next];
-            if (unit.kind == UnitKind::Memory && circuit.channels[channel].type.width() == 0)
-                continue; // only the words of a memory change
-            if ((consumer.kind == UnitKind::Fork || consumer.op == "sync") &&
-                consumer.outputs.size() > 1 && !consumer.wavers)
-                watch(hardware, next, channel);
-            if (consumer.kind != UnitKind::Buffer && !reached[next]) {
-                reached[next] = true;
-                waiting.push_back(next);
-            }
-        }
-    }
+        if (wavers(circuit.units[id]))
+            origins.push_back(id);
+    if (origins.empty())
+        return;
+    const auto reached = unitsReached(circuit, origins, Direction::Downstream, carriesOn);
+    for (const ChannelId id : circuit.channels.ids())
+        if (const Channel& channel = circuit.channels[id];
+            reached[channel.from.unit] && carriesOn(id) && circuit.consumer(id).traits().splits &&
+            circuit.consumer(id).outputs.size() > 1)
+            watch(hardware, channel.to.unit, id);
 }
 
 } // namespace sluice::units

@@ -1,5 +1,6 @@
 #include "units/wiring.h"
 
+#include "sluice/random.h"
 #include "units/hardware.h"
 
 namespace sluice::units {
@@ -24,6 +25,16 @@ Wiring::Wiring(Hardware& hardware, UnitId unit) : hardware_(hardware), unit_(uni
 
 logic::Builder& Wiring::logic() const {
     return hardware_.logic();
+}
+
+const Type& Wiring::inputType(size_t i) const {
+    const Circuit& circuit = hardware_.circuit();
+    return circuit.channels[circuit.units[unit_].inputs[i]].type;
+}
+
+uint64_t Wiring::setting(uint64_t stated, size_t which) const {
+    const auto& setting = hardware_.circuit().units[unit_].setting;
+    return setting ? setting->at(which) : stated;
 }
 
 const logic::Array& Wiring::array() const {
@@ -99,6 +110,12 @@ std::vector<Bit> lowest(std::span<const Bit> requests) {
         earlier = grants.size() == 1 ? request : earlier | request;
     }
     return grants;
+}
+
+Word scrambled(Word counter) {
+    for (const auto [shift, factor] : Random::rounds)
+        counter = (counter ^ counter >> shift) * counter.like(static_cast<int64_t>(factor));
+    return counter;
 }
 
 std::vector<Word> fieldsOf(Word tuple, Links outs) {

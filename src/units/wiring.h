@@ -42,10 +42,15 @@ public:
     const Link& in(size_t i = 0) const { return ins_[i]; }
     const Link& out(size_t i = 0) const { return outs_[i]; }
 
+    const Type& inputType(size_t i) const;
+
     logic::Builder& logic() const;
     Bit bit(bool value) const { return logic().bit(value); }
     /// A channel inside the unit.
     Link link(unsigned width) const { return Link::make(logic(), width); }
+
+    /// What an option has turned its knob to, or else `stated`.
+    uint64_t setting(uint64_t stated, size_t which = 0) const;
 
     /// The array of a memory unit, with its name and its dimensions.
     const logic::Array& array() const;
@@ -97,6 +102,9 @@ Word pick(std::span<const Bit> chosen, std::span<const Word> options);
 std::vector<Bit> decode(Word index, size_t count);
 /// The position of the bit that holds.
 Word numberOf(std::span<const Bit> chosen, unsigned width);
+
+/// A well-scattered word for each value of a counter that rises by `Random::stride`.
+Word scrambled(Word counter);
 
 /// Words side by side, as in a tuple: each starts a limb.
 Word tupleOf(const Wiring& unit, const std::vector<Word>& fields);

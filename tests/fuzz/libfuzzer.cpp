@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "sluice/diagnostic.h"
-#include "support/random.h"
+#include "sluice/random.h"
 #include "targets.h"
 
 namespace {

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "analysis/deadlock.h"
+#include "api/cases/case_file.h"
+#include "api/cases/compare.h"
+#include "api/options/stimulus.h"
 #include "dialects/load.h"
-#include "io/case_file.h"
-#include "io/json.h"
-#include "io/stimulus.h"
-#include "io/values/dat.h"
-#include "io/values/npy.h"
-#include "io/values/table.h"
+#include "report/json.h"
+#include "values/dat.h"
+#include "values/npy.h"
+#include "values/table.h"
 
 namespace sluice::test {
 namespace {
@@ -33,23 +34,24 @@ bool isSmall(const Circuit& circuit) {
 }
 
 /// Runs it on the plain engine and on the fastest, which must agree, and writes the reports.
-void runBriefly(const std::shared_ptr<const Source>& source, const io::Settings& settings) {
-    const Circuit circuit = dialects::loadCircuit(source, settings.build);
+void runBriefly(const std::shared_ptr<const Source>& source, const api::Settings& settings) {
+    const auto models = std::make_shared<Models>(dialects::loadCircuit(source, settings.build));
+    const Circuit& circuit = models->circuit();
     if (!isSmall(circuit))
         return;
     std::vector<Diagnostic> warnings;
-    const Stimulus stimulus = io::bindInputs(circuit, settings, warnings);
-    const io::Comparison comparison(circuit, settings.expect);
+    const auto stimulus = std::make_shared<Stimulus>(api::bindInputs(circuit, settings, warnings));
+    const api::Comparison comparison(circuit, settings.expect);
     std::vector<std::string> answers;
     for (const engine::Tuning& tuning :
          {engine::Tuning{.method = engine::Method::Events},
           {.runsToCompile = 1, .runsToFuse = 2, .sampleCycles = 64, .turnCycles = 70}}) {
-        Simulation simulation(circuit, stimulus, {tuning, true});
-        simulation.run(shortRun);
-        io::Report report{circuit, stimulus, outcomeOf(simulation), {}, true};
+        Run run({models, stimulus, {tuning}}, {.transfers = true});
+        run.run(shortRun);
+        report::Report report{circuit, *stimulus, outcomeOf(run), {}, true};
         report.verdict = comparison.judge(report.outcome);
         if (report.outcome.status == Status::Deadlock && answers.empty())
-            notesOn(circuit, analysis::explainDeadlock(simulation));
+            notesOn(circuit, analysis::explainDeadlock(run));
         summarise(report);
         answers.push_back(toJson(report).dump());
     }
@@ -57,7 +59,7 @@ void runBriefly(const std::shared_ptr<const Source>& source, const io::Settings&
 }
 
 void fuzzCircuit(std::string bytes) {
-    io::Settings settings;
+    api::Settings settings;
     settings.random = true;
     settings.build.bufferAll = bytes.size() % 4 == 0;
     runBriefly(sourceOf(std::move(bytes)), settings);
@@ -73,8 +75,8 @@ void fuzzCase(std::string bytes) {
         })");
     if (bytes.find('@') != std::string::npos || bytes.find("\\u") != std::string::npos)
         return; // it could name a file to read
-    io::Settings settings;
-    io::applyCase(settings, sourceOf(std::move(bytes)));
+    api::Settings settings;
+    api::applyCase(settings, sourceOf(std::move(bytes)));
     const auto isMany = [](const auto& port) { return port.value > 1000; };
     if (settings.build.channelDepth.value_or(0) < 100 &&
         std::ranges::none_of(settings.tokens, isMany))
@@ -84,7 +86,7 @@ void fuzzCase(std::string bytes) {
 /// Reads the values as each type that they fit, and then what a writer makes of them.
 template <class Read, class Write>
 void fuzzValues(std::string bytes, Read read, Write write) {
-    const io::Given given = read(sourceOf(std::move(bytes)));
+    const values::Given given = read(sourceOf(std::move(bytes)));
     for (const Type& type :
          {Type::integer(1), Type::integer(13), Type::index(), Type::real(32), Type::real(64)}) {
         Limbs values;
@@ -103,20 +105,22 @@ void fuzzValues(std::string bytes, Read read, Write write) {
 
 void fuzzNpy(std::string bytes) {
     fuzzValues(
-        std::move(bytes), [](const auto& source) { return io::readNpy(*source); }, io::writeNpy);
+        std::move(bytes), [](const auto& source) { return values::readNpy(*source); },
+        values::writeNpy);
 }
 
 void fuzzTable(std::string bytes) {
-    fuzzValues(std::move(bytes), io::readTable,
+    fuzzValues(std::move(bytes), values::readTable,
                [](LimbSpan values, const Type& type, const auto& shape) {
-                   return io::writeTable(values, type, shape, ',');
+                   return values::writeTable(values, type, shape, ',');
                });
 }
 
 void fuzzDat(std::string bytes) {
-    fuzzValues(std::move(bytes), io::readDat, [](LimbSpan values, const Type& type, const auto&) {
-        return io::writeDat(values, type);
-    });
+    fuzzValues(std::move(bytes), values::readDat,
+               [](LimbSpan values, const Type& type, const auto&) {
+                   return values::writeDat(values, type);
+               });
 }
 
 } // namespace

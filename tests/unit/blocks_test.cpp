@@ -4,7 +4,7 @@
 #include "catch.h"
 #include "engine/code/passes.h"
 #include "engine/code/program.h"
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::test {
 namespace {
@@ -81,9 +81,10 @@ struct Journal : engine::Listener {
 Limbs effectsOf(const std::vector<Block>& blocks, bool native) {
     logic::Netlist netlist;
     for (uint32_t slot = 0; slot < blockSlots; ++slot)
-        netlist.registers.push_back({logic::Role::Data, 64, scramble(slot + 1)});
+        netlist.registers.push_back({logic::Role::Data, 64, Random::scramble(slot + 1)});
     netlist.arrays.push_back({blockWords, {}});
-    netlist.functions.emplace_back([](LimbSpan values) { return scramble(values[0]) - values[1]; });
+    netlist.functions.emplace_back(
+        [](LimbSpan values) { return Random::scramble(values[0]) - values[1]; });
     engine::State state(netlist);
     Journal journal;
     const Machine machine{netlist, state, journal};

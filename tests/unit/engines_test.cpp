@@ -1,9 +1,11 @@
 #include <unistd.h>
 
 #include "catch.h"
-#include "io/vcd.h"
+#include "engine/code/program.h"
 #include "random_circuit.h"
+#include "report/vcd.h"
 #include "run.h"
+#include "support/files.h"
 
 namespace sluice::test {
 namespace {
@@ -19,19 +21,17 @@ Watched watch(const Bench& bench, const engine::Tuning& tuning, bool withWavefor
     const auto path =
         std::filesystem::temp_directory_path() / fmt::format("sluice-{}.vcd", getpid());
     std::optional<OutputFile> file;
-    std::optional<io::VcdWriter> writer;
-    RunOptions options{tuning, true};
+    std::optional<report::VcdWriter> writer;
+    Probes probes{.transfers = true};
     if (withWaveform)
-        options.watchers = {
-            &writer.emplace(bench.circuit, file.emplace(path), bench.settings.waveform)};
-    Simulation simulation(bench.circuit, bench.stimulus, options);
-    simulation.run(bench.settings.maxCycles);
-    simulation.stop(Status::Limit);
-    const Outcome outcome = outcomeOf(simulation);
-    Watched watched{
-        transcript(bench, outcome), {}, outcome.cycles, simulation.engine().statistics()};
+        probes.watchers = {
+            &writer.emplace(bench.circuit(), file.emplace(path), bench.settings.waveform)};
+    Run run(bench.on(tuning), probes);
+    run.run(bench.settings.maxCycles);
+    const Outcome outcome = outcomeOf(run);
+    Watched watched{transcript(bench, outcome), {}, outcome.cycles, run.engine().statistics()};
     if (writer) {
-        writer->end(outcome.cycles);
+        writer->end(run);
         file->commit();
         watched.waveform = readSource(path)->text();
         std::filesystem::remove(path);

@@ -1,12 +1,8 @@
-
-
 #include "catch.h"
-#include "dialects/load.h"
-#include "dispatch.h"
-#include "io/compare.h"
-#include "io/stimulus.h"
 #include "problem.h"
 #include "random_circuit.h"
+#include "support/bits.h"
+#include "vector_kernels.h"
 
 namespace sluice::test {
 namespace {
@@ -80,7 +76,7 @@ Problem randomProblem(const std::string& kernel, uint64_t seed) {
     Problem problem = problemOf(kernel, randomSizes(kernel, random), seed);
     for (models::Buffer& buffer : problem.buffers) {
         const float scale = random.oneIn(2) ? 1 : random.oneIn(2) ? 1e-19F : 1e-38F;
-        for (size_t i = 0; i < buffer.words && buffer.type.is(Type::Kind::Float); ++i)
+        for (size_t i = 0; i < buffer.words && buffer.type.isReal(); ++i)
             buffer.setBits(i, random.oneIn(buffer.words / 3 + 3)
                                   ? anyOf(random, specials)
                                   : bitsOf(toFloat(buffer.bits(i)) * scale));
@@ -95,28 +91,25 @@ models::Buffer plainOutput(const Problem& problem) {
 }
 
 /// Holds the circuit equal to the plain kernel, and gives its cycles.
-uint64_t checkCircuit(const Problem& problem, const dialects::BuildOptions& options = {}) {
-    io::Settings settings;
-    const Circuit circuit = dialects::loadCircuit(problem.circuit(), options);
-    problem.pose(circuit, plainOutput(problem), settings);
-    std::vector<Diagnostic> warnings;
-    const Outcome outcome = simulate(circuit, io::bindInputs(circuit, settings, warnings));
-    REQUIRE(outcome.status == Status::Finished);
-    REQUIRE(io::Comparison(circuit, settings.expect).judge(outcome).differences == 0);
-    CHECK(warnings.size() + outcome.diagnostics.size() == 0);
-    return outcome.cycles;
+uint64_t checkCircuit(const Problem& problem, const Options& options = {}) {
+    Job job = Job::parse(problem.circuit(), problem.name, options);
+    problem.pose(job, plainOutput(problem));
+    const Report report = job.simulate();
+    REQUIRE(report.status() == Status::Finished);
+    REQUIRE(report.differences().empty());
+    CHECK(report.diagnostics().empty());
+    return report.cycles();
 }
 
 } // namespace
 
 TEST_CASE("each vector kernel equals its plain one, on every instruction set") {
     const std::string kernel = GENERATE(from_range(models::kernelNames()));
-    using enum models::Vectors;
-    for (const models::Vectors vectors : {Baseline, Sse4, Avx2, Avx512}) {
-        limitVectors(vectors);
+    for (size_t rank = 0; const char* set = models::vectorKernels().useInstructionSet(rank);
+         ++rank) {
         for (uint64_t seed = 1; seed <= 40; ++seed) {
             const Problem problem = randomProblem(kernel, seed);
-            CAPTURE(kernel, nameOf(vectors), problem.parameters.describe());
+            CAPTURE(kernel, set, problem.parameters.describe());
             REQUIRE(!firstDifference(problem.solve(), plainOutput(problem)));
         }
     }
@@ -127,10 +120,9 @@ TEST_CASE("each circuit equals its kernel, at any latency and with any buffers")
     for (uint64_t seed = 1; seed <= (kernel == "cgemm" ? 8 : 20); ++seed) {
         const Problem problem = randomProblem(kernel, seed);
         CAPTURE(kernel, seed, problem.parameters.describe());
-        dialects::BuildOptions options;
-        options.bufferAll = seed % 2 == 0;
+        Options options{{"buffer-all", seed % 2 == 0 ? "true" : "false"}};
         if (seed % 4 < 2)
-            options.latencies = {{"mulf", 4}, {"addf", 6}};
+            options.insert(options.end(), {{"latency", "mulf=4"}, {"latency", "addf=6"}});
         checkCircuit(problem, options);
     }
 }

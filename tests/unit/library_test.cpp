@@ -111,7 +111,7 @@ TEST_CASE("misuse of the library is an error that names it") {
     CHECK(messageOf([&] { simulator.set("a", 1); }).ends_with("before the run starts"));
     CHECK(messageOf([&] { simulator.result("gcd").real(); }).ends_with("i32 is no float"));
     CHECK(messageOf([&] { simulator.result("gcd").integer(1); }).starts_with("there is no value"));
-    CHECK(messageOf([] { euclid({{"vcd", "run.vcd"}}); }).ends_with("not to the library"));
+    CHECK(messageOf([] { euclid({{"vcd", "run.vcd"}}); }).ends_with("a Simulator"));
     CHECK(messageOf([] { euclid({{"buffer-all", "true"}}); }).ends_with("design is loaded"));
     CHECK(messageOf([] { Design::parse("handshake.func @f("); }).starts_with("expected"));
 }

@@ -2,7 +2,7 @@
 #include "engine/engine.h"
 #include "logic/compile.h"
 #include "logic/expressions.h"
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::test {
 namespace {
@@ -28,7 +28,7 @@ Limbs edgeValues(Op op, unsigned width) {
                  ~(maskOf(width) >> 1),
                  0x80000000,
                  0x7FFFFFFF,
-                 scramble(width)};
+                 Random::scramble(width)};
     if (op >= Op::FAdd)
         for (const double real : {1.0, -2.5, 3e38, HUGE_VAL, -HUGE_VAL})
             values.push_back(width == 32 ? bitsOf(static_cast<float>(real)) : bitsOf(real));
@@ -102,6 +102,11 @@ Netlist throwingIn(Thrower thrower) {
     return compile(builder.draft(), {})->netlist;
 }
 
+void runTo(engine::Engine& engine, uint64_t until) {
+    while (engine.state().cycle < until)
+        engine.advance(until);
+}
+
 } // namespace
 
 TEST_CASE("each operator gives the same in native code as on events") {
@@ -113,12 +118,13 @@ TEST_CASE("each operator gives the same in native code as on events") {
             CAPTURE(static_cast<int>(op), width);
             const Netlist netlist = everyPair(op, width, edgeValues(op, width));
             Collector plain;
-            engine::Engine(netlist, plain, {.method = engine::Method::Events}).run(1100);
+            engine::Engine events(netlist, plain, {.method = engine::Method::Events});
+            runTo(events, 1100);
             REQUIRE(plain.seen.size() > 1100);
             for (const engine::Tuning& tuning : forcedTiers()) {
                 Collector fast;
                 engine::Engine engine(netlist, fast, tuning);
-                engine.run(1100);
+                runTo(engine, 1100);
                 REQUIRE((fast.seen == plain.seen));
                 REQUIRE(engine.statistics().eventCycles == 0);
                 REQUIRE((engine.statistics().nativeCycles > 1024) == runsNative(tuning));
@@ -134,9 +140,9 @@ TEST_CASE("what is thrown under native code reaches the engine's user") {
             const Netlist netlist = throwingIn(thrower);
             Tripwire listener;
             engine::Engine engine(netlist, listener, tuning);
-            engine.run(4900);
+            runTo(engine, 4900);
             REQUIRE((engine.statistics().nativeCycles > 4000) == runsNative(tuning));
-            CHECK_THROWS_WITH(engine.run(UINT64_MAX), "tripped");
+            CHECK_THROWS_WITH(runTo(engine, UINT64_MAX), "tripped");
         }
     }
 }

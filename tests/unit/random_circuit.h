@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::test {
 

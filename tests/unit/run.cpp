@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "api/options/stimulus.h"
 #include "dialects/load.h"
-#include "io/stimulus.h"
 #include "support/literal.h"
 
 namespace sluice::test {
@@ -11,21 +11,23 @@ namespace sluice::test {
 Bench::Bench(const std::string& text, const std::vector<std::string>& options) {
     for (const std::string_view option : options) {
         const size_t equals = option.find('=');
-        io::applyOption(settings,
-                        {option.substr(0, equals),
-                         equals == std::string_view::npos ? "true" : option.substr(equals + 1),
-                         {}});
+        api::applyOption(settings,
+                         {option.substr(0, equals),
+                          equals == std::string_view::npos ? "true" : option.substr(equals + 1),
+                          {}});
     }
-    circuit = dialects::loadCircuit(std::make_shared<Source>("test.mlir", text), settings.build);
-    stimulus = io::bindInputs(circuit, settings, warnings);
+    experiment.models = std::make_shared<Models>(
+        dialects::loadCircuit(std::make_shared<Source>("test.mlir", text), settings.build));
+    experiment.stimulus =
+        std::make_shared<Stimulus>(api::bindInputs(circuit(), settings, warnings));
 }
 
 Outcome Bench::run(const engine::Tuning& tuning) const {
-    return simulate(circuit, stimulus, {tuning, true}, settings.maxCycles);
+    return simulate(on(tuning), {.transfers = true}, settings.maxCycles);
 }
 
 std::string Bench::result(const Outcome& outcome, size_t index) const {
-    const Type& type = circuit.results[index].type;
+    const Type& type = circuit().results[index].type;
     const auto& [tokens, values] = outcome.results[index];
     std::vector<std::string> texts;
     for (size_t i = 0; i < tokens; ++i)
@@ -40,9 +42,9 @@ std::string transcript(const Bench& bench, const Outcome& outcome) {
         text += fmt::format("result of {}: {}\n", result.tokens, result.values);
     for (const Limbs& memory : outcome.memories)
         text += fmt::format("memory {}\n", memory);
-    for (const ChannelId id : bench.circuit.channels.ids()) {
+    for (const ChannelId id : outcome.transfers.ids()) {
         const auto [count, first, last] = outcome.transfers[id];
-        text += fmt::format("{} {} {} {}\n", bench.circuit.channels[id].name, count, first, last);
+        text += fmt::format("{} {} {} {}\n", bench.circuit().channels[id].name, count, first, last);
     }
     for (const Diagnostic& diagnostic : outcome.diagnostics)
         text += render(diagnostic);

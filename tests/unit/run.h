@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/settings.h"
+#include "api/options/settings.h"
 #include "simulation/outcome.h"
 
 namespace sluice::test {
@@ -12,14 +12,17 @@ namespace sluice::test {
 struct Bench {
     Bench(const std::string& text, const std::vector<std::string>& options = {});
 
+    const Circuit& circuit() const { return experiment.circuit(); }
+    Experiment on(const engine::Tuning& tuning) const {
+        return {experiment.models, experiment.stimulus, {tuning}};
+    }
     Outcome run(const engine::Tuning& tuning = {}) const;
     /// The tokens of a result, as in "1, 2".
     std::string result(const Outcome& outcome, size_t index = 0) const;
 
-    io::Settings settings;
-    Circuit circuit;
-    Stimulus stimulus;
+    api::Settings settings;
     std::vector<Diagnostic> warnings;
+    Experiment experiment;
 };
 
 /// Everything that a run gave, as text, so that two can be compared and a difference can be read.

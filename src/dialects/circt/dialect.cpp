@@ -11,7 +11,7 @@ namespace {
 
 /// What `handshake-insert-buffers` does with `strategy=all`.
 void bufferAll(Circuit& function) {
-    addBuffers(function, {UnitKind::Buffer, "buffer", units::elasticStages(2)}, [&](ChannelId id) {
+    addBuffers(function, units::delay(2), [&](ChannelId id) {
         const UnitKind from = function.producer(id).kind;
         const Type& type = function.channels[id].type;
         const bool plain =
@@ -26,7 +26,8 @@ public:
     explicit Circt(bool legacy) : legacy_(legacy) {}
 
     std::string_view name() const override { return legacy_ ? "circt-legacy" : "circt"; }
-    Behaviour fork() const override { return units::circt::fork; }
+    Behaviour fork() const override { return units::circt::fork(); }
+    uint64_t channelDepth() const override { return legacy_ ? 1 : 0; }
     SpareMemRef spareMemRef() const override {
         return legacy_ ? SpareMemRef::Token : SpareMemRef::Error;
     }
@@ -46,7 +47,11 @@ public:
     void finishCircuit(Circuit& circuit, const BuildOptions& options) const override {
         circuit.bufferAdvice = "add a seq buffer to the ring, run circt-opt "
                                "--handshake-insert-buffers, or pass --buffer-all";
-        addChannelDepth(circuit, options.channelDepth.value_or(legacy_ ? 1 : 0));
+        if (legacy_)
+            circuit.bufferSpelling = BufferSpelling::Legacy;
+        else if (circuit.bufferSpelling != BufferSpelling::Circt2022 &&
+                 options.transparentFifos.value_or(false))
+            circuit.bufferSpelling = BufferSpelling::CirctFifos;
         if (legacy_ && !options.channelDepth)
             circuit.assumption = "a legacy file, so each channel has room for 1 token; "
                                  "--channel-depth 0 gives wires";

@@ -106,7 +106,7 @@ void buildSync(OpSite& site) {
     site.expectCounts(site.inputs(), site.inputs());
     for (size_t i = 0; i < site.inputs(); ++i)
         site.expectOut(i, site.in(i));
-    site.build(UnitKind::Operator, unit::sync);
+    site.build(UnitKind::Operator, unit::sync());
 }
 
 void buildNever(OpSite& site) {
@@ -131,7 +131,7 @@ void buildUnpack(OpSite& site) {
     site.expectCounts(1, site.in().fields().size());
     for (size_t i = 0; i < site.outputs(); ++i)
         site.expectOut(i, site.in().fields()[i]);
-    site.build(UnitKind::Fork, unit::unpack);
+    site.build(UnitKind::Fork, unit::unpack());
 }
 
 /// The tokens of `initValues`, in the order in which they come out.
@@ -161,6 +161,7 @@ void buildStages(OpSite& site) {
     bool sequential = true;
     bool transparent = false;
     if (const auto old = site.attribute("sequential")) {
+        site.spellsBuffers(BufferSpelling::Circt2022);
         sequential = old->boolean();
         transparent = !sequential;
     } else {
@@ -192,13 +193,13 @@ void buildStages(OpSite& site) {
 }
 
 void buildBranch(OpSite& site) {
-    buildConditionalBranch(site, unit::conditionalBranch);
+    buildConditionalBranch(site, unit::conditionalBranch());
 }
 
 constexpr OpDefinition flowTable[] = {
     {"buffer", parseBuffer, buildStages},
-    {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork); }},
-    {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork); }},
+    {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork()); }},
+    {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork()); }},
     {"cond_br", parseConditionalBranch, buildBranch},
     {"conditional_branch", parseConditionalBranch, buildBranch},
     {"mux", parseMux, [](OpSite& site) { buildMux(site, unit::mux); }},
@@ -208,7 +209,7 @@ constexpr OpDefinition flowTable[] = {
     {"never", parseSource, buildNever},
     {"br", parseUniform, buildWire},
     {"branch", parseUniform, buildWire},
-    {"merge", parseUniform, [](OpSite& site) { buildMerge(site, unit::merge); }},
+    {"merge", parseUniform, [](OpSite& site) { buildMerge(site, unit::merge()); }},
     {"control_merge", parseControlMerge,
      [](OpSite& site) { buildControlMerge(site, unit::controlMerge); }},
     {"join", parseJoin, buildJoin},

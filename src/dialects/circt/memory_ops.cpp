@@ -96,9 +96,7 @@ void buildPorts(OpSite& site, MemoryId id, size_t firstInput) {
         site.expectOut(i, i < loads ? memory.type.element() : Type::none());
     memory.read = loads > 0;
     memory.written = stores > 0;
-    Unit& unit = site.build(UnitKind::Memory, units::circt::memory(loads, stores));
-    unit.memory = id;
-    unit.wavers = stores > 0; // a stalled word follows the array
+    site.build(UnitKind::Memory, units::circt::memory(loads, stores)).memory = id;
 }
 
 void buildMemory(OpSite& site) {
@@ -141,7 +139,7 @@ void buildStore(OpSite& site) {
     checkAccess(site, dataFirst ? 0 : rank, dataFirst ? 1 : 0);
     if (dataFirst)
         site.moveOperand(0, rank);
-    site.build(UnitKind::Store, units::circt::store);
+    site.build(UnitKind::Store, units::circt::store());
 }
 
 void buildAlloc(OpSite& site) {

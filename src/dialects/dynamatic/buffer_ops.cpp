@@ -54,7 +54,10 @@ Behaviour ofType(const OpSite& site, const ir::AttributeValue& type, uint64_t sl
         return unit::shiftRegister(slots);
     constexpr std::array kinds{unit::breaksDataAndValid, unit::slot, unit::breaksNothing,
                                unit::breaksDataAndValid, unit::breaksEverything};
-    return units::fifo(slots, kinds.at(number));
+    Behaviour behaviour = units::fifo(slots, kinds.at(number));
+    if (name.starts_with("ONE_SLOT"))
+        behaviour.traits.knob = Knob::None;
+    return behaviour;
 }
 
 /// Whether a buffer from before buffer types cuts data and valid.
@@ -80,6 +83,8 @@ void buildAnyBuffer(OpSite& site) {
     const ir::AttributeValue size =
         olderSlots && !site.attribute("numSlots") ? *olderSlots : site.need({"numSlots", "slots"});
     const uint64_t slots = size.count(1, limits::bufferSlots, "a buffer's size");
+    if (olderSlots)
+        site.spellsBuffers(BufferSpelling::OlderDynamatic);
     Room room = Room::Fixed;
     Behaviour behaviour;
     if (const auto type = site.attribute("numSlots") ? site.need({"bufferType"})
@@ -91,11 +96,7 @@ void buildAnyBuffer(OpSite& site) {
         site.note(
             "opaque buffers are ONE_SLOT_BREAK_DV, or a slot and a FIFO_BREAK_DV, and transparent "
             "ones ONE_SLOT_BREAK_R or FIFO_BREAK_NONE");
-        if (isOpaque(site))
-            behaviour =
-                slots == 1 ? units::fifo(1, unit::breaksDataAndValid) : unit::slotThenFifo(slots);
-        else
-            behaviour = units::fifo(slots, slots == 1 ? unit::slot : unit::breaksNothing);
+        behaviour = unit::olderBuffer(slots, isOpaque(site));
     }
     buildBuffer(site, std::move(behaviour), size, room);
 }

@@ -45,7 +45,7 @@ void setUpTestbench(Circuit& circuit) {
 class Dynamatic final : public Dialect {
 public:
     std::string_view name() const override { return "dynamatic"; }
-    Behaviour fork() const override { return units::dynamatic::fork; }
+    Behaviour fork() const override { return units::dynamatic::fork(); }
     SpareMemRef spareMemRef() const override { return SpareMemRef::Array; }
 
     const OpDefinition* find(std::string_view name) const override {
@@ -82,7 +82,9 @@ public:
             "buffers; the one that becomes hardware is comp/handshake_export.mlir";
         setUpTestbench(circuit);
         joinNotes(circuit);
-        addChannelDepth(circuit, options.channelDepth.value_or(0));
+        circuit.closingLine = "Simulation done! Latency = {} cycles";
+        if (circuit.bufferSpelling != BufferSpelling::OlderDynamatic)
+            circuit.bufferSpelling = BufferSpelling::Dynamatic;
     }
 };
 

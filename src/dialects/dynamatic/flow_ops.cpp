@@ -167,11 +167,11 @@ void buildSharingWrapper(OpSite& site) {
 }
 
 constexpr OpDefinition flowTable[] = {
-    {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork); }},
-    {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork); }},
+    {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork()); }},
+    {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork()); }},
     {"constant", parseConstant, buildConstant},
     {"cond_br", parseConditionalBranch,
-     [](OpSite& site) { buildConditionalBranch(site, unit::conditionalBranch); }},
+     [](OpSite& site) { buildConditionalBranch(site, unit::conditionalBranch()); }},
     {"source", parseSource, buildSource},
     {"sink", parseSink, buildSink},
     {"mux", parseMux, buildDynamaticMux},

@@ -118,12 +118,7 @@ void setDepths(const OpSite& site, unit::QueueShape& shape) {
         text.expect(",");
         shape.storeDepth = text.expectInteger();
     }
-    for (const std::vector<Access>& group : shape.groups) {
-        shape.loadDepth =
-            std::max<uint64_t>(shape.loadDepth, std::ranges::count(group, Access::Load) + 1);
-        shape.storeDepth =
-            std::max<uint64_t>(shape.storeDepth, std::ranges::count(group, Access::Store) + 1);
-    }
+    shape.setDepths(shape.loadDepth, shape.storeDepth);
     if (std::max(shape.loadDepth, shape.storeDepth) > limits::queueEntries)
         site.reject("is deeper than the limit of {} entries", grouped(limits::queueEntries));
 }
@@ -201,7 +196,7 @@ void buildLoad(OpSite& site) {
 }
 
 void buildStore(OpSite& site) {
-    buildAccess(site, UnitKind::Store, unit::store);
+    buildAccess(site, UnitKind::Store, unit::store());
 }
 
 /// The words of `dense<"0x...">`, which has little-endian bytes.

@@ -103,8 +103,7 @@ private:
     }
 
     void count(Tally& tally) const {
-        ++tally.count;
-        tally.last = machine_.state.cycle;
+        tally.add({1, machine_.state.cycle, machine_.state.cycle});
     }
 
     LimbSpan list(const Block& block, const Instruction& i) {

@@ -25,7 +25,8 @@ public:
     /// with. If the listener, a function, a device or a table throws, this does, and the state is
     /// of no more use.
     virtual uint32_t run(uint32_t block, uint64_t until) = 0;
-    /// For each block that is counted, how often it ran, and the first cycle of its last run.
+    /// For each block that is counted, how often it ran, and the cycles in which it first and last
+    /// began.
     virtual std::span<Tally> runs() = 0;
     virtual size_t bytes() const = 0;
 };

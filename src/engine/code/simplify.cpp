@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "engine/code/passes.h"
+#include "sluice/random.h"
 #include "support/interner.h"
-#include "support/random.h"
 
 namespace sluice::engine::code {
 namespace {
@@ -173,8 +173,9 @@ private:
 
     Value share(const Instruction& i) {
         const auto [a, b, c] = i.operands;
-        const uint64_t hash = scramble((uint64_t{a} << 32 | b) + 0x9E3779B97F4A7C15 * i.number +
-                                       (uint64_t{c} << 24 ^ uint64_t(i.kind) << 56));
+        const uint64_t hash =
+            Random::scramble((uint64_t{a} << 32 | b) + 0x9E3779B97F4A7C15 * i.number +
+                             (uint64_t{c} << 24 ^ uint64_t(i.kind) << 56));
         const auto fresh = static_cast<Value>(out_.code.size());
         const Value value = table_.intern(hash, fresh, [&](Value v) { return at(v) == i; });
         return value == fresh ? append(i) : value;

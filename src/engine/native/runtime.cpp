@@ -136,7 +136,6 @@ void Runtime::step(Runtime* self, const logic::Device* device, uint64_t* words) 
 
 const void* Runtime::fill(Runtime* self, uint32_t table, const void** row,
                           uint32_t column) noexcept {
-    self->machine_.state.cycle = self->frame_[Cycle];
     return self->guarded([&] { return self->machine_.fill(table, row, column); });
 }
 

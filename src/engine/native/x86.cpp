@@ -186,6 +186,16 @@ private:
     }
 
     void count(const x86::Mem& tally) {
+        const asmjit::Label first = a_.newLabel();
+        const asmjit::Label counts = a_.newLabel();
+        a_.cmp(tally.cloneAdjusted(offsetof(Tally, count)), 0);
+        a_.je(first);
+        a_.bind(counts);
+        assembly_.rareCases.emplace_back([=, &a = a_] {
+            a.bind(first);
+            a.mov(tally.cloneAdjusted(offsetof(Tally, first)), cycleRegister);
+            a.jmp(counts);
+        });
         a_.inc(tally.cloneAdjusted(offsetof(Tally, count)));
         a_.mov(tally.cloneAdjusted(offsetof(Tally, last)), cycleRegister);
     }

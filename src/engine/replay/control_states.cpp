@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::engine {
 
@@ -29,8 +29,8 @@ void ControlStates::clear() {
 
 uint32_t ControlStates::intern(uint64_t entry) {
     const auto fresh = static_cast<uint32_t>(entries_.size());
-    const uint32_t number =
-        table_.intern(scramble(entry), fresh, [&](uint32_t i) { return entries_[i] == entry; });
+    const uint32_t number = table_.intern(Random::scramble(entry), fresh,
+                                          [&](uint32_t i) { return entries_[i] == entry; });
     if (number == fresh)
         entries_.push_back(entry);
     return number;

@@ -89,7 +89,7 @@ void Replay::record() {
         recorder_.setControl(reg, value);
     Recording& recording = recorder_.record();
     const StateNumber next = table_.stateOf(states_.apply(inRecorder_, recording.changes));
-    table_.add(current_, recording, next, state_.cycle);
+    table_.add(current_, recording, next);
     entrances_.resize(table_.entries.size());
     ++context_.statistics.recordings;
 }
@@ -165,11 +165,11 @@ void Replay::collectRuns() {
         for (size_t block = 0; block < runs.size(); ++block) {
             if (runs[block].count == 0)
                 continue;
-            uint64_t cycle = runs[block].last;
+            Tally ofPath = runs[block];
             for (const PathNumber path : chunk.paths[block]) {
-                Tally& own = table_.paths[path].runs;
-                own.count += runs[block].count;
-                own.last = std::max(own.last, cycle++);
+                table_.paths[path].runs.add(ofPath);
+                ++ofPath.first;
+                ++ofPath.last;
             }
             runs[block].count = 0;
         }
@@ -212,8 +212,8 @@ Replay::Stop Replay::interpret(uint64_t until) {
                 next = code + i.to;
             break;
         case Code::End:
-            ++table_.paths[i.a].runs.count;
-            table_.paths[i.a].runs.last = state_.cycle++;
+            table_.paths[i.a].runs.add({1, state_.cycle, state_.cycle});
+            ++state_.cycle;
             current_ = i.to;
             work_ += i.b;
             if (paused || state_.cycle == until)

@@ -20,6 +20,7 @@ public:
 
     bool run(uint64_t until) override;
     void reload() override;
+    void reloadInputs() override {}
     void settleTallies() override;
     bool isPreparing() const override { return false; }
     size_t bytes() const override;

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::engine {
 
 StateNumber Table::stateOf(ControlStates::Root root) {
     const auto fresh = static_cast<StateNumber>(roots.size());
-    const StateNumber state =
-        numbers.intern(scramble(root), fresh, [&](StateNumber s) { return roots[s] == root; });
+    const StateNumber state = numbers.intern(Random::scramble(root), fresh,
+                                             [&](StateNumber s) { return roots[s] == root; });
     if (state == fresh) {
         roots.push_back(root);
         entries.push_back(unrecorded);
@@ -19,7 +19,7 @@ StateNumber Table::stateOf(ControlStates::Root root) {
     return state;
 }
 
-void Table::add(StateNumber state, const Recording& recording, StateNumber next, uint64_t cycle) {
+void Table::add(StateNumber state, const Recording& recording, StateNumber next) {
     const std::vector<Instruction>& instructions = recording.instructions;
     auto rest = instructions.begin();
     uint32_t fork = unrecorded;
@@ -34,7 +34,7 @@ void Table::add(StateNumber state, const Recording& recording, StateNumber next,
     code.push_back({Code::End, 64, next, path, static_cast<uint32_t>(instructions.size() + 1)});
     forks.push_back(fork);
     paths.push_back(
-        {.runs = {0, cycle, cycle},
+        {.runs = {},
          .firstTally = static_cast<uint32_t>(tallies.size()),
          .tallyCount = static_cast<uint32_t>(recording.tallies.size()),
          .end = static_cast<uint32_t>(code.size() - 1),

@@ -30,7 +30,7 @@ struct Table {
     /// The number of the state with this root. A new state has nothing recorded.
     StateNumber stateOf(ControlStates::Root root);
     /// Adds what a recording has beyond the paths that the state has already.
-    void add(StateNumber state, const Recording& recording, StateNumber next, uint64_t cycle);
+    void add(StateNumber state, const Recording& recording, StateNumber next);
     /// A path as it was recorded.
     std::vector<Instruction> instructionsOf(StateNumber state, PathNumber path) const;
     StateNumber stateAfter(PathNumber path) const { return code[paths[path].end].to; }

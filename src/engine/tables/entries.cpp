@@ -31,7 +31,7 @@ Entries::Entries(const Jobs& jobs, const Plan& plan)
         values_.push_back(node.op == logic::Op::Constant ? node.value() : 0);
 }
 
-const void* Entries::fill(uint32_t number, const void** row, uint32_t column, uint64_t cycle) {
+const void* Entries::fill(uint32_t number, const void** row, uint32_t column) {
     const TablePlan& table = plan_.tables()[number];
     const uint8_t* known = reinterpret_cast<const uint8_t*>(row) + bytesOfRow(table);
     for (const Signal signal : table.known)
@@ -60,7 +60,7 @@ const void* Entries::fill(uint32_t number, const void** row, uint32_t column, ui
     for (const TablePlan::Load& load : table.loads)
         key_.push_back(static_cast<uint8_t>(values_[load.next]));
     mostFills_ = std::max(mostFills_, ++contents_[number].fills);
-    return row[column] = finishEntry(number, cycle);
+    return row[column] = finishEntry(number);
 }
 
 const void* Entries::entryInto(uint32_t cluster, LimbSpan slots) {
@@ -69,11 +69,11 @@ const void* Entries::entryInto(uint32_t cluster, LimbSpan slots) {
     key_.clear();
     for (const TablePlan::Load& load : table.loads)
         key_.push_back(static_cast<uint8_t>(slots[load.reg]));
-    return finishEntry(plan_.lastTableOf(cluster), 0);
+    return finishEntry(plan_.lastTableOf(cluster));
 }
 
 /// `key_` picks the next row, and `entry_` has all that belongs to this cycle.
-const void* Entries::finishEntry(uint32_t number, uint64_t cycle) {
+const void* Entries::finishEntry(uint32_t number) {
     const TablePlan& table = plan_.tables()[number];
     for (size_t i = 0; i < table.loads.size(); ++i)
         if (table.loads[i].now != logic::noSignal)
@@ -91,8 +91,8 @@ const void* Entries::finishEntry(uint32_t number, uint64_t cycle) {
         for (size_t i = 0; i < table.counts.size(); ++i)
             if (entry[table.entryBytes + i])
                 tallies_.push_back(table.counts[i].tally);
-        counters_.push_back({new (entry - room) Tally{0, cycle, cycle}, first,
-                             static_cast<uint32_t>(tallies_.size()) - first});
+        counters_.push_back(
+            {new (entry - room) Tally, first, static_cast<uint32_t>(tallies_.size()) - first});
     }
     return entry;
 }

@@ -12,7 +12,7 @@ public:
     Entries(const Jobs& jobs, const Plan& plan);
 
     /// Sets a pointer of a row, and gives it. Leaves it null if the table refuses that cycle.
-    const void* fill(uint32_t table, const void** row, uint32_t column, uint64_t cycle);
+    const void* fill(uint32_t table, const void** row, uint32_t column);
     /// An entry of a cluster's last table that leaves its registers as the slots have them.
     const void* entryInto(uint32_t cluster, LimbSpan slots);
     /// Sets the slots of a cluster's registers to what an entry of its last table leaves.
@@ -43,7 +43,7 @@ private:
     std::pair<uint8_t*, bool> intern(Pool& pool, size_t room, std::span<uint8_t>& free);
     void evaluate(std::span<const Signal> gates);
     void writeFields(const TablePlan& table, bool ofNextCycle);
-    const void* finishEntry(uint32_t table, uint64_t cycle);
+    const void* finishEntry(uint32_t table);
 
     const Jobs& jobs_;
     const Plan& plan_;

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::engine::tables {
 namespace {
@@ -79,7 +79,7 @@ private:
         std::vector<uint64_t> keys(sample_.length());
         for (const Effect* effect : section.effects) {
             const LimbSpan history = historyOf(*effect);
-            const uint64_t key = scramble(effect->enable);
+            const uint64_t key = Random::scramble(effect->enable);
             for (size_t word = 0; word < history.size(); ++word)
                 for (uint64_t bits = history[word]; bits; bits &= bits - 1)
                     keys[64 * word + 63 - std::countr_zero(bits)] += key;

@@ -37,6 +37,8 @@ private:
 
     /// A register keeps its value only if its load is off. To have kept it so far is not enough.
     void findChangingRegisters() {
+        for (size_t reg = 0; reg < changes_.size(); ++reg)
+            changes_[reg] = whole_.registers[reg].driven;
         for (const Effect& effect : whole_.effects) {
             if (effect.action == Action::Load && !isOff(effect))
                 changes_[effect.target] = true;

@@ -153,7 +153,7 @@ const void* Tables::fill(uint32_t table, const void** row, uint32_t column) {
     planned_->overgrown =
         bytes() > context_.tierBytes() * 3 / 4 ||
         (planned_->entries.mostFills() > overgrowth * variety_ && variety_ > leastVariety);
-    return planned_->overgrown ? nullptr : planned_->entries.fill(table, row, column, state_.cycle);
+    return planned_->overgrown ? nullptr : planned_->entries.fill(table, row, column);
 }
 
 bool Tables::runSampled(uint64_t until) {

@@ -31,6 +31,7 @@ public:
 
     bool run(uint64_t until) override;
     void reload() override;
+    void reloadInputs() override { sampler_.reload(); }
     void settleTallies() override;
     bool isPreparing() const override;
     size_t bytes() const override;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/random.h"
+#include "sluice/random.h"
 
 namespace sluice::engine::tables {
 namespace {
@@ -56,7 +56,7 @@ bool Variety::tryAdding(std::span<const Signal> signals) {
 void Variety::toggle(Signal signal) {
     const Signal origin = residue_.origins[signal];
     for (unsigned bit = 0; bit < jobs_.widthOf(signal); ++bit) {
-        const uint64_t random = scramble(uint64_t{signal} * widestTabled + bit + 1);
+        const uint64_t random = Random::scramble(uint64_t{signal} * widestTabled + bit + 1);
         const auto key = static_cast<uint16_t>(random >> 48 | 1U << bit);
         const LimbSpan history = sample_.historyOf(origin, bit);
         Lanes* hashes = hashes_.data();

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "sluice/design.h"
+#include "sluice/report.h"
+
+namespace sluice {
+
+/// How a command keeps its caller informed. Any of these may be left out.
+struct Monitor {
+    /// Gets each diagnostic as it comes up, also those before an `Error`.
+    std::function<void(const Diagnostic&)> say = {};
+    /// Is asked thousands of times a second. Once it holds, the report's status is `Interrupted`.
+    std::function<bool()> interrupted = {};
+    /// Is told as often how many cycles the present run has behind it. A command may make many
+    /// runs.
+    std::function<void(uint64_t cycles)> progress = {};
+    /// What is done and how long it takes.
+    std::function<void(std::string_view)> log = {};
+    /// The engine's code, after each pass.
+    std::function<void(std::string_view)> logCode = {};
+};
+
+/// A design with its inputs and options: what each command of the program starts from. It takes
+/// every option, those that write files too, and `case`, which the others override.
+///
+/// Its commands may run the circuit several times, so a bound function must not keep a state.
+/// Bad input throws `Error`. A deadlock or a fault is the report's status.
+class Job {
+public:
+    /// The design's options for the circuit stay as they are.
+    explicit Job(const Design& design, const Options& options = {});
+    /// From a file, a Dynamatic output folder, or standard input for "-". `arguments` are values
+    /// for the data arguments, in order.
+    static Job open(const std::filesystem::path& path, const Options& options = {},
+                    const std::vector<std::string>& arguments = {});
+    /// `name` stands for the text in messages.
+    static Job parse(std::string text, std::string name, const Options& options = {});
+
+    const Design& design() const { return design_; }
+    /// Gives an argument or a memory its value, over any that an option or a case has.
+    void set(std::string_view name, std::string_view value);
+    void set(std::string_view name, const Values& values);
+    /// What a memory must hold at the end.
+    void expect(std::string_view memory, const Values& values);
+
+    Report simulate(const Monitor& monitor = {}) const;
+    /// Also writes the page, unless its path is empty.
+    Report profile(const std::filesystem::path& page = {}, const Monitor& monitor = {}) const;
+    /// Sizes for every `case`, and writes the circuit unless the path is empty.
+    Report size(const std::filesystem::path& output = {}, std::optional<uint64_t> targetCycles = {},
+                const Monitor& monitor = {}) const;
+    Report bench(const Monitor& monitor = {}) const;
+
+    struct Data;
+
+private:
+    Job(Design design, std::shared_ptr<const Data> data)
+        : design_(std::move(design)), data_(std::move(data)) {}
+    Data& edit();
+
+    Design design_;
+    std::shared_ptr<const Data> data_;
+};
+
+/// Parses and verifies every function of every part of a file. Also writes their graphs for
+/// Graphviz, unless that path is empty.
+Report checkFile(const std::filesystem::path& path, const Options& options = {},
+                 const std::filesystem::path& graph = {}, const Monitor& monitor = {});
+
+} // namespace sluice

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "sluice/design.h"
+
+namespace sluice {
+
+struct SuiteEntry {
+    std::filesystem::path path; ///< a case file, or a Dynamatic output folder
+    std::filesystem::path circuit;
+
+    bool isFolder() const { return path == circuit; }
+};
+
+/// `X.mlir` for `X.json` and `X.LABEL.json`, if there is one.
+std::optional<std::filesystem::path> circuitOfCase(const std::filesystem::path& caseFile);
+
+/// The cases in folders at any depth, those of circuit files, and case files themselves. They are
+/// sorted by path, so that every machine cuts the same shards.
+std::vector<SuiteEntry> findCases(const std::vector<std::string>& paths);
+
+/// Runs a case, with `options` after its own. Gives nothing if it passes, and otherwise lines of
+/// which the first sums it up.
+std::string whyItFails(const SuiteEntry& entry, const Options& options = {});
+
+struct CaseResult {
+    std::string name;
+    double seconds = 0;
+    std::string failure = {}; ///< empty if it passed
+    bool crashed = false;     ///< so it is an error, and not a failure of the circuit
+};
+
+/// The text of a JUnit report.
+std::string junitOf(const std::vector<CaseResult>& results, double seconds);
+
+} // namespace sluice

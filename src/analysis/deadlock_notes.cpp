@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "analysis/deadlock.h"
+#include "support/text.h"
+
+namespace sluice::analysis {
+namespace {
+
+/// A longer ring has one line for each op, without its source, so that it fits a screen.
+constexpr size_t mostQuoted = 6;
+/// Of a still longer one, the middle is left out.
+constexpr size_t mostShown = 30;
+
+std::string called(const Circuit& circuit, UnitId id) {
+    return fmt::format("{} {}", circuit.units[id].op, circuit.nameOf(circuit.units[id]));
+}
+
+std::vector<Diagnostic> notesOnWaits(const Circuit& circuit, const std::vector<Wait>& waits) {
+    std::vector<Diagnostic> notes;
+    for (const auto& [unit, forRoom, channel, on, state] : waits) {
+        notes.push_back(noteAt(circuit.units[unit].location, "{} {}waits for {} on {}",
+                               called(circuit, unit), state.empty() ? "" : state + ", and ",
+                               forRoom ? "room" : "a token",
+                               circuit.nameOf(circuit.channels[channel])));
+        if (auto& place = notes.back().place; place && waits.size() > mostQuoted)
+            place->lineText.clear();
+    }
+    if (notes.size() > mostShown)
+        notes.insert(notes.erase(notes.begin() + mostShown / 2, notes.end() - mostShown / 2),
+                     noteAt({}, "and so on, through {}; --json has them all",
+                            counted(waits.size() - mostShown, "more op")));
+    return notes;
+}
+
+} // namespace
+
+std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock) {
+    const std::vector<Wait>& waits = deadlock.waits;
+    if (waits.empty())
+        return {};
+    std::vector<Diagnostic> notes = notesOnWaits(circuit, waits);
+    const Wait& last = waits.back();
+    if (deadlock.ring)
+        notes.back().message += ", which closes the ring";
+    else
+        notes.push_back(noteAt(circuit.units[last.on].location, "{} will never {}",
+                               called(circuit, last.on),
+                               last.forRoom ? "take another token" : "give another token there"));
+
+    const auto stalled = std::ranges::find(waits, true, &Wait::forRoom);
+    if (deadlock.cure)
+        notes.push_back(noteAt(circuit.producer(deadlock.cure).location,
+                               "more room cures it: with {} on {}, the run finishes",
+                               counted(deadlock.cureSlots, "slot"),
+                               circuit.nameOf(circuit.channels[deadlock.cure])));
+    else if (deadlock.ring && stalled != waits.end())
+        notes.push_back(noteAt({}, "more room on {} would open this ring, but {}",
+                               circuit.nameOf(circuit.channels[stalled->channel]),
+                               deadlock.triedAll
+                                   ? "no one channel was enough; 'sluice size' tries them all"
+                                   : "not every channel was tried"));
+    return notes;
+}
+
+} // namespace sluice::analysis

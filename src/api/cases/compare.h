@@ -1,0 +1,36 @@
+#pragma once
+
+#include "api/options/settings.h"
+#include "report/verdict.h"
+
+namespace sluice::api {
+
+using report::Verdict;
+
+/// Expectations with their names and values looked up in a circuit, so that a mistake in them
+/// shows before the run.
+class Comparison {
+public:
+    Comparison(const Circuit& circuit, const Expectation& expect);
+
+    bool needsTransfers() const { return !channels_.empty(); }
+    Verdict judge(const Outcome& outcome) const;
+
+private:
+    struct Tokens {
+        std::string name;
+        Type type;
+        Limbs values;
+        size_t count;
+    };
+
+    void compare(const Tokens& expected, LimbSpan actual, size_t count, Verdict& verdict) const;
+
+    const Circuit& circuit_;
+    const Expectation& expect_;
+    std::vector<std::pair<size_t, Tokens>> results_;
+    std::vector<std::pair<MemoryId, Tokens>> memories_;
+    std::vector<ChannelId> channels_;
+};
+
+} // namespace sluice::api

@@ -1,0 +1,126 @@
+#include "api/options/project.h"
+
+#include <algorithm>
+
+#include "circuit/names.h"
+#include "dialects/load.h"
+#include "support/files.h"
+#include "values/dat.h"
+
+namespace sluice::api {
+namespace fs = std::filesystem;
+namespace {
+
+/// The Verilog back end writes its queues and float units in VHDL, so the top module decides.
+bool builtAsVerilog(const fs::path& hdl, const std::string& function) {
+    if (!is_directory(hdl) || exists(hdl / (function + ".vhd")))
+        return false;
+    return std::any_of(
+        fs::directory_iterator(hdl), fs::directory_iterator(),
+        [](const fs::directory_entry& file) { return file.path().extension() == ".v"; });
+}
+
+[[noreturn]] void noVectors(const fs::path& missing) {
+    Diagnostic error = errorAt({}, "there are no vectors: {} is missing", missing.string());
+    error.notes.push_back(
+        noteAt({}, "Dynamatic's compile wipes sim/, and only its simulate makes the vectors "
+                   "again. Run sluice-dynamatic KERNEL.c, which makes them from the kernel's "
+                   "main, or pass --vectors DIR with a sim folder that you kept"));
+    throw Error(Status::Error, std::move(error));
+}
+
+bool hasValue(const Circuit& circuit, const Settings& settings, size_t argument) {
+    const auto names = [&](const Named& input) {
+        return findPort(circuit.arguments, input.name) == argument;
+    };
+    const auto before = std::span(circuit.arguments).first(argument);
+    const size_t position =
+        std::ranges::count_if(before, [](const Port& p) { return !p.type.is(Type::Kind::None); });
+    return settings.random || position < settings.arguments.size() ||
+           std::ranges::any_of(settings.inputs, names) ||
+           std::ranges::any_of(settings.caseInputs, names);
+}
+
+/// `sim` has the folders `INPUT_VECTORS` and `C_OUT`, or else their files themselves.
+void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
+                std::vector<Diagnostic>& warnings) {
+    const bool nested = is_directory(sim / "INPUT_VECTORS") || is_directory(sim / "C_OUT");
+    const fs::path inputs = nested ? sim / "INPUT_VECTORS" : sim;
+    const fs::path outputs = nested ? sim / "C_OUT" : sim;
+    const auto expect = [&](const Port& port, bool matters, std::vector<Named>& into) {
+        if (const fs::path file = outputs / ("output_" + port.name + ".dat"); exists(file))
+            into.push_back({port.name, values::readDat(readSource(file))});
+        else if (matters && nested)
+            noVectors(file);
+        else if (matters)
+            warnings.push_back(
+                warningAt({}, "{} is not checked: there is no {}", port.name, file.string()));
+    };
+
+    for (size_t i = 0; i < circuit.arguments.size(); ++i) {
+        const Port& port = circuit.arguments[i];
+        if (port.type.is(Type::Kind::None))
+            continue;
+        if (const fs::path file = inputs / ("input_" + port.name + ".dat"); exists(file))
+            settings.caseInputs.insert(settings.caseInputs.begin(),
+                                       {port.name, values::readDat(readSource(file))});
+        else if (!hasValue(circuit, settings, i))
+            noVectors(file);
+    }
+    for (const Port& port : circuit.arguments)
+        if (port.memory)
+            expect(port, circuit.memories[port.memory].written, settings.expect.memories);
+    for (const Port& port : circuit.results)
+        if (port.carriesData())
+            expect(port, true, settings.expect.outputs);
+    if (!settings.expect.tolerance) // those of Dynamatic's own check
+        settings.expect.tolerance = {1e-5, 1e-12};
+}
+
+} // namespace
+
+std::optional<fs::path> circuitInFolder(const fs::path& folder) {
+    const fs::path file = folder / "comp" / "handshake_export.mlir";
+    std::error_code error;
+    return exists(file, error) ? std::optional(file) : std::nullopt;
+}
+
+Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagnostic>& warnings) {
+    std::error_code error;
+    const bool folder = is_directory(path, error);
+    const auto file = folder ? circuitInFolder(path) : path;
+    if (!file)
+        fail({},
+             "{} is a folder, but has no comp/handshake_export.mlir; give the out folder that "
+             "Dynamatic's compile has written",
+             path.string());
+    const auto source = readSource(*file);
+    Circuit circuit = dialects::loadCircuit(source, settings.build);
+    if (folder && !settings.build.verilog && builtAsVerilog(path / "hdl", circuit.name)) {
+        applyOption(settings, {"hdl", "verilog", {}});
+        circuit = dialects::loadCircuit(source, settings.build);
+    }
+    warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());
+
+    const bool ownInputs = settings.random || !settings.inputs.empty() ||
+                           !settings.caseInputs.empty() || !settings.arguments.empty();
+    if (const fs::path sim = settings.vectors.value_or(path / "sim");
+        settings.vectors || (folder && (!ownInputs || exists(sim)))) {
+        if (!is_directory(sim, error))
+            noVectors(sim);
+        addVectors(circuit, sim, settings, warnings);
+    }
+    return circuit;
+}
+
+Circuit openText(std::string text, std::string name, const Settings& settings,
+                 std::vector<Diagnostic>& warnings) {
+    if (settings.vectors)
+        fail({}, "the option 'vectors' needs a circuit that is read from a file");
+    Circuit circuit = dialects::loadCircuit(
+        std::make_shared<Source>(std::move(name), std::move(text)), settings.build);
+    warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());
+    return circuit;
+}
+
+} // namespace sluice::api

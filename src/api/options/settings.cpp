@@ -1,0 +1,369 @@
+#include "api/options/settings.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "api/cases/case_file.h"
+#include "dialects/dialect.h"
+#include "dialects/load.h"
+#include "support/limits.h"
+#include "support/text.h"
+#include "units/arithmetic.h"
+#include "values/formats.h"
+
+namespace sluice::api {
+namespace {
+
+using S = Settings&;
+using V = const OptionValue&;
+
+[[noreturn]] void bad(V value, std::string_view wanted) {
+    fail(value.origin, "--{} needs {}, not '{}'", value.option, wanted, clip(value.text));
+}
+
+uint64_t number(V value, uint64_t least = 0, uint64_t most = UINT64_MAX) {
+    const auto parsed = toNumber<uint64_t>(trim(value.text));
+    if (!parsed || *parsed < least || *parsed > most)
+        bad(value, most == UINT64_MAX
+                       ? fmt::format("a whole number from {} on", least)
+                       : fmt::format("a whole number from {} to {}", least, grouped(most)));
+    return *parsed;
+}
+
+bool flag(V value) {
+    if (value.text != "true" && value.text != "false")
+        bad(value, "true or false");
+    return value.text == "true";
+}
+
+std::string choice(V value, const std::vector<std::string>& choices) {
+    if (std::ranges::find(choices, value.text) == choices.end())
+        bad(value, fmt::format("{}", fmt::join(choices, " or ")));
+    return std::string(value.text);
+}
+
+/// The two sides of `NAME=VALUE`.
+std::pair<std::string, OptionValue> assignment(V value, std::string_view form) {
+    const size_t equals = value.text.find('=');
+    if (equals == 0 || equals == std::string_view::npos)
+        bad(value, form);
+    return {std::string(trim(value.text.substr(0, equals))),
+            {value.option, trim(value.text.substr(equals + 1)), value.origin}};
+}
+
+/// A path in a case file is relative to that file.
+std::filesystem::path path(V value) {
+    if (value.text.empty())
+        bad(value, "a file name");
+    const auto& source = value.origin.source;
+    return source ? std::filesystem::path(source->name()).parent_path() / value.text
+                  : std::filesystem::path(value.text);
+}
+
+void setInput(S s, V v) {
+    auto [name, value] = assignment(v, "NAME=VALUE");
+    (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), readGiven(value)});
+}
+
+void setKnob(S s, const std::string& unit, Knob knob, uint32_t first, uint32_t second = 0) {
+    std::erase_if(s.build.unitSettings,
+                  [&](const auto& other) { return other.unit == unit && other.knob == knob; });
+    s.build.unitSettings.push_back({unit, knob, {first, second}});
+}
+
+void setLatency(S s, V v) {
+    const auto [name, value] = assignment(v, "OP=N");
+    const std::string op(dialects::withoutDialect(name));
+    if (units::findArithmeticOp(op))
+        s.build.latencies[op] = number(value, 0, limits::bufferSlots);
+    else
+        setKnob(s, name, Knob::Latency, number(value, 0, limits::bufferSlots));
+}
+
+void setTokens(S s, V v) {
+    const auto [port, value] = assignment(v, "PORT=N");
+    s.tokens.push_back({port, number(value, 0, limits::tokens), v.origin});
+}
+
+void setStall(S s, V v) {
+    const auto [port, value] = assignment(v, "PORT=BITS");
+    if (constexpr std::string_view prefix = "random:"; value.text.starts_with(prefix)) {
+        const auto share = toNumber<double>(trim(value.text.substr(prefix.size())));
+        if (!share || !(*share >= 0 && *share <= 1))
+            bad(value, "a share from 0 to 1, as in random:0.5");
+        const bool certain = *share == 0 || *share == 1;
+        s.stalls.push_back({port, {{*share > 0}, certain ? std::nullopt : share}, v.origin});
+        return;
+    }
+    if (value.text.empty() || value.text.find_first_not_of("01") != std::string_view::npos)
+        bad(value, "a pattern of 0 and 1, such as 110, or random:P");
+    std::vector<bool> pattern;
+    for (const char bit : value.text)
+        pattern.push_back(bit == '1');
+    s.stalls.push_back({port, {std::move(pattern)}, v.origin});
+}
+
+void setWindow(S s, V v) {
+    const size_t dots = v.text.find("..");
+    if (dots == std::string_view::npos)
+        bad(v, "FIRST..LAST, of which either may be left out");
+    const report::WaveformSettings whole;
+    const auto side = [&](std::string_view text, uint64_t otherwise) {
+        return text.empty() ? otherwise
+                            : std::min(whole.lastCycle, number({v.option, text, v.origin}));
+    };
+    s.waveform.firstCycle = side(v.text.substr(0, dots), whole.firstCycle);
+    s.waveform.lastCycle = side(v.text.substr(dots + 2), whole.lastCycle);
+    if (s.waveform.firstCycle > s.waveform.lastCycle)
+        bad(v, "a first cycle that is not after the last");
+}
+
+void setChannels(S s, V v) {
+    for (const std::string_view pattern : splitList(v.text))
+        s.waveform.channels.emplace_back(pattern);
+}
+
+void setOutput(S s, V v) {
+    const auto [name, file] = assignment(v, "NAME=FILE");
+    s.outputs.push_back({name, path(file), v.origin});
+}
+
+void setQueueDepths(S s, V v) {
+    const bool ofOne = v.text.find('=') != std::string_view::npos;
+    const auto [unit, value] = ofOne ? assignment(v, "UNIT=L,S") : std::pair(std::string(), v);
+    const auto depths = splitList(trim(value.text, "[]"));
+    if (depths.empty() || depths.size() > 2)
+        bad(v, "L,S");
+    const uint64_t loads = number({v.option, depths.front(), v.origin}, 1, limits::queueEntries);
+    const uint64_t stores = number({v.option, depths.back(), v.origin}, 1, limits::queueEntries);
+    if (ofOne)
+        setKnob(s, unit, Knob::Depths, loads, stores);
+    else
+        s.build.queueDepths = {loads, stores};
+}
+
+void setSlots(S s, V v) {
+    const auto [unit, value] = assignment(v, "UNIT=N");
+    setKnob(s, unit, Knob::Slots, number(value, 0, limits::bufferSlots));
+}
+
+void setRoom(S s, V v) {
+    const auto [channel, value] = assignment(v, "CHANNEL=N");
+    s.build.room[channel] = number(value, 0, limits::bufferSlots);
+}
+
+void setMemoryLatency(S s, V v) {
+    const auto [name, value] = assignment(v, "NAME=LO[..HI]");
+    const size_t dots = value.text.find("..");
+    const uint64_t least =
+        number({v.option, value.text.substr(0, dots), v.origin}, 1, limits::bufferSlots);
+    const uint64_t most =
+        dots == std::string_view::npos
+            ? least
+            : number({v.option, value.text.substr(dots + 2), v.origin}, least, limits::bufferSlots);
+    s.memoryLatencies.push_back({name, {least, most}, v.origin});
+}
+
+void setMemoryPort(S s, V v) {
+    const bool loads = v.option == "load-port";
+    const std::string_view form = optionNamed(v.option).value;
+    const auto [name, value] = assignment(v, form);
+    const auto ports = splitList(value.text);
+    if (ports.size() != 2 && (loads || ports.size() != 3))
+        bad(v, form);
+    auto& all = loads ? s.portMemories[name].loads : s.portMemories[name].stores;
+    if (std::vector<std::string> port(ports.begin(), ports.end());
+        std::ranges::count(all, port) == 0)
+        all.push_back(std::move(port));
+}
+
+void setFailOn(S s, V v) {
+    s.failsOnRace = s.failsOnWarning = false;
+    for (const std::string_view item : splitList(v.text)) {
+        const std::string finding = choice({v.option, item, v.origin}, {"race", "warning", "none"});
+        s.failsOnRace |= finding == "race";
+        s.failsOnWarning |= finding == "warning";
+    }
+}
+
+void setWaveform(S s, V v) {
+    s.waveform.file = path(v);
+    const std::string extension = lowerCase(s.waveform.file->extension().string());
+    for (const std::string_view other : {".fst", ".ghw", ".lxt", ".lxt2", ".vzt", ".fsdb", ".gz"})
+        if (extension == other)
+            fail(v.origin,
+                 "--vcd writes VCD text, which is not what a {} file holds; end the name in .vcd{}",
+                 other, other == ".fst" ? ", and convert it with GTKWave's vcd2fst" : "");
+}
+
+void setTop(S s, V v) {
+    s.build.top = v.text;
+}
+
+void setRunner(S s, V v) {
+    s.runner = flag(v);
+    if (s.runner)
+        applyOption(s, {"buffer-all", "true", v.origin});
+}
+
+void setEngine(S s, V v) {
+    const std::vector<engine::NamedTuning> all = engine::namedTunings();
+    std::vector<std::string> names;
+    std::ranges::transform(all, std::back_inserter(names), &engine::NamedTuning::name);
+    s.tuning = std::ranges::find(all, choice(v, names), &engine::NamedTuning::name)->tuning;
+}
+
+constexpr auto ofCircuit = OptionInfo::Group::Circuit;
+constexpr auto ofTestbench = OptionInfo::Group::Testbench;
+constexpr auto ofRun = OptionInfo::Group::Run;
+constexpr auto ofOutput = OptionInfo::Group::Output;
+
+struct Option {
+    constexpr Option(std::string_view name, std::string_view value, OptionInfo::Group group,
+                     std::string_view help, void (*setter)(S, V))
+        : info{name, value, group, help}, apply(setter) {}
+
+    OptionInfo info;
+    void (*apply)(S, V);
+};
+
+constexpr Option table[] = {
+    {"top", "NAME", ofCircuit,
+     "The function; by default the one that nothing instantiates, or main", setTop},
+    {"top-level-function", "NAME", ofCircuit, "The same as --top", setTop},
+    {"part", "N", ofCircuit, "Which of the inputs that '// -----' separates, from 1",
+     [](S s, V v) { s.build.part = number(v, 1); }},
+    {"dialect", "NAME", ofCircuit, "Overrides what is recognised from the text",
+     [](S s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
+    {"channel-depth", "N", ofCircuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
+     [](S s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
+    {"buffer-all", "", ofCircuit, "A two-stage seq buffer on every channel that has none",
+     [](S s, V v) { s.build.bufferAll = flag(v); }},
+    {"latency", "OP=N", ofCircuit,
+     "The latency of every such op, as in mulf=4, or of the unit of that name", setLatency},
+    {"slots", "UNIT=N", ofCircuit, "The slots of one buffer", setSlots},
+    {"room", "CHANNEL=N", ofCircuit,
+     "Add N slots, as size would; CHANNEL:UNIT is one use of a value", setRoom},
+    {"fifo", "seq|transparent", ofCircuit, "The meaning of CIRCT's fifo buffers",
+     [](S s, V v) {
+         s.build.transparentFifos = choice(v, {"seq", "transparent"}) != "seq";
+     }},
+    {"hdl", "vhdl|verilog", ofCircuit,
+     "Dynamatic's back end; by default that of the folder, or VHDL",
+     [](S s, V v) {
+         s.build.verilog = choice(v, {"vhdl", "verilog"}) != "vhdl";
+     }},
+    {"lsq-depth", "[UNIT=]L,S", ofCircuit,
+     "The depths of Dynamatic's load and store queues, or of one", setQueueDepths},
+    {"in", "NAME=VALUE", ofRun,
+     "An argument or memory: a literal, a list, @FILE or random[:LO..HI]", setInput},
+    {"vectors", "DIR", ofRun, "Inputs and expectations from a Dynamatic sim folder",
+     [](S s, V v) { s.vectors = path(v); }},
+    {"out", "NAME=FILE", ofOutput,
+     "Write a result or a memory, in the format of the file's extension", setOutput},
+    {"random", "", ofRun, "Random values for every input that has none",
+     [](S s, V v) { s.random = flag(v); }},
+    {"seed", "N", ofRun, "The seed of random values; by default 1",
+     [](S s, V v) { s.seed = number(v); }},
+    {"tokens", "PORT=N", ofTestbench,
+     "How many tokens an output must deliver, or a control argument offers", setTokens},
+    {"stall", "PORT=BITS", ofTestbench,
+     "A repeating pattern, such as 110, of the cycles in which a port may act; or random:P for a "
+     "share of them",
+     setStall},
+    {"drain", "", ofTestbench, "Outputs give as many tokens as they will",
+     [](S s, V v) { s.drain = flag(v); }},
+    {"memory-latency", "NAME=LO[..HI]", ofTestbench,
+     "The cycles that a memory behind ports takes to answer", setMemoryLatency},
+    {"load-port", "NAME=ADDRESS,DATA", ofTestbench,
+     "Put the memory NAME behind a result and an argument", setMemoryPort},
+    {"store-port", "NAME=ADDRESS,DATA,DONE", ofTestbench,
+     "The same for stores; one result may have both address and data", setMemoryPort},
+    {"max-cycles", "N", ofTestbench, "Stop after N cycles",
+     [](S s, V v) { s.maxCycles = number(v); }},
+    {"engine", "NAME", ofRun,
+     "auto, or one tier alone: event, replay, tables, native-replay or native-tables", setEngine},
+    {"transfers", "", ofRun, "Also give each channel's transfers",
+     [](S s, V v) { s.transfers = flag(v); }},
+    {"races", "", ofRun, "Look for memory races", [](S s, V v) { s.races = flag(v); }},
+    {"expect", "values|all", ofRun, "With values, check only a case's status, results and memories",
+     [](S s, V v) {
+         s.expectsValuesOnly = choice(v, {"values", "all"}) == "values";
+     }},
+    {"fail-on", "race,warning", ofRun, "Such a finding gives exit status 1; race implies --races",
+     setFailOn},
+    {"runner", "", ofOutput, "Act as CIRCT's handshake-runner; it implies --buffer-all", setRunner},
+    {"save-case", "FILE", ofOutput, "Record the inputs and the outcome as a case file",
+     [](S s, V v) { s.savedCase = path(v); }},
+    {"vcd", "FILE", ofOutput, "Write the waveform", setWaveform},
+    {"vcd-channels", "PATTERN,...", ofOutput, "Only these channels, as in %12#0,stage.0/*",
+     setChannels},
+    {"vcd-cycles", "FIRST..LAST", ofOutput, "Only these cycles", setWindow},
+};
+
+const Option& rowNamed(std::string_view name, Location where) {
+    std::vector<std::string> names;
+    for (const Option& option : table)
+        if (option.info.name == name)
+            return option;
+    for (const Option& option : table)
+        names.emplace_back(option.info.name);
+    fail(where, "there is no option '{}'; {}", name, suggest(name, names));
+}
+
+} // namespace
+
+Expectation Settings::expectation() const {
+    Expectation checked = expect;
+    if (expectsValuesOnly) {
+        checked.cycles.reset();
+        checked.transfers.clear();
+    }
+    return checked;
+}
+
+const OptionInfo& optionNamed(std::string_view name, Location where) {
+    return rowNamed(name, where).info;
+}
+
+Given readGiven(const OptionValue& value) {
+    if (value.text.starts_with('@'))
+        return values::readValues(path({value.option, value.text.substr(1), value.origin}));
+    Given given = Given::fromText(value.text);
+    given.origin = value.origin;
+    return given;
+}
+
+void applyOption(Settings& settings, const OptionValue& value) {
+    const Option& option = rowNamed(value.option, value.origin);
+    option.apply(settings, value);
+    if (option.info.group == ofCircuit || option.info.group == ofTestbench)
+        settings.shaping.emplace_back(value.option, value.text);
+}
+
+void applyOptions(Settings& settings, const Options& options) {
+    const auto isCase = [](const auto& option) { return option.first == "case"; };
+    if (const auto last = std::find_if(options.rbegin(), options.rend(), isCase);
+        last != options.rend())
+        applyCase(settings, readSource(last->second));
+    for (const auto& option : options)
+        if (!isCase(option))
+            applyOption(settings, {option.first, option.second, {}});
+}
+
+} // namespace sluice::api
+
+std::span<const sluice::OptionInfo> sluice::optionTable() {
+    static constexpr auto infos = [] {
+        std::array<OptionInfo, std::size(api::table)> all{};
+        std::ranges::transform(api::table, all.begin(), &api::Option::info);
+        return all;
+    }();
+    return infos;
+}
+
+void sluice::checkOptions(const Options& options) {
+    api::Settings settings;
+    api::applyOptions(settings, options);
+}

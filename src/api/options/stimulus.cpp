@@ -1,0 +1,258 @@
+#include "api/options/stimulus.h"
+
+#include <algorithm>
+
+#include "circuit/names.h"
+#include "circuit/reach.h"
+#include "sluice/random.h"
+#include "support/limits.h"
+#include "support/text.h"
+
+namespace sluice::api {
+namespace {
+
+void checkTotalSize(const Circuit& circuit, const Stimulus& stimulus) {
+    uint64_t total = 0;
+    for (const MemoryId id : circuit.memories.ids()) {
+        const Memory& memory = circuit.memories[id];
+        total += std::min(wordsIn(stimulus.memories[id].shape), limits::memoryWords + 1) *
+                 memory.type.element().limbs();
+        if (total > limits::memoryWords)
+            fail(memory.location, "with {}, the memories have more than the limit of {} words",
+                 circuit.nameOf(memory), grouped(limits::memoryWords));
+    }
+}
+
+class Binder {
+public:
+    Binder(const Circuit& circuit, const Settings& settings, std::vector<Diagnostic>& warnings)
+        : circuit_(circuit), settings_(settings), warnings_(warnings),
+          stimulus_(blankStimulus(circuit)), forArgument_(circuit.arguments.size()),
+          forMemory_(circuit.memories.size()) {}
+
+    Stimulus bind() {
+        for (const Named& input : settings_.caseInputs)
+            assign(input);
+        assignByPosition();
+        for (const Named& input : settings_.inputs)
+            assign(input);
+
+        const uint64_t calls = countCalls();
+        const bool drains = settings_.drain || !settings_.openPorts.empty();
+        for (PortPlan& plan : stimulus_.results)
+            plan.tokens = drains ? PortPlan::endless : calls;
+        for (size_t i = 0; i < forArgument_.size(); ++i)
+            stimulus_.arguments[i].tokens =
+                circuit_.arguments[i].alwaysValid ? PortPlan::endless : calls;
+        for (const std::string& port : settings_.openPorts)
+            planOf(port, {}).open = true;
+        for (size_t i = 0; i < forArgument_.size(); ++i)
+            if (stimulus_.arguments[i].open)
+                stimulus_.arguments[i].tokens = forArgument_[i] ? 1 : 0;
+        for (const auto& [port, tokens, origin] : settings_.tokens)
+            planOf(port, origin).tokens = tokens;
+        for (const auto& [port, stall, origin] : settings_.stalls)
+            setPace(planOf(port, origin), stall);
+
+        const auto used = unitsThatAreUsed(circuit_);
+        for (size_t i = 0; i < forArgument_.size(); ++i)
+            if (const UnitId unit = circuit_.arguments[i].unit)
+                bindArgument(i, used[unit]);
+        for (const MemoryId memory : circuit_.memories.ids())
+            bindMemory(memory);
+        if (circuit_.results.empty())
+            warnings_.push_back(warningAt(circuit_.location,
+                                          "@{} has no results, so its run is over "
+                                          "before cycle 0",
+                                          circuit_.name));
+        return std::move(stimulus_);
+    }
+
+private:
+    void assign(size_t argument, const Given& value) {
+        const Port& port = circuit_.arguments[argument];
+        if (port.type.is(Type::Kind::None))
+            fail(value.origin,
+                 "{} is a control argument, and takes no value; --tokens {}=N says how "
+                 "many tokens it offers",
+                 port.name, port.name);
+        (port.memory ? forMemory_[port.memory] : forArgument_[argument]) = &value;
+    }
+
+    void assign(const Named& input) {
+        if (const auto argument = findPort(circuit_.arguments, input.name)) {
+            assign(*argument, input.value);
+        } else if (const MemoryId memory = findMemory(circuit_, input.name)) {
+            forMemory_[memory] = &input.value;
+        } else {
+            std::vector<std::string> names = memoryNames(circuit_);
+            std::ranges::copy(portNames(circuit_.arguments), std::back_inserter(names));
+            fail(input.value.origin, "@{} has no argument or memory '{}'; {}", circuit_.name,
+                 input.name, suggest(input.name, names));
+        }
+    }
+
+    void assignByPosition() {
+        size_t taken = 0;
+        for (size_t i = 0; i < forArgument_.size() && taken < settings_.arguments.size(); ++i)
+            if (!circuit_.arguments[i].type.is(Type::Kind::None))
+                assign(i, settings_.arguments[taken++]);
+        if (settings_.runner)
+            taken = std::ranges::count_if(circuit_.arguments, [](const Port& port) {
+                return !port.type.is(Type::Kind::None);
+            });
+        if (taken != settings_.arguments.size())
+            fail({}, "@{} has {}, but {} given", circuit_.name, counted(taken, "data argument"),
+                 settings_.arguments.size() == 1
+                     ? "1 is"
+                     : fmt::format("{} are", settings_.arguments.size()));
+    }
+
+    uint64_t countCalls() {
+        uint64_t longest = 0;
+        for (size_t i = 0; i < forArgument_.size(); ++i) {
+            if (forArgument_[i] && forArgument_[i]->list && circuit_.arguments[i].carriesData()) {
+                stimulus_.streams = true;
+                longest = std::max<uint64_t>(longest, forArgument_[i]->size());
+            }
+        }
+        return stimulus_.streams ? longest : 1;
+    }
+
+    PortPlan& planOf(const std::string& name, const Origin& origin) {
+        const auto argument = findPort(circuit_.arguments, name);
+        const auto result = findPort(circuit_.results, name);
+        // A position, or an argument that is returned as it is, can name one of each.
+        if (argument && (!result || circuit_.arguments[*argument].name == name) &&
+            circuit_.arguments[*argument].unit)
+            return stimulus_.arguments[*argument];
+        if (result)
+            return stimulus_.results[*result];
+        std::vector<std::string> names = portNames(circuit_.arguments);
+        std::ranges::copy(portNames(circuit_.results), std::back_inserter(names));
+        fail(origin, "@{} has no port '{}'; {}", circuit_.name, name, suggest(name, names));
+    }
+
+    /// A port's draws depend on its place, and not on the name by which the option calls it.
+    void setPace(PortPlan& plan, const Stall& stall) const {
+        plan.pattern = stall.pattern;
+        plan.dice.reset();
+        const auto isIt = [&](const PortPlan& other) { return &other == &plan; };
+        const auto& [arguments, results, memories, streams] = stimulus_;
+        const std::string topic =
+            fmt::format("stall {} {}", std::ranges::find_if(arguments, isIt) - arguments.begin(),
+                        std::ranges::find_if(results, isIt) - results.begin());
+        if (stall.share)
+            plan.dice = {Random(settings_.seed, topic).next(),
+                         static_cast<uint64_t>(*stall.share * 0x1p64)};
+    }
+
+    /// The bounds of random values, if the input is to have those.
+    std::optional<std::string> randomBounds(const Given* given, bool isInput) const {
+        if (given)
+            return given->random;
+        return settings_.random && isInput ? std::optional<std::string>("") : std::nullopt;
+    }
+
+    void bindArgument(size_t index, bool used) {
+        const Port& port = circuit_.arguments[index];
+        const Given* given = forArgument_[index];
+        PortPlan& plan = stimulus_.arguments[index];
+        if (given && !used && !given->bitPatterns) // a vector is there whether it is needed or not
+            warnings_.push_back(warningAt(port.location,
+                                          "the argument {} only feeds a sink, so its "
+                                          "value changes nothing",
+                                          port.name));
+        if (!port.carriesData())
+            return;
+        if (const auto bounds = randomBounds(given, true)) {
+            if (plan.tokens > limits::memoryWords / std::max(1U, port.type.limbs()))
+                fail({}, "{} random tokens for {} are over the limit", grouped(plan.tokens),
+                     port.name);
+            plan.values =
+                values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name);
+        } else if (given) {
+            given->requireFlat(port.name);
+            plan.values = given->tokens(port.type, port.name, &warnings_);
+            plan.tokens = given->list ? given->size() : plan.tokens;
+        } else if (!plan.open) {
+            warnings_.push_back(warningAt(port.location,
+                                          "the argument {0} ({1}) has no value, so it is "
+                                          "0; give one with --in {0}=VALUE, or use --random",
+                                          port.name, port.type.spelling()));
+        }
+    }
+
+    void bindMemory(MemoryId id) {
+        const Memory& memory = circuit_.memories[id];
+        const Type& element = memory.type.element();
+        const std::string name = circuit_.nameOf(memory);
+        const Given* given = forMemory_[id];
+        Contents& contents = stimulus_.memories[id];
+        if (memory.reach > 0 && memory.reach <= limits::memoryWords && (!given || given->random)) {
+            contents.shape = {static_cast<int64_t>(memory.reach)};
+        } else if (std::ranges::count(memory.type.shape(), Type::dynamicSize) > 0) {
+            if (!given || given->random || contents.shape.size() != 1)
+                fail(memory.location,
+                     "{0} has no static size; give its words with --in {0}=V,V,...", name);
+            given->requireFlat(name);
+            contents.shape = {static_cast<int64_t>(given->size())};
+        }
+
+        const uint64_t words = wordsIn(contents.shape);
+        const bool isArgument =
+            std::ranges::count(circuit_.arguments, id, &Port::memory) > 0 || memory.reach > 0;
+        const bool isInput = memory.read && (isArgument || !memory.written) && !memory.initial;
+        contents.given = given || randomBounds(given, isInput);
+        if (const auto bounds = randomBounds(given, isInput)) {
+            contents.values = values::randomTokens(element, words, *bounds, settings_.seed, name);
+        } else if (given) {
+            if (settings_.runner && !given->origin.source && given->size() < words)
+                warnings_.push_back(warningAt(
+                    memory.location,
+                    "{} is {} but has {}, so the rest is zeros, as in handshake-runner", name,
+                    describeArray(contents.shape, element), counted(given->size(), "value")));
+            else
+                given->requireShape(contents.shape, element, name);
+            contents.values = given->tokens(element, name, &warnings_);
+        } else if (memory.initial) {
+            while (contents.values.size() < words * element.limbs())
+                contents.values.insert(contents.values.end(), memory.initial->begin(),
+                                       memory.initial->end());
+        } else if (isInput) {
+            warnings_.push_back(warningAt(memory.location,
+                                          "{0} ({1}) is read but has no value, so it is "
+                                          "zeros; fill it with --in {0}=V,V,... or use --random",
+                                          name, describeArray(contents.shape, element)));
+        }
+    }
+
+    const Circuit& circuit_;
+    const Settings& settings_;
+    std::vector<Diagnostic>& warnings_;
+    Stimulus stimulus_;
+    std::vector<const Given*> forArgument_;
+    IdVector<MemoryId, const Given*> forMemory_;
+};
+
+} // namespace
+
+Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
+                    std::vector<Diagnostic>& warnings) {
+    return Binder(circuit, settings, warnings).bind();
+}
+
+Stimulus blankStimulus(const Circuit& circuit) {
+    Stimulus stimulus;
+    stimulus.arguments.resize(circuit.arguments.size());
+    stimulus.results.resize(circuit.results.size());
+    for (const Memory& memory : circuit.memories) {
+        std::vector<int64_t> shape(memory.type.shape().begin(), memory.type.shape().end());
+        std::ranges::replace(shape, Type::dynamicSize, 1);
+        stimulus.memories.add({std::move(shape), {}});
+    }
+    checkTotalSize(circuit, stimulus);
+    return stimulus;
+}
+
+} // namespace sluice::api

@@ -1,0 +1,93 @@
+// The commands that are one call of the library.
+
+#include "circuit_commands.h"
+
+#include <unistd.h>
+
+#include "sluice/suite.h"
+#include "sluice/text.h"
+
+namespace sluice::cli {
+namespace {
+
+std::filesystem::path circuitFile(const Invocation& invocation) {
+    if (!invocation.words.empty())
+        return invocation.words[0];
+    if (!isatty(STDIN_FILENO))
+        return "-";
+    if (const auto circuit = circuitOfCase(invocation.option("case").value_or("")))
+        return *circuit;
+    badUsage("give a circuit file, or pipe one in");
+}
+
+void simulate(const Invocation& invocation, Reply& reply) {
+    reply.take(jobOf(invocation).simulate(reply.monitor()));
+}
+
+void profile(const Invocation& invocation, Reply& reply) {
+    reply.take(jobOf(invocation).profile(invocation.file("html"), reply.monitor()));
+}
+
+void size(const Invocation& invocation, Reply& reply) {
+    if (!invocation.option("output"))
+        badUsage("say where the sized circuit goes, with -o OUT.mlir");
+    const auto targetText = invocation.option("target-cycles");
+    const auto target = targetText ? toNumber<uint64_t>(*targetText) : std::nullopt;
+    if (targetText && !target)
+        badUsage("--target-cycles needs a whole number, not '{}'", clip(*targetText));
+    reply.take(jobOf(invocation).size(invocation.file("output"), target, reply.monitor()));
+}
+
+void check(const Invocation& invocation, Reply& reply) {
+    if (invocation.words.size() > 1)
+        badUsage("'check' takes one file, not {}", invocation.words.size());
+    reply.take(checkFile(invocation.words.empty() ? "-" : invocation.words[0],
+                         invocation.libraryOptions(), invocation.file("dot"), reply.monitor()));
+}
+
+} // namespace
+
+Job jobOf(const Invocation& invocation) {
+    const std::vector<std::string>& words = invocation.words;
+    return Job::open(circuitFile(invocation), invocation.libraryOptions(),
+                     {words.begin() + (words.empty() ? 0 : 1), words.end()});
+}
+
+Command simulateCommand() {
+    return {"simulate",
+            "[FILE [ARG...]]",
+            "Run a circuit, and give its cycles and values",
+            Command::Takes::RunOptions,
+            {},
+            simulate};
+}
+
+Command profileCommand() {
+    return {"profile",
+            "[FILE [ARG...]]",
+            "Measure each loop, and say what limits it",
+            Command::Takes::RunOptions,
+            {{"html", "FILE", "Also write a self-contained page, with a drawing of the circuit"}},
+            profile};
+}
+
+Command sizeCommand() {
+    return {"size",
+            "FILE [ARG...] -o OUT.mlir",
+            "Write the circuit with as few buffer slots as will do",
+            Command::Takes::RunOptions,
+            {{"output", "FILE", "Where the circuit goes", "o"},
+             {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"}},
+            size};
+}
+
+Command checkCommand() {
+    return {"check",
+            "[FILE]",
+            "Parse and verify every function of every part, and run nothing",
+            Command::Takes::CircuitOptions,
+            {{"dot", "FILE", "Also write the graph, for Graphviz"}},
+            check};
+}
+
+} // namespace sluice::cli

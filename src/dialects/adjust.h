@@ -1,0 +1,15 @@
+#pragma once
+
+// The options that change single units and channels, as an edit of the file would.
+
+#include "circuit/circuit.h"
+#include "dialects/options.h"
+
+namespace sluice::dialects {
+
+void applyUnitSettings(Circuit& circuit, const BuildOptions& options);
+
+/// Adds the buffers of `--room`, of the kind that `size` writes.
+void addChosenRoom(Circuit& circuit, const BuildOptions& options);
+
+} // namespace sluice::dialects

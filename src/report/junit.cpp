@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include "sluice/suite.h"
+#include "support/text.h"
+
+namespace sluice {
+
+std::string junitOf(const std::vector<CaseResult>& results, double seconds) {
+    std::string cases;
+    size_t failures = 0;
+    size_t errors = 0;
+    for (const auto& [name, took, failure, crashed] : results) {
+        cases += fmt::format(R"(    <testcase classname="sluice" name="{}" time="{:.3f}">)",
+                             escapeMarkup(name), took);
+        if (!failure.empty()) {
+            cases += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", crashed ? "error" : "failure",
+                                 escapeMarkup(failure.substr(0, failure.find('\n'))),
+                                 escapeMarkup(failure));
+            ++(crashed ? errors : failures);
+        }
+        cases += "</testcase>\n";
+    }
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {0}>
+  <testsuite name="sluice" {0}>
+{1}  </testsuite>
+</testsuites>
+)",
+                       fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")",
+                                   results.size(), failures, errors, seconds),
+                       cases);
+}
+
+} // namespace sluice

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/deadlock.h"
+#include "analysis/races.h"
+#include "report/verdict.h"
+
+namespace sluice::report {
+
+/// A run that has ended, with all that reports need.
+struct Report {
+    const Circuit& circuit;
+    const Stimulus& stimulus;
+    Outcome outcome;
+    Verdict verdict;
+    bool withTransfers = false;
+    uint64_t cyclesRun = 0; ///< more than the outcome's, for a deadlock
+    double seconds = 0;
+    std::optional<uint64_t> still = {};
+    std::optional<analysis::Deadlock> deadlock = {};
+    std::optional<std::vector<analysis::Race>> races = {};
+};
+
+/// The short summary for a person.
+std::string summarise(const Report& report);
+
+/// Each result and then each array argument, as `handshake-runner` prints them.
+std::string answerAsRunner(const Report& report);
+
+/// The first few lines of some tokens, of which the first has `indent` columns in use.
+std::string preview(LimbSpan values, size_t count, const Type& type, size_t indent);
+
+} // namespace sluice::report

@@ -1,0 +1,240 @@
+#include "report/vcd.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fnmatch.h>
+
+#include "support/text.h"
+
+namespace sluice::report {
+namespace {
+
+constexpr size_t untraced = SIZE_MAX;
+
+/// The short name of a variable. `$` and `#` are left out, since readers trip over them.
+std::string codeOf(size_t number) {
+    constexpr char first = '%';
+    constexpr size_t digits = '~' - first + 1;
+    std::string code;
+    do {
+        code += static_cast<char>(first + number % digits);
+        number /= digits;
+    } while (number > 0);
+    return code;
+}
+
+/// `%12#0` as `v12_0`. Whatever else could mean something to a reader becomes `_` too.
+std::string identifierOf(std::string_view name) {
+    std::string identifier;
+    for (const char c : name)
+        identifier += c == '%'                                                  ? 'v'
+                      : std::isalnum(static_cast<unsigned char>(c)) || c == '.' ? c
+                                                                                : '_';
+    return identifier.empty() ? "_" : identifier;
+}
+
+unsigned packedWidth(const Type& type) {
+    unsigned width = type.is(Type::Kind::Tuple) ? 0 : type.width();
+    for (const Type& field : type.is(Type::Kind::Tuple) ? type.fields() : std::span<const Type>{})
+        width += packedWidth(field);
+    return width;
+}
+
+std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
+                                         const std::vector<std::string>& patterns) {
+    std::vector<ChannelAlias> all = circuit.channelNames();
+    if (patterns.empty())
+        return all;
+    std::vector<std::string> names;
+    names.reserve(all.size());
+    for (const ChannelAlias& alias : all)
+        names.push_back(circuit.nameOf(alias));
+    std::vector<bool> wanted(all.size());
+    for (const std::string& pattern : patterns) {
+        bool found = false;
+        for (size_t i = 0; i < all.size(); ++i) {
+            // A unit's name stands for all its outputs.
+            const std::array spellings{names[i], names[i].substr(0, names[i].rfind('#')),
+                                       circuit.qualified(all[i].scope, identifierOf(all[i].name))};
+            if (std::ranges::any_of(spellings, [&](const std::string& name) {
+                    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+                }))
+                wanted[i] = found = true;
+        }
+        if (!found)
+            fail({}, "--vcd-channels: no channel matches '{}'; {}", pattern,
+                 suggest(pattern, names));
+    }
+    std::vector<ChannelAlias> chosen;
+    for (size_t i = 0; i < all.size(); ++i)
+        if (wanted[i])
+            chosen.push_back(std::move(all[i]));
+    return chosen;
+}
+
+} // namespace
+
+VcdWriter::VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSettings& settings)
+    : circuit_(circuit), file_(file),
+      first_(settings.firstCycle ? settings.firstCycle + circuit.leadIn : 0),
+      end_(settings.lastCycle + circuit.leadIn + 1), step_(first_) {
+    declare(chooseChannels(circuit, settings.channels));
+}
+
+void VcdWriter::declare(const std::vector<ChannelAlias>& names) {
+    IdVector<ChannelId, size_t> traceOf(circuit_.channels.size(), untraced);
+    std::vector<std::vector<const ChannelAlias*>> inScope(circuit_.scopes.size());
+    for (const ChannelAlias& alias : names) {
+        inScope[alias.scope.index].push_back(&alias);
+        if (traceOf[alias.channel] != untraced)
+            continue;
+        const size_t number = traceOf[alias.channel] = traces_.size();
+        traces_.push_back(
+            {alias.channel, {codeOf(3 * number), codeOf(3 * number + 1), codeOf(3 * number + 2)}});
+    }
+    std::vector<std::vector<ScopeId>> children(circuit_.scopes.size());
+    for (const ScopeId scope : circuit_.scopes.ids())
+        if (const ScopeId parent = circuit_.scopes[scope].parent)
+            children[parent.index].push_back(scope);
+
+    text_ = fmt::format("$version sluice $end\n$timescale 1ns $end\n$scope module {} $end\n"
+                        "$var wire 1 {} clock $end\n$var integer 64 {} cycle $end\n",
+                        identifierOf(circuit_.name), VcdClock::clockCode, VcdClock::cycleCode);
+    declareScope({0}, inScope, children, traceOf);
+    text_ += "$enddefinitions $end\n";
+}
+
+void VcdWriter::declareScope(ScopeId scope,
+                             const std::vector<std::vector<const ChannelAlias*>>& names,
+                             const std::vector<std::vector<ScopeId>>& children,
+                             const IdVector<ChannelId, size_t>& traceOf) {
+    std::unordered_set<std::string> taken{"clock", "cycle"};
+    for (const ChannelAlias* alias : names[scope.index]) {
+        std::string name = identifierOf(alias->name);
+        while (taken.contains(name) || taken.contains(name + "_valid") ||
+               taken.contains(name + "_ready"))
+            name += '_';
+        taken.insert({name, name + "_valid", name + "_ready"});
+        const auto& codes = traces_[traceOf[alias->channel]].codes;
+        text_ +=
+            fmt::format("$var wire {1} {4} {0} $end\n$var wire 1 {2} {0}_valid $end\n"
+                        "$var wire 1 {3} {0}_ready $end\n",
+                        name, std::max(1U, packedWidth(circuit_.channels[alias->channel].type)),
+                        codes[0], codes[1], codes[2]);
+    }
+    for (const ScopeId child : children[scope.index]) {
+        text_ += fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name));
+        declareScope(child, names, children, traceOf);
+    }
+    text_ += "$upscope $end\n";
+}
+
+void VcdWriter::attach(units::Hardware& hardware) {
+    const logic::Bit tracing = hardware.during(first_, end_);
+    for (Trace& trace : traces_) {
+        const units::Link& link = hardware.link(trace.channel);
+        const logic::Flag wasValid = hardware.logic().flag();
+        const logic::Flag wasReady = hardware.logic().flag();
+        wasValid.next(tracing & link.valid);
+        wasReady.next(tracing & link.ready);
+        const logic::Bit mayChange =
+            link.data.width ? link.valid | wasValid : link.valid ^ wasValid;
+        hardware.report(tracing & (mayChange | (link.ready ^ wasReady)),
+                        {link.valid, link.ready, select(link.valid, link.data, link.data.like(0))},
+                        [this, &trace](units::Record&, uint64_t step, LimbSpan values) {
+                            if (!ended_)
+                                update(trace, step, values);
+                        });
+    }
+}
+
+void VcdWriter::update(Trace& trace, uint64_t step, LimbSpan values) {
+    const bool valid = values[0] != 0;
+    const bool ready = values[1] != 0;
+    const LimbSpan data = values.subspan(2);
+    const bool validChanges = valid != trace.valid;
+    const bool readyChanges = ready != trace.ready;
+    const bool dataChanges = validChanges || (valid && !std::ranges::equal(data, trace.data));
+    if (!readyChanges && !dataChanges)
+        return;
+
+    advanceTo(step);
+    trace.valid = valid;
+    trace.ready = ready;
+    trace.data.assign(data.begin(), data.end());
+    if (!dumped_)
+        return;
+    if (validChanges)
+        writeBit(valid, trace.codes[0]);
+    if (readyChanges)
+        writeBit(ready, trace.codes[1]);
+    if (dataChanges)
+        writeData(trace);
+}
+
+void VcdWriter::advanceTo(uint64_t step) {
+    if (step_ < step && !dumped_) {
+        clock_.emplace(step_, circuit_.cycleAt(step_));
+        text_ += clock_->time() + "$dumpvars\n" + clock_->values();
+        for (const Trace& trace : traces_) {
+            writeBit(trace.valid, trace.codes[0]);
+            writeBit(trace.ready, trace.codes[1]);
+            writeData(trace);
+        }
+        text_ += "$end\n";
+        dumped_ = true;
+    }
+    for (; step_ < step; ++step_) {
+        text_ += clock_->tick(step_ + 1 < end_);
+        if (text_.size() > 1 << 16) {
+            file_.write(text_);
+            text_.clear();
+        }
+    }
+}
+
+void VcdWriter::writeBit(bool value, const std::string& code) {
+    text_ += value ? '1' : '0';
+    text_.append(code) += '\n';
+}
+
+void VcdWriter::writeData(const Trace& trace) {
+    text_ += 'b';
+    if (trace.valid)
+        writeBits(trace.data, circuit_.channels[trace.channel].type);
+    if (text_.back() == 'b')
+        text_ += trace.valid ? '0' : 'x';
+    text_.append(" ").append(trace.codes[2]) += '\n';
+}
+
+/// A tuple has its first field in the highest bits, as CIRCT's structs do.
+void VcdWriter::writeBits(LimbSpan value, const Type& type) {
+    if (type.is(Type::Kind::Tuple)) {
+        for (const Type& field : type.fields()) {
+            writeBits(value.first(field.limbs()), field);
+            value = value.subspan(field.limbs());
+        }
+        return;
+    }
+    const size_t end = text_.size() + type.width();
+    text_.resize(end);
+    char* const last = &text_[end - 1];
+    for (unsigned bit = 0; bit < type.width(); ++bit)
+        *(last - bit) = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
+}
+
+bool VcdWriter::end(Run& run) {
+    // A deadlock's first cycle is the one to look at.
+    const uint64_t steps =
+        circuit_.leadIn + run.length() + (run.status() == Status::Deadlock ? 1 : 0);
+    ended_ = true;
+    if (steps > first_ || dumped_) {
+        end_ = std::min(end_, std::max(steps, step_ + 1));
+        advanceTo(end_);
+    }
+    file_.write(text_);
+    return steps > first_ || first_ == 0;
+}
+
+} // namespace sluice::report

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "report/vcd_clock.h"
+#include "simulation/run.h"
+#include "support/files.h"
+
+namespace sluice::report {
+
+struct WaveformSettings {
+    std::optional<std::filesystem::path> file;
+    std::vector<std::string> channels; ///< patterns; none means all
+    uint64_t firstCycle = 0;
+    uint64_t lastCycle = UINT64_MAX - 2;
+
+    bool operator==(const WaveformSettings&) const = default;
+};
+
+/// Streams a run into a VCD file.
+///
+/// A cycle lasts 10 ns. Its values appear at its start, with the clock low, and the clock rises in
+/// its middle, so a reader gets the same values just before the edge and at it.
+class VcdWriter : public Watcher {
+public:
+    VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSettings& settings);
+
+    void attach(units::Hardware& hardware) override;
+    /// Ends the waveform with the last cycle that counts, or with its last change. Gives whether
+    /// the run reached the first cycle that was asked for.
+    bool end(Run& run);
+
+private:
+    struct Trace {
+        ChannelId channel;
+        std::array<std::string, 3> codes; ///< of valid, ready and data
+        bool valid = false;
+        bool ready = false;
+        Limbs data = {};
+    };
+
+    void declare(const std::vector<ChannelAlias>& names);
+    void declareScope(ScopeId scope, const std::vector<std::vector<const ChannelAlias*>>& names,
+                      const std::vector<std::vector<ScopeId>>& children,
+                      const IdVector<ChannelId, size_t>& traceOf);
+    void update(Trace& trace, uint64_t step, LimbSpan values);
+    void advanceTo(uint64_t step);
+
+    void writeBit(bool value, const std::string& code);
+    void writeData(const Trace& trace);
+    void writeBits(LimbSpan value, const Type& type);
+
+    const Circuit& circuit_;
+    OutputFile& file_;
+    std::string text_;
+    std::vector<Trace> traces_;
+    uint64_t first_;
+    uint64_t end_;
+    uint64_t step_;       ///< the cycle that is being written
+    bool dumped_ = false; ///< the first cycle is written whole, once all of it is known
+    std::optional<VcdClock> clock_;
+    bool ended_ = false;
+};
+
+} // namespace sluice::report

@@ -1,0 +1,118 @@
+#include "simulation/aftermath.h"
+
+#include <algorithm>
+
+namespace sluice {
+namespace {
+
+/// A circuit that still moves after so many more cycles counts as never coming to rest.
+constexpr uint64_t patience = uint64_t{1} << 16;
+/// It gets more for each token that its inputs still have, but not without bound.
+constexpr uint64_t patiencePerToken = 16;
+constexpr uint64_t mostPatience = uint64_t{1} << 26;
+
+bool allDead(const Outlook& outlook) {
+    return std::ranges::count(outlook.dead, false) == 0;
+}
+
+/// Gives whether the circuit came to rest. Each stretch is twice as long as the one before.
+bool runToRest(Run& run) {
+    const Testbench& testbench = run.model().testbench();
+    engine::Engine& engine = run.engine();
+    const engine::State& state = engine.state();
+    Ports ports = run.ports();
+    uint64_t allowed = patience;
+    for (size_t i = 0; i < testbench.inlets.size(); ++i)
+        allowed = std::min(mostPatience, allowed + patiencePerToken * ports.left(state, i));
+
+    const std::vector<bool>& counts = run.model().stateRegisters();
+    for (uint64_t stretch = 1; stretch <= allowed && run.record().faults.empty(); stretch *= 2) {
+        const Limbs before(state.slots.begin(), state.slots.begin() + std::ssize(counts));
+        const uint64_t start = state.cycle;
+        while (state.cycle < start + stretch) {
+            if (run.experiment().context.pulse)
+                run.experiment().context.pulse(run.cycles());
+            engine.advance(std::min(start + stretch, ports.suppliedUntil()));
+            ports.refill(engine);
+        }
+        if (state.slots[testbench.timer.busyUntil.index] > start)
+            continue;
+        // Most circuits are simply frozen by now, which is cheaper to see than to forecast.
+        Limbs after(state.slots.begin(), state.slots.begin() + std::ssize(counts));
+        after[testbench.timer.step.index] = before[testbench.timer.step.index];
+        if (after == before || allDead(forecast(run.model(), engine)))
+            return true;
+    }
+    return false;
+}
+
+Aftermath afterFinishing(Run& run) {
+    const Testbench& testbench = run.model().testbench();
+    const uint64_t end = run.steps();
+    const uint64_t length = run.length();
+    run.startTimer();
+    run.engine().edit().slots[testbench.finished.index] = 1;
+    Aftermath aftermath;
+    if (runToRest(run))
+        aftermath.still = std::max(
+            length, run.cyclesIn(run.engine().state().slots[testbench.timer.busyUntil.index]));
+    for (const auto& [when, warning] : run.record().warnings)
+        if (when.first >= end && testbench.isLateStore(when.second))
+            aftermath.warnings.push_back(warning);
+    return aftermath;
+}
+
+} // namespace
+
+Aftermath runOn(Run& run) {
+    if (run.status() == Status::Finished && !run.circuit().callsOut)
+        return afterFinishing(run);
+    if (run.status() != Status::Deadlock || !allDead(run.hang()))
+        return {};
+    uint64_t still = 0;
+    for (const Tally& tally : run.transfers())
+        still = std::max(still, tally.count ? run.cyclesIn(tally.last + 1) : 0);
+    return {still, {}};
+}
+
+IdVector<ChannelId, bool> endlessChannels(const Circuit& circuit) {
+    IdVector<ChannelId, bool> endless(circuit.channels.size());
+    std::vector<UnitId> found;
+    for (const UnitId id : circuit.units.ids())
+        if (circuit.units[id].kind == UnitKind::Source)
+            found.push_back(id);
+    for (const Port& port : circuit.arguments)
+        if (port.alwaysValid)
+            found.push_back(port.unit);
+    IdVector<UnitId, size_t> endlessInputs(circuit.units.size());
+    for (size_t i = 0; i < found.size(); ++i)
+        for (const ChannelId channel : circuit.units[found[i]].outputs) {
+            endless[channel] = true;
+            if (const UnitId next = circuit.channels[channel].to.unit;
+                ++endlessInputs[next] == circuit.units[next].inputs.size())
+                found.push_back(next);
+        }
+    return endless;
+}
+
+std::vector<ChannelId> leftoverTokens(Run& run) {
+    const Circuit& circuit = run.circuit();
+    const IdVector<ChannelId, bool> endless = endlessChannels(circuit);
+    const auto isOffered = [&](ChannelId id) {
+        return run.value(run.model().hardware().link(id).valid) != 0;
+    };
+    std::vector<ChannelId> left;
+    for (const ChannelId id : circuit.channels.ids()) {
+        // A ring has its first tokens back when it is idle, and other units only pass an offer on.
+        const Unit& unit = circuit.producer(id);
+        const bool holds =
+            unit.kind == UnitKind::Buffer
+                ? unit.initialTokens == 0
+                : unit.kind != UnitKind::Memory && std::ranges::none_of(unit.inputs, isOffered);
+        if (holds && !endless[id] && isOffered(id))
+            left.push_back(id);
+    }
+    return left;
+}
+
+} // namespace sluice

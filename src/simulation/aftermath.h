@@ -1,0 +1,24 @@
+#pragma once
+
+#include "simulation/run.h"
+
+namespace sluice {
+
+/// What a circuit does when its run has ended.
+struct Aftermath {
+    /// The first cycle in which nothing moves any more, if it was found to come to rest.
+    std::optional<uint64_t> still;
+    /// A warning for each store that was still on its way.
+    std::vector<Diagnostic> warnings;
+};
+
+/// A run that has finished is run on for this, so all else must have been read from it.
+Aftermath runOn(Run& run);
+
+/// For each channel, whether sources alone feed it, so that it always has another token.
+IdVector<ChannelId, bool> endlessChannels(const Circuit& circuit);
+
+/// The channels on which a token has come to rest.
+std::vector<ChannelId> leftoverTokens(Run& run);
+
+} // namespace sluice

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <mutex>
+
+#include "engine/engine.h"
+#include "simulation/stimulus.h"
+#include "simulation/testbench.h"
+
+namespace sluice {
+
+class Run;
+
+/// Something that looks on while a circuit runs. It has probes of its own in the netlist, so what
+/// is not watched costs nothing. It never changes how the run ends.
+class Watcher {
+public:
+    virtual ~Watcher() = default;
+    /// Adds its probes, before the netlist is compiled.
+    virtual void attach(units::Hardware& hardware) = 0;
+    /// After how many cycles from reset it next wants `look` to be called.
+    virtual uint64_t nextLook() const { return UINT64_MAX; }
+    virtual void look(Run& /*run*/) {}
+    /// Called by the run's user, once it has ended.
+    virtual void finish(Run& /*run*/) {}
+};
+
+/// What a run must be able to tell, beyond its outcome.
+struct Probes {
+    bool transfers = false;           ///< each channel's are counted
+    bool data = false;                ///< each channel's can be read
+    std::vector<ChannelId> taps = {}; ///< the tokens of these go into the record
+    std::vector<Watcher*> watchers = {};
+
+    bool operator==(const Probes&) const = default;
+};
+
+/// All that a netlist needs to know of a run's inputs: how much room they take.
+struct Layout {
+    explicit Layout(const Stimulus& stimulus);
+
+    units::Shapes shapes;
+    std::vector<size_t> patternSizes;
+
+    bool operator==(const Layout&) const = default;
+};
+
+/// A circuit in its testbench, compiled without its inputs. It never changes, but for the engines
+/// that it keeps between runs, so that the next starts warm.
+class Model {
+public:
+    /// An engine, whose reports go to the record of the run that has borrowed it.
+    class Machine final : private engine::Listener {
+    public:
+        Machine(const Model& model, const engine::Tuning& tuning)
+            : engine(model.compiled_.netlist, *this, tuning), hardware_(model.hardware_) {}
+
+        engine::Engine engine;
+        units::Record* record = nullptr;
+
+    private:
+        void report(uint32_t tag, uint64_t cycle, LimbSpan values) override {
+            hardware_.handle(*record, tag, cycle, values);
+        }
+        const units::Hardware& hardware_;
+    };
+
+    /// Throws for a ring with no buffer.
+    Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probes);
+
+    bool fits(const Layout& layout, const Probes& probes) const {
+        return layout == layout_ && probes == probes_;
+    }
+    const Circuit& circuit() const { return *circuit_; }
+    const Probes& probes() const { return probes_; }
+    const units::Hardware& hardware() const { return hardware_; }
+    const Testbench& testbench() const { return testbench_; }
+    /// What a word that the hardware has kept has become in the netlist.
+    logic::Signal signalOf(logic::Word word) const { return compiled_.signals[word.signal]; }
+    uint32_t tallyOf(ChannelId channel) const { return tallies_[channel]; }
+    /// For each register, whether it is part of the circuit's state. Those of probes are not, and
+    /// nor are the dice.
+    const std::vector<bool>& stateRegisters() const { return compiled_.inCore; }
+
+    /// One that is before its first cycle.
+    std::unique_ptr<Machine> borrow(const engine::Tuning& tuning) const;
+    void giveBack(std::unique_ptr<Machine> machine) const;
+
+private:
+    void addProbes();
+
+    std::shared_ptr<const Circuit> circuit_;
+    Layout layout_;
+    Probes probes_;
+    units::Hardware hardware_;
+    Testbench testbench_;
+    IdVector<ChannelId, uint32_t> tallies_;
+    logic::Compiled compiled_;
+
+    mutable std::mutex mutex_;
+    mutable std::vector<std::unique_ptr<Machine>> idle_;
+};
+
+/// A circuit, and the models of it that runs have asked for. Threads may share it.
+class Models {
+public:
+    explicit Models(Circuit circuit) : circuit_(std::make_shared<Circuit>(std::move(circuit))) {}
+
+    const Circuit& circuit() const { return *circuit_; }
+    /// A model with watchers is theirs, and is not kept.
+    std::shared_ptr<const Model> get(Layout layout, const Probes& probes);
+
+private:
+    std::shared_ptr<const Circuit> circuit_;
+    std::mutex mutex_;
+    std::vector<std::shared_ptr<const Model>> kept_;
+};
+
+} // namespace sluice

@@ -1,0 +1,264 @@
+#include "simulation/run.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "circuit/reach.h"
+#include "support/limits.h"
+#include "support/text.h"
+
+namespace sluice {
+namespace {
+
+std::shared_ptr<const Model> modelFor(const Experiment& experiment, Probes probes) {
+    probes.transfers |= !experiment.repeats(); // a hang cannot be counted afterwards
+    return experiment.models->get(Layout(*experiment.stimulus), probes);
+}
+
+} // namespace
+
+Run::Run(Experiment experiment, Probes probes)
+    : experiment_(std::move(experiment)), model_(modelFor(experiment_, std::move(probes))),
+      machine_(model_->borrow(experiment_.context.tuning)), now_{Ports(*model_, stimulus(),
+                                                                       engine()),
+                                                                 Lookout(*model_, 0)} {
+    machine_->record = &now_.record;
+    now_.record.deliveries.resize(stimulus().results.size());
+    afterPause();
+}
+
+Run::~Run() {
+    if (!broken_)
+        model_->giveBack(std::move(machine_));
+}
+
+std::optional<Status> Run::run(uint64_t until) {
+    for (until = stepsIn(until); !now_.status && steps() < until;)
+        advance(until);
+    return now_.status;
+}
+
+/// Gives the step at which the next is due.
+uint64_t Run::applySwitches() {
+    const auto& switches = model_->hardware().switches();
+    auto next = switches.lower_bound(steps());
+    for (; next != switches.end() && next->first == steps(); ++next)
+        engine().edit().slots[next->second.reg] = next->second.value;
+    return next == switches.end() ? UINT64_MAX : next->first;
+}
+
+/// Runs one slice of cycles, and then whatever is due.
+void Run::advance(uint64_t until) {
+    if (broken_)
+        fail({}, "an exception has ended this run in the middle of a cycle");
+    if (experiment_.context.pulse)
+        experiment_.context.pulse(cycles());
+    const bool looks = !now_.ports.awaitUser();
+    until = std::min({until, applySwitches(), now_.ports.suppliedUntil(),
+                      looks ? now_.lookout.nextLook() : until});
+    for (const Watcher* watcher : model_->probes().watchers)
+        until = std::min(until, watcher->nextLook());
+
+    broken_ = true;
+    const bool paused = engine().advance(until);
+    broken_ = false;
+
+    now_.ports.refill(engine());
+    if (paused)
+        afterPause();
+    for (Watcher* watcher : model_->probes().watchers)
+        if (watcher->nextLook() == steps())
+            watcher->look(*this);
+    if (looks && !now_.status && now_.lookout.nextLook() == steps())
+        if (auto outlook = now_.lookout.look(engine(), delivered()))
+            judge(std::move(*outlook));
+    if (looks && drains())
+        requireRoomForTokens();
+}
+
+void Run::afterPause() {
+    const engine::State& state = engine().state();
+    const auto isComplete = [&](const Outlet& outlet) {
+        return state.slots[outlet.done.index] != 0;
+    };
+    if (!now_.record.faults.empty())
+        now_.status = Status::Fault;
+    else if (std::ranges::all_of(model_->testbench().outlets, isComplete))
+        now_.status = Status::Finished;
+    if (!drains() || now_.ports.awaitUser() || state.slots[model_->testbench().timer.running.index])
+        return;
+    for (size_t i = 0; i < stimulus().arguments.size(); ++i)
+        if (now_.ports.left(state, i) > 0)
+            return;
+    // Every input is taken, so the end of a drain is likely to be near.
+    now_.lookout = Lookout(*model_, steps());
+    startTimer();
+}
+
+/// Ends the run, if the outlook says how it ends.
+void Run::judge(Outlook outlook) {
+    Hang hang{std::move(outlook), {}, {}};
+    bool mayDeliver = false;
+    for (size_t i = 0; i < stimulus().results.size(); ++i) {
+        const uint64_t wanted = stimulus().results[i].tokens;
+        if (now_.record.deliveries[i].tokens == wanted)
+            continue;
+        if (!hang.rulesOut(circuit().channelOf(circuit().results[i])))
+            mayDeliver = true;
+        else if (wanted != PortPlan::endless)
+            hang.results.push_back(i);
+    }
+    if (hang.results.empty() && mayDeliver)
+        return;
+    for (size_t i = 0; hang.results.empty() && i < stimulus().arguments.size(); ++i) {
+        if (now_.ports.left(engine().state(), i) == 0)
+            continue;
+        if (!hang.rulesOut(circuit().channelOf(circuit().arguments[i])))
+            return;
+        hang.arguments.push_back(i);
+    }
+    now_.status =
+        hang.results.empty() && hang.arguments.empty() ? Status::Finished : Status::Deadlock;
+    now_.hang = std::move(hang);
+}
+
+void Run::requireRoomForTokens() const {
+    for (size_t i = 0; i < stimulus().results.size(); ++i) {
+        const Port& port = circuit().results[i];
+        const auto& [tokens, values] = now_.record.deliveries[i];
+        if (stimulus().results[i].tokens == PortPlan::endless &&
+            std::max<uint64_t>(tokens, values.size()) > 2 * limits::memoryWords)
+            fail(port.location,
+                 "{0} has given more than the limit of {1} words, and cannot be drained; "
+                 "say how many tokens are wanted, with --tokens {0}=N",
+                 port.name, grouped(2 * limits::memoryWords));
+    }
+}
+
+Status Run::stop(Status reason) {
+    if (!now_.status && reason == Status::Limit && !now_.ports.awaitUser())
+        judge(forecast(*model_, engine()));
+    now_.status = now_.status.value_or(reason);
+    return *now_.status;
+}
+
+Run::Snapshot Run::snapshot() {
+    return {*this, engine().save()};
+}
+
+void Run::restore(const Snapshot& snapshot) {
+    if (snapshot.model_ != model_)
+        fail({}, "this snapshot is of another design, or of a run that follows other channels");
+    if (std::exchange(broken_, false)) {
+        machine_ = model_->borrow(experiment_.context.tuning);
+        machine_->record = &now_.record;
+    }
+    engine().restore(snapshot.state_);
+    experiment_.stimulus = snapshot.stimulus_;
+    now_ = snapshot.progress_;
+}
+
+void Run::close(size_t argument) {
+    now_.ports.close(engine(), argument);
+    now_.lookout = Lookout(*model_, steps());
+    afterPause();
+}
+
+void Run::hold(size_t result, bool held) {
+    now_.ports.hold(engine(), result, held);
+    now_.lookout = Lookout(*model_, steps());
+    afterPause();
+}
+
+void Run::closeAll() {
+    for (size_t i = 0; !now_.status && i < stimulus().arguments.size(); ++i)
+        if (now_.ports.isOpen(i))
+            close(i);
+    for (size_t i = 0; !now_.status && i < stimulus().results.size(); ++i)
+        if (now_.ports.isHeld(i))
+            hold(i, false);
+}
+
+bool Run::awaitToken(size_t result, uint64_t until) {
+    const ChannelId channel = circuit().channelOf(circuit().results[result]);
+    const uint64_t& tokens = now_.record.deliveries[result].tokens;
+    const uint64_t before = tokens;
+    Lookout own(*model_, steps());
+    bool mayCome = before < stimulus().results[result].tokens;
+    now_.ports.setAlarm(engine(), result, true);
+    for (until = stepsIn(until); mayCome && tokens == before && !now_.status && steps() < until;) {
+        advance(std::min(until, own.nextLook()));
+        if (own.nextLook() == steps())
+            if (const auto outlook = own.look(engine(), tokens))
+                mayCome = !outlook->rulesOut(channel);
+    }
+    now_.ports.setAlarm(engine(), result, false);
+    return tokens > before;
+}
+
+void Run::startTimer() {
+    const MotionTimer& timer = model_->testbench().timer;
+    engine::State& state = engine().edit();
+    state.slots[timer.running.index] = 1;
+    state.slots[timer.step.index] = state.cycle;
+}
+
+uint64_t Run::delivered() const {
+    uint64_t total = 0;
+    for (const units::Delivery& delivery : now_.record.deliveries)
+        total += delivery.tokens;
+    return total;
+}
+
+uint64_t Run::length() {
+    if (now_.status == Status::Deadlock)
+        return now_.stuckSince ? *now_.stuckSince : now_.stuckSince.emplace(stuckSince());
+    return now_.status == Status::Finished && drains() ? cyclesIn(now_.record.portsBusyUntil)
+                                                       : cycles();
+}
+
+/// The first cycle in which nothing that the outputs need moves.
+uint64_t Run::stuckSince() {
+    const IdVector<ChannelId, Tally> counts = transfers();
+    std::vector<UnitId> ends;
+    for (const Port& port : circuit().results)
+        ends.push_back(port.unit);
+    for (const size_t argument : now_.hang.arguments)
+        ends.push_back(circuit().arguments[argument].unit);
+    const auto needed = unitsThatFeed(circuit(), ends);
+
+    uint64_t since = 0;
+    for (const ChannelId id : circuit().channels.ids())
+        if (now_.hang.dead[id] && counts[id].count > 0 && needed[circuit().channels[id].from.unit])
+            since = std::max(since, cyclesIn(counts[id].last + 1));
+    return since;
+}
+
+Limbs Run::contents(MemoryId memory) const {
+    const logic::Array& array = model_->hardware().array(memory);
+    const unsigned limbs = limbsFor(array.width);
+    Limbs words(wordsIn(model_->hardware().shape(memory)) * limbs);
+    for (unsigned limb = 0; limb < limbs; ++limb) {
+        const uint64_t* from = machine_->engine.state().arrays[array.index + limb].data();
+        for (size_t i = limb; i < words.size(); i += limbs)
+            words[i] = *from++;
+    }
+    return words;
+}
+
+IdVector<ChannelId, Tally> Run::transfers() {
+    if (!model_->probes().transfers && now_.counted.empty()) {
+        Run again(experiment_, {.transfers = true});
+        again.run(cycles());
+        now_.counted = again.transfers();
+    }
+    if (!model_->probes().transfers)
+        return now_.counted;
+    const std::vector<Tally>& tallies = engine().settleTallies();
+    IdVector<ChannelId, Tally> transfers;
+    for (const ChannelId channel : circuit().channels.ids())
+        transfers.add(tallies[model_->tallyOf(channel)]);
+    return transfers;
+}
+
+} // namespace sluice

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "simulation/experiment.h"
+#include "simulation/hang.h"
+#include "simulation/ports.h"
+
+namespace sluice {
+
+using engine::Tally;
+
+/// One run of a model. It holds all that changes, so it can be saved and restored.
+class Run {
+    /// What is not in the engine's state.
+    struct Progress {
+        Ports ports;
+        Lookout lookout;
+        units::Record record = {};
+        std::optional<Status> status = {};
+        Hang hang = {};
+        std::optional<uint64_t> stuckSince = {};
+        IdVector<ChannelId, Tally> counted = {}; ///< by a second run
+    };
+
+public:
+    class Snapshot {
+        friend class Run;
+        Snapshot(const Run& run, engine::State state)
+            : model_(run.model_), stimulus_(run.experiment_.stimulus), state_(std::move(state)),
+              progress_(run.now_) {}
+
+        std::shared_ptr<const Model> model_;
+        std::shared_ptr<const Stimulus> stimulus_;
+        engine::State state_;
+        Progress progress_;
+    };
+
+    /// Throws for a ring with no buffer.
+    explicit Run(Experiment experiment, Probes probes = {});
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+    ~Run();
+
+    /// Runs until `until` cycles have been run in all, or until the run ends. Gives how it ended.
+    /// If the context cancels it, it can go on later.
+    std::optional<Status> run(uint64_t until = UINT64_MAX);
+    /// Ends the run at a limit, unless it turns out that it has finished or hangs already.
+    Status stop(Status reason);
+    /// Both of those.
+    Status runToEnd(uint64_t maxCycles = UINT64_MAX) {
+        run(maxCycles);
+        return stop(Status::Limit);
+    }
+
+    Snapshot snapshot();
+    /// Takes one of any run of the same model, with its inputs. Watchers are not told.
+    void restore(const Snapshot& snapshot);
+
+    // For ports that the stimulus has opened.
+    void push(size_t argument, LimbSpan token) { now_.ports.push(engine(), argument, token); }
+    void close(size_t argument);
+    void hold(size_t result, bool held);
+    /// Closes every input, and lets go of every output.
+    void closeAll();
+    /// Runs until an output gives another token, but no further than `until`. Gives false at once
+    /// when it is certain that none will come.
+    bool awaitToken(size_t result, uint64_t until);
+
+    const Experiment& experiment() const { return experiment_; }
+    const Circuit& circuit() const { return model_->circuit(); }
+    const Stimulus& stimulus() const { return *experiment_.stimulus; }
+    const Model& model() const { return *model_; }
+    const Ports& ports() const { return now_.ports; }
+    units::Record& record() { return now_.record; }
+    engine::Engine& engine() { return machine_->engine; }
+
+    std::optional<Status> status() const { return now_.status; }
+    /// How many cycles have been run: from reset, and from cycle 0 on.
+    uint64_t steps() const { return machine_->engine.state().cycle; }
+    uint64_t cycles() const { return cyclesIn(steps()); }
+    uint64_t cyclesIn(uint64_t steps) const {
+        return std::max(steps, circuit().leadIn) - circuit().leadIn;
+    }
+    /// The cycles that count. A hang, and the end of a drain, are noticed some time later.
+    uint64_t length();
+    /// Whether some output takes as many tokens as come.
+    bool drains() const {
+        return machine_->engine.state().slots[model_->testbench().draining.index];
+    }
+    /// Why it hangs, once the status says that it does.
+    const Hang& hang() const { return now_.hang; }
+
+    /// The words of a memory, in row-major order.
+    Limbs contents(MemoryId memory) const;
+    /// Each channel's, so far. Without that probe, the run must have ended, and is counted again.
+    IdVector<ChannelId, Tally> transfers();
+    /// A signal of at most 64 bits that the hardware has kept, in the cycle that comes next.
+    uint64_t value(logic::Word word) { return engine().value(model_->signalOf(word)); }
+    /// Notes from now on when a token last moved.
+    void startTimer();
+
+private:
+    void advance(uint64_t until);
+    uint64_t applySwitches();
+    void afterPause();
+    void judge(Outlook outlook);
+    void requireRoomForTokens() const;
+    uint64_t stepsIn(uint64_t cycles) const { return std::max(cycles, cycles + circuit().leadIn); }
+    uint64_t delivered() const;
+    uint64_t stuckSince();
+
+    Experiment experiment_;
+    std::shared_ptr<const Model> model_;
+    std::unique_ptr<Model::Machine> machine_;
+    Progress now_;
+    bool broken_ = false; ///< something was thrown in the middle of a cycle
+};
+
+} // namespace sluice

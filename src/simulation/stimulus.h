@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "circuit/circuit.h"
+
+namespace sluice {
+
+/// What the testbench does at one port of the top function.
+struct PortPlan {
+    /// An input that never stops offering, or an output that takes as many tokens as come.
+    static constexpr uint64_t endless = UINT64_MAX;
+    /// A port that may act in a cycle if a draw of 64 bits is below `odds`.
+    struct Dice {
+        uint64_t seed;
+        uint64_t odds;
+    };
+
+    uint64_t tokens = 1;
+    Limbs values = {}; ///< of an argument: for each token, or one for all of them
+    /// Repeats from cycle 0: when an output is ready, or an input may offer its next token.
+    std::vector<bool> pattern = {true};
+    std::optional<Dice> dice = {};
+    bool open = false; ///< the run's user may push tokens to it, or hold it back
+};
+
+/// What an array holds at the start.
+struct Contents {
+    std::vector<int64_t> shape; ///< the type's, with a dynamic size filled in
+    Limbs values;               ///< words that are left out are 0
+    bool given = false;         ///< by the user, and not by the file
+};
+
+/// Everything that a run is given.
+struct Stimulus {
+    std::vector<PortPlan> arguments; ///< an array's entry is not used
+    std::vector<PortPlan> results;
+    IdVector<MemoryId, Contents> memories;
+    /// Whether some argument is a list of calls. Results are then lists too.
+    bool streams = false;
+};
+
+} // namespace sluice

@@ -1,0 +1,142 @@
+#include "units/outside.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sluice/random.h"
+#include "units/basic.h"
+#include "units/dynamatic.h"
+#include "units/insight.h"
+
+namespace sluice::units {
+namespace {
+
+/// Passes each token on when its time has come, and has room for one in every cycle until then.
+void answerLater(const Wiring& unit, const Link& in, const Link& out, const AnswerTime& time,
+                 uint64_t seed) {
+    logic::Builder& logic = unit.logic();
+    // The clock stands still while nothing is due, so that a circuit which hangs comes to rest.
+    const logic::Register clock = logic.newRegister(logic::Role::Data, 64);
+    const logic::Register horizon = logic.newRegister(logic::Role::Data, 64);
+    const logic::Register dice = logic.newRegister(logic::Role::Data, 64, {&seed, 1});
+    const Bit ticks = time.most > 1 ? !decide(equal(clock, horizon)) : unit.bit(false);
+    const Word now = select(ticks, clock + clock.like(1), clock);
+    const Word extra =
+        (scrambled(dice) >> 32) * logic.constant(time.most - time.least + 1, 64) >> 32;
+    const Word due =
+        now + logic.constant(time.least - 1, 64) + (time.most > time.least ? extra : now.like(0));
+    clock.load(ticks, now);
+    horizon.load(in.transfer, select(apply(logic::Op::LtU, horizon, due), due, horizon));
+    dice.load(in.transfer, dice + logic.constant(Random::stride, 64));
+
+    const Link stamped = unit.link(64 + 64 * in.data.limbs());
+    const Link oldest = unit.link(stamped.data.width);
+    stamped.offer(in.valid, tupleOf(unit, {due, in.data}));
+    in.accept(stamped.ready);
+    fifo(stamped, oldest, time.most + 1, dynamatic::breaksEverything);
+    const Word word{&logic, oldest.data.limb(0).signal, out.data.width};
+    out.offer(oldest.valid & !decide(apply(logic::Op::LtU, clock, oldest.data.limb(0))),
+              out.data.width ? word.limbsFrom(1) : Word{});
+    oldest.accept(out.transfer);
+}
+
+Link serveLoad(const Wiring& unit, size_t input) {
+    const Link& request = unit.in(input);
+    const Address address = locate(unit, {request.data});
+    checkRange(unit, input, request.valid, address, "reads");
+    const Link answer = unit.link(unit.array().width);
+    answer.offer(request.valid, unit.array()[address.offset]);
+    request.accept(answer.ready);
+    unit.access(input, false, answer.transfer, address.offset, 0);
+    return answer;
+}
+
+Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
+    const Links request = unit.ins().subspan(input, inputs);
+    const unsigned width = unit.array().width;
+    // In a tuple, the address is what stands before the data.
+    const unsigned addressLimbs = request[0].data.limbs() - (inputs == 1 ? limbsFor(width) : 0);
+    const Word index = resize(request[0].data, 64 * addressLimbs);
+    const Word data =
+        inputs == 1 ? Word{index.builder, request[0].data.signal, width}.limbsFrom(addressLimbs)
+                    : request[1].data;
+    const Address address = locate(unit, {index});
+    const Link answer = unit.link(0);
+    dynamatic::joinInto(unit, request, answer);
+    checkRange(unit, input, answer.valid, address, "writes");
+    unit.array().write(answer.transfer & address.inside, address.offset, data);
+    unit.access(input, true, answer.transfer, address.offset, 1);
+    return answer;
+}
+
+/// Its words are a flag that asks for a call, the results, the arguments, and a count of the calls.
+/// With that count no state comes back, as it must not: the function may have a state of its own.
+class CallDevice final : public logic::Device {
+public:
+    CallDevice(std::function<Limbs(LimbSpan)> function, size_t results, size_t arguments)
+        : function_(std::move(function)), results_(results), arguments_(arguments) {}
+
+    void step(uint64_t* words) const override {
+        if (!std::exchange(words[0], 0))
+            return;
+        std::ranges::copy(function_({words + 1 + results_, arguments_}), words + 1);
+        ++words[1 + results_ + arguments_];
+    }
+
+private:
+    std::function<Limbs(LimbSpan)> function_;
+    size_t results_, arguments_;
+};
+
+} // namespace
+
+Behaviour portMemory(size_t loads, AnswerTime time) {
+    return [=](Wiring& unit) {
+        Random seeds(time.seed, unit.arrayName());
+        size_t input = 0;
+        for (size_t port = 0; port < unit.outs().size(); ++port) {
+            const bool joined = port < loads || unit.inputType(input).is(Type::Kind::Tuple);
+            const Link answer =
+                port < loads ? serveLoad(unit, input) : serveStore(unit, input, joined ? 1 : 2);
+            answerLater(unit, answer, unit.out(port), time, seeds.next());
+            unit.lane({joined ? std::vector{input} : std::vector{input, input + 1}, {port}});
+            input += joined ? 1 : 2;
+        }
+    };
+}
+
+Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> arguments,
+                  std::vector<Type> results) {
+    const uint64_t latency = callback->latency;
+    const auto function = [callback = std::move(callback), arguments = std::move(arguments),
+                           results = std::move(results)](LimbSpan limbs) {
+        return callback->call(arguments, results, limbs);
+    };
+    return [=](Wiring& unit) {
+        const Word operands = tupleOf(unit, each(unit.ins(), &Link::data));
+        const unsigned width = tupleWidth(unit.outs());
+        const uint32_t shared = 1 + width / 64 + operands.limbs();
+        const logic::DeviceWords device = unit.logic().device(
+            {std::make_shared<CallDevice>(function, width / 64, operands.limbs()),
+             Limbs(shared + 1), shared});
+        const Link joined = unit.link(0);
+        dynamatic::joinInto(unit, unit.ins(), joined);
+        const logic::Register asked = device.at(0);
+        const logic::Register given = device.at(1 + width / 64, operands.width);
+        asked.load(joined.transfer, asked.like(1));
+        given.load(joined.transfer, operands);
+        device.step(joined.transfer, std::array<Word, 2>{asked, given});
+
+        // The device's results are the first stage.
+        const Link first = unit.link(width);
+        const Link last = unit.link(width);
+        const Flag full = unit.logic().flag();
+        full.next(joined.transfer | (full & !first.ready));
+        joined.accept((!full) | first.ready);
+        first.offer(full, device.at(1, width));
+        pipeline(first, last, latency - 1);
+        dynamatic::forkInto(unit, last, unit.outs(), fieldsOf(last.data, unit.outs()));
+    };
+}
+
+} // namespace sluice::units

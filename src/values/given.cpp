@@ -1,0 +1,198 @@
+#include "values/given.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "sluice/random.h"
+#include "support/limits.h"
+#include "support/literal.h"
+#include "support/shape.h"
+#include "support/text.h"
+
+namespace sluice::values {
+namespace {
+
+std::pair<std::string_view, std::string_view> splitBounds(std::string_view bounds) {
+    const size_t dots = bounds.find("..");
+    if (dots == std::string_view::npos)
+        throw BadLiteral(fmt::format("'{}' is no range such as 0..9", clip(bounds)));
+    return {bounds.substr(0, dots), bounds.substr(dots + 2)};
+}
+
+void addRandomReal(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    const auto [lowText, highText] = splitBounds(bounds.empty() ? "-4..4" : bounds);
+    Limbs ends;
+    parseLiteral(lowText, type, ends);
+    parseLiteral(highText, type, ends);
+    const double low = realValue(ends[0], type.width());
+    const double high = realValue(ends[1], type.width());
+    if (!(low <= high) || !std::isfinite(low) || !std::isfinite(high))
+        throw BadLiteral(fmt::format("the range {} is empty or has no end", bounds));
+    const double value = std::lerp(low, high, random.fraction());
+    into.push_back(type.width() == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value));
+}
+
+void addRandomInteger(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    int64_t low = 0;
+    int64_t high = type.width() >= 7 ? 99 : (int64_t{1} << type.width()) - 1;
+    if (!bounds.empty()) {
+        const auto bound = [&](std::string_view text) {
+            Limbs value;
+            parseLiteral(text, type, value); // it must fit the type, and then the generator
+            value.clear();
+            parseLiteral(text, Type::integer(64), value);
+            return static_cast<int64_t>(value[0]);
+        };
+        const auto [lowText, highText] = splitBounds(bounds);
+        low = bound(lowText);
+        high = bound(highText);
+        if (low > high)
+            throw BadLiteral(fmt::format("the range {} is empty", bounds));
+    }
+    const Limbs token = limbsOf(random.between(low, high), type.width());
+    into.insert(into.end(), token.begin(), token.end());
+}
+
+void addRandom(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
+    if (type.is(Type::Kind::Tuple))
+        for (const Type& field : type.fields())
+            addRandom(field, bounds, random, into);
+    else if (type.is(Type::Kind::Float))
+        addRandomReal(type, bounds, random, into);
+    else if (type.isIntegral())
+        addRandomInteger(type, bounds, random, into);
+}
+
+/// A bit pattern that is too wide for an integer type, as the signed number that its digits spell.
+std::string withoutSignExtension(const std::string& text, const Type& type) {
+    const auto bits = static_cast<unsigned>(4 * text.size() - 8);
+    if (!type.isIntegral() || !text.starts_with("0xf") || bits <= type.width() || bits > 64)
+        return text;
+    Limbs value;
+    parseLiteral(text, Type::integer(bits), value);
+    return formatLiteral(value, Type::integer(bits));
+}
+
+/// After how many words a row, a plane and so on ends.
+std::set<uint64_t> strides(std::span<const int64_t> shape) {
+    std::set<uint64_t> all{1};
+    for (size_t i = 0; i < shape.size(); ++i)
+        all.insert(wordsIn(shape.subspan(i)));
+    return all;
+}
+
+bool isRagged(const Given& given) {
+    return std::ranges::count(given.shape, Type::dynamicSize) > 0;
+}
+
+/// "6x4 float64"
+std::string layoutOf(const Given& given) {
+    if (isRagged(given))
+        return fmt::format("{} of different lengths", counted(given.shape[0], "row"));
+    return fmt::format("{} {}",
+                       given.shape.empty() ? fmt::to_string(given.size())
+                                           : fmt::format("{}", fmt::join(given.shape, "x")),
+                       given.numbers ? given.numbers->typeName : "cells");
+}
+
+[[noreturn]] void misshapen(const Given& given, std::string message) {
+    Diagnostic error = diagnose(Severity::Error, given.origin, std::move(message));
+    if (!given.numbers && given.shape.size() == 2 && given.shape[1] != 1)
+        error.notes.push_back(
+            noteAt({}, "a table must hold only the values: no column of row numbers, no numbers as "
+                       "headings, and decimal commas only between semicolons or quotes"));
+    throw Error(Status::Error, std::move(error));
+}
+
+} // namespace
+
+Given Given::fromText(std::string_view text) {
+    text = trim(text);
+    if (text == "random" || text.starts_with("random:"))
+        return {.random = std::string(text.substr(std::min<size_t>(text.size(), 7)))};
+    const bool bracketed = text.starts_with('[') && text.ends_with(']');
+    std::string flat(text); // nested lists are arrays, in row-major order
+    std::erase_if(flat, [&](char c) { return bracketed && (c == '[' || c == ']'); });
+    const auto items = splitList(flat);
+    if (items.empty() && !bracketed)
+        return {.items = {""}};
+    return {.items = {items.begin(), items.end()}, .list = bracketed || items.size() > 1};
+}
+
+Limbs Given::tokens(const Type& type, std::string_view what,
+                    std::vector<Diagnostic>* warnings) const {
+    if (rounded && !type.is(Type::Kind::Float))
+        fail(origin, "{}: write an integer of this size as a string, so that JSON keeps its digits",
+             what);
+    if (numbers && !numbers->canBe(type))
+        fail(origin, "{} needs values of type {}, but these are {}", what, type.spelling(),
+             numbers->typeName);
+    if (size() * type.limbs() > limits::memoryWords)
+        fail(origin, "the values of {} are more than the limit of {} words", what,
+             grouped(limits::memoryWords));
+    if (typed && typed->type != type)
+        fail(origin, "{} needs values of type {}, but these are {}", what, type.spelling(),
+             typed->type.spelling());
+    if (typed)
+        return typed->limbs;
+    Limbs limbs;
+    limbs.reserve(size() * type.limbs());
+    size_t inexact = 0;
+    for (size_t i = 0; i < size(); ++i) {
+        try {
+            if (numbers)
+                inexact += numbers->convert(i, type, limbs) ? 0 : 1;
+            else
+                parseLiteral(bitPatterns ? withoutSignExtension(items[i], type) : items[i], type,
+                             limbs);
+        } catch (const BadLiteral& bad) {
+            fail(Origin{origin.source, offsets.empty() ? origin.offset : offsets[i]}, "{}{}: {}",
+                 what, list ? fmt::format("[{}]", i) : "", bad.what());
+        }
+    }
+    if (inexact > 0 && warnings)
+        warnings->push_back(warningAt(origin, "{}: {} rounded from {} to {}", what,
+                                      counted(inexact, "value"), numbers->typeName,
+                                      type.spelling()));
+    return limbs;
+}
+
+void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
+                         std::string_view what) const {
+    const std::string array = describeArray(wanted, element);
+    if (size() != wordsIn(wanted))
+        misshapen(*this, fmt::format("{} is {} and so needs {}, but has {}{}", what, array,
+                                     counted(wordsIn(wanted), "value"), grouped(size()),
+                                     shape.empty() ? "" : " (" + layoutOf(*this) + ")"));
+    if (isRagged(*this))
+        return;
+    const auto ours = strides(shape);
+    const auto theirs = strides(wanted);
+    if (!std::ranges::includes(ours, theirs) && !std::ranges::includes(theirs, ours))
+        fail(origin, "{} is {}, but its values are {}; transpose, reshape or flatten them", what,
+             array, layoutOf(*this));
+}
+
+void Given::requireFlat(std::string_view what) const {
+    if (isRagged(*this) || strides(shape).size() > 2)
+        misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}",
+                                     what, layoutOf(*this)));
+}
+
+Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
+                   std::string_view name) {
+    Random random(seed, name);
+    Limbs limbs;
+    try {
+        for (uint64_t i = 0; i < count; ++i)
+            addRandom(type, bounds, random, limbs);
+    } catch (const BadLiteral& bad) {
+        fail({}, "{}: {}", name, bad.what());
+    }
+    return limbs;
+}
+
+} // namespace sluice::values

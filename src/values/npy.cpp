@@ -1,0 +1,194 @@
+#include "values/npy.h"
+
+#include <cmath>
+#include <map>
+
+#include <fmt/ranges.h>
+
+#include "support/limits.h"
+#include "support/shape.h"
+#include "support/text.h"
+
+namespace sluice::values {
+namespace {
+
+uint64_t loadWord(std::string_view bytes, bool bigEndian) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < bytes.size(); ++i)
+        word = word << 8 | static_cast<unsigned char>(bytes[bigEndian ? i : bytes.size() - 1 - i]);
+    return word;
+}
+
+void storeWord(std::string& bytes, uint64_t word, size_t count) {
+    for (size_t i = 0; i < count; ++i)
+        bytes += static_cast<char>(word >> (8 * i));
+}
+
+/// The bits of the f32 that equals an f16.
+uint64_t widenHalf(uint64_t half) {
+    const int exponent = static_cast<int>(half >> 10 & 31);
+    const uint64_t fraction = half & 1023;
+    const auto significand = static_cast<float>(exponent ? fraction + 1024 : fraction);
+    return half >> 15 << 31 |
+           (exponent == 31 ? 0x7F800000 | fraction << 13
+                           : bitsOf(std::ldexp(significand, std::max(exponent, 1) - 25)));
+}
+
+/// Puts words whose first index runs fastest into row-major order.
+Limbs fromFortranOrder(const Limbs& words, std::span<const int64_t> shape) {
+    Limbs ordered(words.size());
+    for (size_t from = 0; from < words.size(); ++from) {
+        size_t to = 0;
+        size_t rest = from;
+        for (const int64_t size : shape) {
+            to = to * size + rest % size;
+            rest /= size;
+        }
+        ordered[to] = words[from];
+    }
+    return ordered;
+}
+
+class NpyReader {
+public:
+    // A binary file has no line to show, so messages point at an empty one of its name.
+    explicit NpyReader(const Source& source)
+        : rest_(source.text()), origin_{std::make_shared<Source>(source.name(), "")} {}
+
+    Given read() {
+        if (!rest_.starts_with(npyMagic))
+            fail(origin_, "this is no .npy file, as numpy.save writes one");
+        const int version = static_cast<unsigned char>(take(8)[6]);
+        if (version < 1 || version > 3)
+            fail(origin_, "this .npy file has version {}, and sluice reads 1 to 3", version);
+        header_ = take(loadWord(take(version == 1 ? 2 : 4), false));
+
+        const std::vector<int64_t> shape = readShape();
+        Numbers numbers = readNumbers(wordsIn(shape));
+        if (!rest_.empty())
+            fail(origin_, "this .npy file goes on for {} after its array; save one array in a file",
+                 counted(rest_.size(), "byte"));
+        if (const std::string_view order = field("fortran_order"); order.starts_with("True"))
+            numbers.words = fromFortranOrder(numbers.words, shape);
+        else if (!order.starts_with("False"))
+            badField("fortran_order");
+        return {.list = !shape.empty(),
+                .origin = origin_,
+                .numbers = std::make_shared<Numbers>(std::move(numbers)),
+                .shape = shape};
+    }
+
+private:
+    std::string_view take(uint64_t bytes) {
+        if (bytes > rest_.size())
+            fail(origin_, "this .npy file is cut short by at least {}",
+                 counted(bytes - rest_.size(), "byte"));
+        const std::string_view taken = rest_.substr(0, bytes);
+        rest_.remove_prefix(bytes);
+        return taken;
+    }
+
+    [[noreturn]] void badField(std::string_view key) const {
+        fail(origin_, "the header of this .npy file has no valid '{}'", key);
+    }
+
+    /// The header is a Python dictionary. This gives its text from the value of a key on.
+    std::string_view field(std::string_view key) const {
+        const size_t colon = header_.find(':', header_.find(key));
+        if (colon == std::string_view::npos)
+            badField(key);
+        return trim(header_.substr(colon + 1));
+    }
+
+    std::vector<int64_t> readShape() const {
+        const std::string_view text = field("shape");
+        const size_t end = text.find(')');
+        if (!text.starts_with('(') || end == std::string_view::npos)
+            badField("shape");
+        std::vector<int64_t> shape;
+        for (const std::string_view item : splitList(text.substr(1, end - 1))) {
+            if (item.empty()) // as in `(3,)`
+                continue;
+            const auto size = toNumber<int64_t>(item.substr(0, item.find('L'))); // Python 2 adds it
+            if (!size || *size < 0 || shape.size() == limits::nesting)
+                badField("shape");
+            shape.push_back(*size);
+        }
+        if (wordsIn(shape) > limits::memoryWords)
+            fail(origin_, "an array of {} has more than the limit of {} words",
+                 fmt::join(shape, "x"), grouped(limits::memoryWords));
+        return shape;
+    }
+
+    Numbers readNumbers(uint64_t count) {
+        const std::string_view text = field("descr");
+        const std::string_view code = text.starts_with('\'') || text.starts_with('"')
+                                          ? text.substr(1, text.find(text[0], 1) - 1)
+                                          : "record";
+        const std::string_view type =
+            code.substr(std::min(code.find_first_not_of("<>|="), code.size()));
+        const std::map<std::string_view, Numbers> types{{"b1", {Numbers::Kind::Unsigned, "bool"}},
+                                                        {"i1", {Numbers::Kind::Signed, "int8"}},
+                                                        {"i2", {Numbers::Kind::Signed, "int16"}},
+                                                        {"i4", {Numbers::Kind::Signed, "int32"}},
+                                                        {"i8", {Numbers::Kind::Signed, "int64"}},
+                                                        {"u1", {Numbers::Kind::Unsigned, "uint8"}},
+                                                        {"u2", {Numbers::Kind::Unsigned, "uint16"}},
+                                                        {"u4", {Numbers::Kind::Unsigned, "uint32"}},
+                                                        {"u8", {Numbers::Kind::Unsigned, "uint64"}},
+                                                        {"f2", {Numbers::Kind::Float, "float16"}},
+                                                        {"f4", {Numbers::Kind::Float, "float32"}},
+                                                        {"f8", {Numbers::Kind::Double, "float64"}}};
+        if (!types.contains(type))
+            fail(origin_,
+                 "this array has the type '{}'{}; sluice reads bool, and integers and floats of up "
+                 "to 64 bits",
+                 clip(code),
+                 type.starts_with('c') ? ", which is complex"
+                 : type == "O"         ? ", for objects"
+                                       : "");
+
+        Numbers numbers = types.at(type);
+        const unsigned bytes = type[1] - '0';
+        const std::string_view data = take(count * bytes);
+        numbers.words.reserve(count);
+        for (size_t at = 0; at < data.size(); at += bytes) {
+            const uint64_t word = loadWord(data.substr(at, bytes), code[0] == '>');
+            numbers.words.push_back(type[0] == 'i'   ? signedValue(word, 8 * bytes)
+                                    : type[0] == 'b' ? std::min<uint64_t>(word, 1)
+                                    : type == "f2"   ? widenHalf(word)
+                                                     : word);
+        }
+        return numbers;
+    }
+
+    std::string_view rest_;
+    std::string_view header_;
+    Origin origin_;
+};
+
+} // namespace
+
+Given readNpy(const Source& source) {
+    return NpyReader(source).read();
+}
+
+std::string writeNpy(LimbSpan values, const Type& type, std::span<const int64_t> shape) {
+    const unsigned bytes = std::bit_ceil((type.width() + 7) / 8);
+    const char kind = type.is(Type::Kind::Float) ? 'f' : type.width() == 1 ? 'b' : 'i';
+    std::string header = fmt::format(
+        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
+        kind, bytes, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+    constexpr size_t beforeHeader = 10;
+    header.append(63 - (beforeHeader + header.size()) % 64, ' ') += '\n'; // the data is aligned
+
+    std::string file(npyMagic);
+    storeWord(file, 1, 2); // version 1.0
+    storeWord(file, header.size(), 2);
+    file += header;
+    for (const uint64_t word : values)
+        storeWord(file, kind == 'i' ? signedValue(word, type.width()) : word, bytes);
+    return file;
+}
+
+} // namespace sluice::values
