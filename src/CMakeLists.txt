@@ -15,6 +15,7 @@ if(SLUICE_NATIVE AND asmjit_FOUND)
         int main() {
             CodeHolder holder;
             holder.setErrorHandler(nullptr);
+            DebugUtils::debugOutput(DebugUtils::errorAsString(0));
             x86::Assembler a(&holder);
             a.j(x86::reverseCond(x86::negateCond(x86::CondCode::kE)), a.newLabel());
             a.movq(x86::Xmm(x86::xmm(0)), x86::gpq(0));
@@ -48,6 +49,8 @@ target_include_directories(sluice PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 target_link_libraries(sluice PRIVATE $<BUILD_INTERFACE:sluice-internals>)
 if(SLUICE_HAS_NATIVE)
     target_link_libraries(sluice PRIVATE asmjit::asmjit)
+    # Its objects refer to each other directly, so a shared library must keep their names to itself.
+    target_link_options(sluice INTERFACE LINKER:--exclude-libs,libasmjit.a)
 endif()
 sluice_build_by_folder(sluice)
 

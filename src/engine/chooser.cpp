@@ -37,10 +37,14 @@ void Chooser::note(uint64_t cycles, double seconds) {
     // One slice may have been held up by something else on the machine, so it never decides alone.
     regret_ = std::max(0.0, regret_ + std::min(seconds - otherSeconds, price / 2));
     stay_ += seconds;
-    if (regret_ < price && stay_ < stayBeforeTrial * price)
+    const bool tries = regret_ < price;
+    if (tries && stay_ < stayBeforeTrial * rarity_ * price)
         return;
-    if (stay_ < shortStay * price || regret_ < price)
+    if (tries)
+        rarity_ *= 2;
+    else if (stay_ < shortStay * price && !onTrial_)
         patience_ *= 1.5;
+    onTrial_ = tries;
     choice_ = other;
     regret_ = stay_ = 0;
 }

@@ -33,7 +33,9 @@ private:
     Method choice_ = Method::Replay;
     std::array<Rate, 2> rates_;
     double price_;
-    double patience_ = 1;
+    double patience_ = 1; ///< rises with each change that was a mistake
+    double rarity_ = 1;   ///< rises with each trial
+    bool onTrial_ = false;
     double regret_ = 0;
     double stay_ = 0; ///< seconds since the last change
 };

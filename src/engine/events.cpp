@@ -27,7 +27,7 @@ void Events::reload() {
             signal != noSignal && values_[signal] != state_.slots[reg])
             agenda_.insert(signal);
     for (uint32_t array = 0; array < netlist_.arrays.size(); ++array)
-        for (const Signal read : fanout_.readsOf(array))
+        for (const uint32_t read : fanout_.readsOf(array))
             agenda_.insert(read);
 }
 
@@ -39,9 +39,9 @@ void Events::settle() {
         } else if (const uint64_t value = values_.compute(netlist_.nodes[index]);
                    value != values_[index]) {
             if (observer_ && netlist_.nodes[index].control)
-                observer_->changes(index, value);
+                observer_->changes(signalAt(index), value);
             values_[index] = value;
-            for (const uint32_t reader : fanout_.readers(index))
+            for (const uint32_t reader : fanout_.readers(signalAt(index)))
                 agenda_.insert(reader);
         }
     });
@@ -59,7 +59,7 @@ bool Events::commit() {
             break;
         case Action::Write:
             state_.arrays[effect.target][values_[operands[0]]] = values_[operands[1]];
-            for (const Signal read : fanout_.readsOf(effect.target))
+            for (const uint32_t read : fanout_.readsOf(effect.target))
                 agenda_.insert(read);
             break;
         case Action::Count:

@@ -35,13 +35,13 @@ Fanout::Fanout(const Netlist& netlist, Reach reach)
     : nodes_(static_cast<uint32_t>(netlist.nodes.size())),
       starts_(nodes_ + netlist.arrays.size() + 1),
       registerSignals_(netlist.registers.size(), noSignal) {
-    forEachEdge(netlist, reach, [&](Signal signal, uint32_t) { ++starts_[signal]; });
+    forEachEdge(netlist, reach, [&](uint32_t signal, uint32_t) { ++starts_[signal]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     readers_.resize(starts_.back());
     forEachEdge(netlist, reach,
-                [&](Signal signal, uint32_t reader) { readers_[--starts_[signal]] = reader; });
+                [&](uint32_t signal, uint32_t reader) { readers_[--starts_[signal]] = reader; });
 
-    for (Signal signal = 0; signal < nodes_; ++signal)
+    for (const Signal signal : netlist.signals())
         if (netlist.nodes[signal].op == Op::Register)
             registerSignals_[netlist.nodes[signal].fields[0]] = signal;
 }

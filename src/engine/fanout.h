@@ -19,7 +19,9 @@ public:
         return {readers_.data() + starts_[signal], readers_.data() + starts_[signal + 1]};
     }
     /// The `Read` nodes of an array.
-    std::span<const uint32_t> readsOf(uint32_t array) const { return readers(nodes_ + array); }
+    std::span<const uint32_t> readsOf(uint32_t array) const {
+        return readers(logic::signalAt(nodes_ + array));
+    }
     /// The node that is a register's value, or `noSignal` if nothing reads it.
     logic::Signal signalOf(uint32_t reg) const { return registerSignals_[reg]; }
 

@@ -15,7 +15,7 @@ public:
 
     std::vector<Partial> run() {
         const auto nodes = static_cast<uint32_t>(values_.size());
-        for (Signal signal = 0; signal < nodes; ++signal)
+        for (const Signal signal : netlist_.signals())
             values_[signal] = compute(netlist_.nodes[signal]);
         for (const Effect& effect : netlist_.effects)
             consider(effect);
@@ -26,14 +26,14 @@ public:
                 if (reader >= nodes)
                     consider(netlist_.effects[reader - nodes]);
                 else if (values_[reader].known && !compute(netlist_.nodes[reader]).known)
-                    lose(reader);
+                    lose(signalAt(reader));
             }
         }
         return std::move(values_);
     }
 
     bool dependsOnlyOn(const std::vector<bool>& matter) {
-        for (Signal signal = 0; signal < values_.size(); ++signal)
+        for (const Signal signal : netlist_.signals())
             if (const Node& node = netlist_.nodes[signal];
                 node.op != Op::Register || matter[node.fields[0]])
                 values_[signal] = compute(node);
@@ -89,8 +89,8 @@ private:
                 values_[operands[1]].is(state_.arrays[effect.target][address.value]))
                 return;
             arrayChanges_[effect.target] = true;
-            for (const Signal read : fanout_.readsOf(effect.target))
-                lose(read);
+            for (const uint32_t read : fanout_.readsOf(effect.target))
+                lose(signalAt(read));
         }
     }
 

@@ -37,7 +37,7 @@ void Flag::next(Bit value) const {
 Word Array::operator[](Word address) const {
     const Signal inside = resize(address, addressBits).signal;
     return builder->fromLimbs(width, [&](unsigned i) {
-        return Word{builder, builder->add({Op::Read, 64, false, {inside, index + i, 0}}), 64};
+        return Word{builder, builder->add(Node::read(inside, index + i)), 64};
     });
 }
 
@@ -59,7 +59,7 @@ Signal Builder::add(const Node& node) {
     if (draft_.nodes.size() >= limits::signals)
         tooLarge();
     draft_.nodes.push_back(node);
-    return static_cast<Signal>(draft_.nodes.size() - 1);
+    return signalAt(draft_.nodes.size() - 1);
 }
 
 void Builder::add(Action action, Bit enable, uint32_t target, std::span<const Word> operands) {
@@ -74,14 +74,14 @@ uint32_t Builder::addToList(std::span<const Word> words) {
         tooLarge();
     for (const Word& word : words)
         for (unsigned i = 0; i < word.limbs(); ++i)
-            draft_.lists.push_back(word.signal + i);
+            draft_.lists.push_back(word.limb(i).signal);
     return first;
 }
 
 Word Builder::constant(uint64_t value, unsigned width) {
     if (width > 64)
         return constant(LimbSpan(&value, 1), width);
-    return {this, value <= 1 ? static_cast<Signal>(value) : add(Node::constant(value)), width};
+    return {this, value <= 1 ? signalAt(value) : add(Node::constant(value)), width};
 }
 
 Word Builder::constant(LimbSpan value, unsigned width) {
@@ -90,9 +90,9 @@ Word Builder::constant(LimbSpan value, unsigned width) {
 }
 
 Word Builder::wire(unsigned width) {
-    const Word word{this, width ? static_cast<Signal>(draft_.nodes.size()) : zeroSignal, width};
+    const Word word{this, width ? signalAt(draft_.nodes.size()) : zeroSignal, width};
     for (unsigned i = 0; i < word.limbs(); ++i)
-        add({Op::Wire, 64, false, {noSignal, 0, 0}});
+        add({Op::Wire, 64, false, {noSignal}});
     return word;
 }
 
@@ -101,7 +101,7 @@ void Builder::drive(Word wire, Word value) {
     for (unsigned i = 0; i < wire.limbs(); ++i) {
         Node& node = draft_.nodes[wire.signal + i];
         require(node.op == Op::Wire && node.fields[0] == noSignal, "a wire is driven twice");
-        node.fields[0] = value.signal + i;
+        node.fields[0] = value.limb(i).signal;
     }
 }
 
@@ -112,12 +112,11 @@ Flag Builder::flag(bool initial) {
 }
 
 Register Builder::newRegister(Role role, unsigned width, LimbSpan initial) {
-    const Register word{
-        {this, width ? static_cast<Signal>(draft_.nodes.size()) : zeroSignal, width},
-        static_cast<uint32_t>(draft_.registers.size())};
+    const Register word{{this, width ? signalAt(draft_.nodes.size()) : zeroSignal, width},
+                        static_cast<uint32_t>(draft_.registers.size())};
     for (unsigned i = 0; i < word.limbs(); ++i) {
         const auto bits = static_cast<uint8_t>(word.limb(i).width);
-        add({Op::Register, bits, role == Role::Control, {word.index + i, 0, 0}});
+        add(Node::ofRegister(word.index + i, bits, role == Role::Control));
         draft_.registers.push_back({role, bits, i < initial.size() ? initial[i] : 0});
     }
     return word;
@@ -152,7 +151,7 @@ Word Builder::call(const std::vector<Word>& operands, unsigned width, Function f
     const auto count = static_cast<uint32_t>(draft_.lists.size() - first);
     const auto index = static_cast<uint32_t>(draft_.functions.size());
     draft_.functions.push_back(std::move(function));
-    return {this, add({Op::Call, 64, false, {index, first, count}}), width};
+    return {this, add(Node::call(index, first, count)), width};
 }
 
 Word Builder::callWide(const std::vector<Word>& operands, unsigned width,

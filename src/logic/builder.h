@@ -13,9 +13,11 @@ struct Word {
     unsigned width = 0;
 
     unsigned limbs() const { return limbsFor(width); }
-    Word limb(unsigned i) const { return {builder, signal + i, std::min(64U, width - 64 * i)}; }
+    Word limb(unsigned i) const {
+        return {builder, signalAt(signal + i), std::min(64U, width - 64 * i)};
+    }
     /// A word as wide, which starts so many limbs further on in the same run of nodes.
-    Word limbsFrom(unsigned first) const { return {builder, signal + first, width}; }
+    Word limbsFrom(unsigned first) const { return {builder, signalAt(signal + first), width}; }
     /// A constant as wide as this word.
     Word like(int64_t value) const;
 };
@@ -63,7 +65,7 @@ struct DeviceWords {
 
     /// An input to load, or an output to read as a word of this width.
     Register at(uint32_t word, unsigned width = 64) const {
-        return {{first.builder, first.signal + word, width}, first.index + word};
+        return {{first.builder, signalAt(first.signal + word), width}, first.index + word};
     }
     /// Steps it at the end of each cycle in which `enable` holds. A cycle without that must be one
     /// in which a step would change nothing. `inputs` are the words that are loaded.

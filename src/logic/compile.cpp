@@ -45,7 +45,7 @@ public:
 
 private:
     static constexpr uint32_t none = UINT32_MAX;
-    static constexpr Signal underWay = noSignal - 1;
+    static constexpr Signal underWay{noSignal - 1};
 
     void need(uint32_t effect) {
         needed_[effect] = true;
@@ -101,7 +101,7 @@ private:
         if (node.op == Op::Register && loadOf_[node.fields[0]] != none)
             need(loadOf_[node.fields[0]]);
         if (node.op == Op::Call)
-            node.fields[1] = copyList(draft_.operands(node));
+            node = Node::call(node.fields[0], copyList(draft_.operands(node)), node.fields[2]);
         for (unsigned i = 0; i < arityOf(node.op); ++i)
             node.fields[i] = result_.signals[node.fields[i]];
         return simplifier_.add(node);
@@ -121,12 +121,12 @@ private:
         if (netlist.loadsControl(effect)) {
             // Enabling a control register only when it changes makes an idle unit cost nothing.
             const uint8_t width = netlist.registers[effect.target].width;
-            const Signal now = simplifier_.add({Op::Register, width, true, {effect.target, 0, 0}});
+            const Signal now = simplifier_.add(Node::ofRegister(effect.target, width, true));
             Signal& next = netlist.lists[effect.first];
             if (effect.enable != oneSignal)
                 next = simplifier_.add({Op::Select, 1, true, {effect.enable, next, now}});
             effect.enable =
-                simplifier_.add({width == 1 ? Op::Xor : Op::Ne, width, true, {now, next, 0}});
+                simplifier_.add({width == 1 ? Op::Xor : Op::Ne, width, true, {now, next}});
         }
         require(netlist.nodes[effect.enable].control, "data reaches control without a decision");
         if (effect.enable != zeroSignal)

@@ -50,7 +50,7 @@ Word below(Word a, uint64_t number) {
 Word select(Word condition, Word ifTrue, Word ifFalse) {
     require(condition.width == 1 && ifTrue.width == ifFalse.width, "a select's widths are wrong");
     return condition.builder->fromLimbs(ifTrue.width, [&](unsigned i) {
-        return node(Op::Select, condition, ifTrue.signal + i, ifFalse.signal + i, 64);
+        return node(Op::Select, condition, ifTrue.limb(i).signal, ifFalse.limb(i).signal, 64);
     });
 }
 

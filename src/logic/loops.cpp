@@ -75,7 +75,7 @@ Ternary copyOf(Builder& builder, Node node, const std::vector<Ternary>& operands
 
     std::vector<Signal>& lists = builder.draft().lists;
     if (node.op == Op::Call)
-        node.fields[1] = static_cast<uint32_t>(lists.size());
+        node = Node::call(node.fields[0], lists.size(), operands.size());
     for (size_t i = 0; i < operands.size(); ++i)
         (node.op == Op::Call ? lists.emplace_back() : node.fields[i]) = operands[i].value;
     return {builder.add(node), known};
@@ -89,7 +89,7 @@ std::vector<Loop> findLoops(const Netlist& draft, std::span<const Signal> withou
     for (const Signal signal : without)
         excluded[signal] = true;
     Edges edges;
-    for (Signal signal = 0; signal < count; ++signal)
+    for (const Signal signal : draft.signals())
         if (!excluded[signal])
             for (const Signal operand : draft.operands(draft.nodes[signal]))
                 edges.emplace_back(signal, operand);
@@ -106,7 +106,7 @@ std::vector<Loop> findLoops(const Netlist& draft, std::span<const Signal> withou
             cyclic[component[from]] = true;
     std::vector<Loop> loops;
     std::unordered_map<uint32_t, size_t> loopOf;
-    for (Signal signal = 0; signal < count; ++signal) {
+    for (const Signal signal : draft.signals()) {
         if (!cyclic[component[signal]])
             continue;
         const auto [entry, isNew] = loopOf.try_emplace(component[signal], loops.size());
@@ -159,7 +159,7 @@ Bit settle(Builder& builder, const Loop& loop) {
         }
     }
     for (size_t i = 0; i < loop.size(); ++i)
-        draft.nodes[loop[i]] = {Op::Wire, 64, false, {latest[i].value, 0, 0}};
+        draft.nodes[loop[i]] = {Op::Wire, 64, false, {latest[i].value}};
 
     Word determined = builder.bit(true);
     for (const uint32_t cut : cuts)

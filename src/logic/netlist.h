@@ -18,16 +18,22 @@
 #include <vector>
 
 #include "logic/operators.h"
+#include "support/id.h"
 
 namespace sluice::logic {
 
-/// The index of a node. Its value has at most 64 bits.
-using Signal = uint32_t;
-constexpr Signal noSignal = UINT32_MAX;
+/// The index of a node. Its value has at most 64 bits. It serves as an index, but no number and no
+/// other id stands in for it.
+enum Signal : uint32_t {};
+constexpr Signal noSignal{UINT32_MAX};
 
 /// Every netlist starts with these two constants.
-constexpr Signal zeroSignal = 0;
-constexpr Signal oneSignal = 1;
+constexpr Signal zeroSignal{0};
+constexpr Signal oneSignal{1};
+
+constexpr Signal signalAt(size_t index) {
+    return static_cast<Signal>(index);
+}
 
 /// Besides an operator, a node can be:
 ///
@@ -41,10 +47,19 @@ struct Node {
     Op op = Op::Constant;
     uint8_t width = 1;
     bool control = false;
-    std::array<uint32_t, 3> fields = {};
+    std::array<Signal, 3> fields = {};
 
     static Node constant(uint64_t value) {
-        return {Op::Constant, 64, true, {uint32_t(value), uint32_t(value >> 32), 0}};
+        return {Op::Constant, 64, true, {signalAt(value), signalAt(value >> 32)}};
+    }
+    static Node ofRegister(size_t reg, uint8_t width, bool control) {
+        return {Op::Register, width, control, {signalAt(reg)}};
+    }
+    static Node read(Signal address, size_t array) {
+        return {Op::Read, 64, false, {address, signalAt(array)}};
+    }
+    static Node call(size_t function, size_t first, size_t count) {
+        return {Op::Call, 64, false, {signalAt(function), signalAt(first), signalAt(count)}};
     }
     uint64_t value() const { return uint64_t{fields[1]} << 32 | fields[0]; }
     bool operator==(const Node&) const = default;
@@ -109,6 +124,8 @@ struct Netlist {
     std::vector<DeviceSpec> devices;
     uint32_t tallies = 0;
 
+    /// Those that exist now.
+    IdRange<Signal> signals() const { return {static_cast<uint32_t>(nodes.size())}; }
     std::span<const Signal> operands(const Node& node) const {
         if (node.op == Op::Call)
             return {lists.data() + node.fields[1], node.fields[2]};

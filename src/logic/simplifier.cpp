@@ -29,7 +29,7 @@ Signal Simplifier::add(Node node) {
     }
     node.control |= node.op == Op::Decide;
 
-    const auto fresh = static_cast<Signal>(nodes.size());
+    const auto fresh = signalAt(nodes.size());
     // Gates of control are most of a netlist, are rarely equal, and vanish in replay. Looking each
     // up would take longer than evaluating the few that could be shared.
     if (node.control && isOperator(node.op) && !isComparison(node.op)) {

@@ -15,7 +15,7 @@ using Parts = std::vector<Word>;
 Parts partsOf(Word word) {
     Parts parts;
     for (unsigned i = 0; i < word.limbs(); ++i)
-        parts.push_back({word.builder, word.signal + i, 64});
+        parts.push_back({word.builder, word.limb(i).signal, 64});
     return parts;
 }
 

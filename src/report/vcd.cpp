@@ -41,6 +41,15 @@ unsigned packedWidth(const Type& type) {
     return width;
 }
 
+/// Constants are valid in every cycle, also where a circuit is idle. Reporting them each time would
+/// make a cycle cost as much as the circuit is large.
+bool hasOneValue(const Circuit& circuit, ChannelId channel) {
+    constexpr int mostForks = 8; // they may form a ring
+    for (int i = 0; i < mostForks && circuit.producer(channel).kind == UnitKind::Fork; ++i)
+        channel = circuit.producer(channel).inputs[0];
+    return circuit.producer(channel).traits().constant;
+}
+
 std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
                                          const std::vector<std::string>& patterns) {
     std::vector<ChannelAlias> all = circuit.channelNames();
@@ -138,8 +147,9 @@ void VcdWriter::attach(units::Hardware& hardware) {
         const logic::Flag wasReady = hardware.logic().flag();
         wasValid.next(tracing & link.valid);
         wasReady.next(tracing & link.ready);
-        const logic::Bit mayChange =
-            link.data.width ? link.valid | wasValid : link.valid ^ wasValid;
+        const logic::Bit mayChange = link.data.width && !hasOneValue(circuit_, trace.channel)
+                                         ? link.valid | wasValid
+                                         : link.valid ^ wasValid;
         hardware.report(tracing & (mayChange | (link.ready ^ wasReady)),
                         {link.valid, link.ready, select(link.valid, link.data, link.data.like(0))},
                         [this, &trace](units::Record&, uint64_t step, LimbSpan values) {

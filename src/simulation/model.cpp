@@ -68,8 +68,8 @@ std::unique_ptr<Model::Machine> Model::borrow(const engine::Tuning& tuning) cons
 
 void Model::giveBack(std::unique_ptr<Machine> machine) const {
     const std::lock_guard lock(mutex_);
-    if (!machine->engine.tuning().dump) // no later run has the same
-        idle_.push_back(std::move(machine));
+    if (!machine->engine.tuning().dump)                  // no later run has the same
+        idle_.insert(idle_.begin(), std::move(machine)); // the last in use is the warmest
 }
 
 std::shared_ptr<const Model> Models::get(Layout layout, const Probes& probes) {

@@ -16,6 +16,20 @@ struct Id {
     bool operator<(const Id& other) const { return index < other.index; }
 };
 
+/// The first `count` ids of a kind, for a loop.
+template <class Key>
+struct IdRange {
+    struct Iterator {
+        uint32_t index;
+        Key operator*() const { return Key{index}; }
+        void operator++() { ++index; }
+        bool operator==(const Iterator&) const = default;
+    };
+    uint32_t count;
+    Iterator begin() const { return {0}; }
+    Iterator end() const { return {count}; }
+};
+
 /// A vector that is indexed by one kind of id.
 template <class Key, class Item>
 class IdVector {
@@ -38,18 +52,7 @@ public:
     auto end() const { return items_.end(); }
 
     /// The ids that exist now. Items may be added while they are walked.
-    struct Keys {
-        struct Iterator {
-            uint32_t index;
-            Key operator*() const { return {index}; }
-            void operator++() { ++index; }
-            bool operator==(const Iterator&) const = default;
-        };
-        uint32_t count;
-        Iterator begin() const { return {0}; }
-        Iterator end() const { return {count}; }
-    };
-    Keys ids() const { return {static_cast<uint32_t>(items_.size())}; }
+    IdRange<Key> ids() const { return {static_cast<uint32_t>(items_.size())}; }
 
 private:
     std::vector<Item> items_;

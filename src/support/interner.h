@@ -13,14 +13,14 @@ public:
     explicit InternTable(size_t expected = 0) : entries_(std::bit_ceil(expected + 16)) {}
 
     /// The index whose item `matches`. If there is none, `fresh` is entered and returned.
-    template <class Matches>
-    uint32_t intern(uint64_t hash, uint32_t fresh, Matches matches) {
+    template <class Index, class Matches>
+    Index intern(uint64_t hash, Index fresh, Matches matches) {
         const auto key = static_cast<uint32_t>(hash);
         const size_t mask = entries_.size() - 1;
         size_t at = key & mask;
         for (; entries_[at].index != empty; at = (at + 1) & mask)
-            if (entries_[at].key == key && matches(entries_[at].index))
-                return entries_[at].index;
+            if (entries_[at].key == key && matches(Index{entries_[at].index}))
+                return Index{entries_[at].index};
         entries_[at] = {key, fresh};
         if (++used_ * 3 > entries_.size() * 2)
             grow();

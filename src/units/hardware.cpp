@@ -119,7 +119,7 @@ Bit Hardware::during(uint64_t first, uint64_t end) {
 
 void Hardware::keep(Word word) {
     for (unsigned i = 0; i < word.limbs(); ++i)
-        kept_.push_back(word.signal + i);
+        kept_.push_back(word.limb(i).signal);
 }
 
 logic::Compiled Hardware::compile() {

@@ -122,7 +122,7 @@ std::vector<Word> fieldsOf(Word tuple, Links outs) {
     std::vector<Word> fields;
     for (const Link& out : outs) {
         fields.push_back({tuple.builder, tuple.signal, out.data.width});
-        tuple.signal += out.data.limbs();
+        tuple = tuple.limbsFrom(out.data.limbs());
     }
     return fields;
 }

@@ -39,7 +39,7 @@ def test_a_loop_through_a_queue_that_never_ends_is_a_deadlock(options):
 
 
 def test_a_port_that_is_seldom_ready_is_no_deadlock():
-    answer = ask("simulate", "-", "2,4", "--stall=y=random:0.0000005", text=EVENS)
+    answer = ask("simulate", "-", "2,4", "--stall=y=random:0.0000001", text=EVENS)
     assert answer["results"] == [[2, 4]] and answer["cycles"] > 1_100_000
 
 

@@ -6,7 +6,11 @@ namespace sluice::engine {
 
 /// An index into `State::slots`: a register, an argument of a call or a report, or a scratch
 /// value, which lasts for one cycle.
-using Slot = uint32_t;
+enum Slot : uint32_t {};
+
+constexpr Slot slotAt(size_t index) {
+    return static_cast<Slot>(index);
+}
 
 /// The operators have the codes that `logic::Op` gives them, and set `to` from `a`, `b` and `c`.
 enum class Code : uint8_t {

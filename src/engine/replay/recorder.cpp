@@ -14,7 +14,7 @@ constexpr uint32_t noMove = UINT32_MAX;
 uint32_t mostArguments(const Netlist& netlist) {
     uint32_t most = 0;
     for (const Node& node : netlist.nodes)
-        most = std::max(most, node.op == Op::Call ? node.fields[2] : 0);
+        most = std::max(most, node.op == Op::Call ? uint32_t{node.fields[2]} : 0);
     for (const Effect& effect : netlist.effects)
         most = std::max(most, effect.action == Action::Report ? effect.count : 0);
     return most;
@@ -27,14 +27,14 @@ Instruction constantInto(Slot to, uint64_t value) {
 } // namespace
 
 Recorder::Recorder(const Netlist& netlist, State& state)
-    : netlist_(netlist), state_(state), firstArgument_(netlist.registers.size()),
-      firstScratch_(firstArgument_ + mostArguments(netlist)),
+    : netlist_(netlist), state_(state), firstArgument_(slotAt(netlist.registers.size())),
+      firstScratch_(slotAt(firstArgument_ + mostArguments(netlist))),
       fanout_(netlist, Fanout::Reach::Control), control_(netlist.nodes.size()),
       agenda_(netlist.nodes.size() + netlist.effects.size()), candidates_(netlist.effects.size()),
       values_(netlist.nodes.size()), readers_(netlist.registers.size()),
       moveInto_(netlist.registers.size(), noMove) {
     state.needSlots(firstScratch_);
-    for (Signal signal = 0; signal < netlist.nodes.size(); ++signal) {
+    for (const Signal signal : netlist.signals()) {
         const Node& node = netlist.nodes[signal];
         const auto [a, b, c] = node.fields;
         if (!node.control)
@@ -73,7 +73,7 @@ void Recorder::settleControl() {
         if (value == control_[index])
             return;
         control_[index] = value;
-        for (const uint32_t reader : fanout_.readers(index))
+        for (const uint32_t reader : fanout_.readers(signalAt(index)))
             agenda_.insert(reader);
     });
 }
@@ -121,9 +121,9 @@ void Recorder::addEffect(const Effect& effect) {
         if (netlist_.loadsControl(effect))
             recording_.changes.push_back({effect.target, values_[operands[0]].now});
         else if (const Value& value = values_[operands[0]]; value.slot == fixed)
-            constantLoads_.push_back(constantInto(effect.target, value.now));
+            constantLoads_.push_back(constantInto(slotAt(effect.target), value.now));
         else if (value.slot != effect.target)
-            moves_.push_back({effect.target, value.slot});
+            moves_.push_back({slotAt(effect.target), value.slot});
         break;
     case Action::Write:
         recording_.instructions.push_back(
@@ -218,7 +218,7 @@ inline Signal Recorder::missingOperand(const Node& node) {
 Recorder::Value Recorder::compute(const Node& node) {
     const auto [a, b, c] = node.fields;
     switch (node.op) {
-    case Op::Register: return {state_.slots[a], a};
+    case Op::Register: return {state_.slots[a], slotAt(a)};
     case Op::Decide: return guard(values_[a]);
     case Op::Read: return emit({Code::Read, 64, 0, slotOf(a), b}, state_.arrays[b][values_[a].now]);
     case Op::Call:
@@ -259,9 +259,10 @@ Recorder::Value Recorder::guard(const Value& bit) {
 }
 
 Recorder::Value Recorder::emit(Instruction instruction, uint64_t now) {
-    instruction.to = nextScratch_++;
+    const Slot slot = std::exchange(nextScratch_, slotAt(nextScratch_ + 1));
+    instruction.to = slot;
     recording_.instructions.push_back(instruction);
-    return {now, instruction.to};
+    return {now, slot};
 }
 
 void Recorder::passArguments(std::span<const Signal> signals) {
@@ -271,13 +272,14 @@ void Recorder::passArguments(std::span<const Signal> signals) {
         recording_.instructions.push_back(value.slot == fixed
                                               ? constantInto(argument, value.now)
                                               : Instruction{Code::Move, 64, argument, value.slot});
-        state_.slots[argument++] = value.now;
+        state_.slots[argument] = value.now;
+        argument = slotAt(argument + 1);
     }
 }
 
 Slot Recorder::slotOf(Signal signal) {
     const Value& value = values_[signal];
-    return value.slot == fixed ? emit(constantInto(0, value.now), value.now).slot : value.slot;
+    return value.slot == fixed ? emit(constantInto({}, value.now), value.now).slot : value.slot;
 }
 
 } // namespace sluice::engine

@@ -41,7 +41,7 @@ private:
         uint32_t recording = 0;
     };
     /// Stands for the slot of a value that is the same whenever the path is taken.
-    static constexpr Slot fixed = UINT32_MAX;
+    static constexpr Slot fixed{UINT32_MAX};
     struct Move {
         Slot to;
         Slot from;
@@ -73,7 +73,7 @@ private:
 
     Recording recording_;
     uint32_t serial_ = 0;
-    Slot nextScratch_ = 0;
+    Slot nextScratch_{};
     std::vector<Value> values_;
     std::vector<logic::Signal> stack_;
     std::vector<uint32_t> guardedIn_; ///< for each slot, the last recording with a guard on it

@@ -97,7 +97,8 @@ void Replay::record() {
 void Replay::runCompiled(uint64_t until) {
     const auto [chunk, block] = entrances_[current_];
     const uint64_t start = state_.cycle;
-    current_ = chunk->program->run(block, start + std::min(until - start, chunk->cyclesToFusing));
+    current_ = StateNumber{
+        chunk->program->run(block, start + std::min(until - start, chunk->cyclesToFusing))};
     const uint64_t cycles = state_.cycle - start;
     context_.statistics.nativeCycles += context_.runsNative() ? cycles : 0;
     work_ += entranceWork;
@@ -214,7 +215,7 @@ Replay::Stop Replay::interpret(uint64_t until) {
         case Code::End:
             table_.paths[i.a].runs.add({1, state_.cycle, state_.cycle});
             ++state_.cycle;
-            current_ = i.to;
+            current_ = StateNumber{i.to};
             work_ += i.b;
             if (paused || state_.cycle == until)
                 return paused ? Stop::Paused : Stop::Reached;

@@ -57,7 +57,7 @@ private:
     ControlStates states_;
     Recorder recorder_;
     Table table_;
-    StateNumber current_ = 0;
+    StateNumber current_{};
     ControlStates::Root inRecorder_ = 0;
     ControlStates::Root inSlots_ = 0;
     std::vector<ControlStates::Change> changes_;

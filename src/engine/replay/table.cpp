@@ -47,7 +47,8 @@ std::vector<Instruction> Table::instructionsOf(StateNumber state, PathNumber pat
     std::vector<uint32_t> turns; // the guards that go their other way, the last first
     for (PathNumber at = path; forks[at] != unrecorded;) {
         turns.push_back(forks[at]);
-        at = std::ranges::lower_bound(paths, forks[at], {}, &Path::end) - paths.begin();
+        at = static_cast<PathNumber>(std::ranges::lower_bound(paths, forks[at], {}, &Path::end) -
+                                     paths.begin());
     }
     std::vector<Instruction> instructions;
     instructions.reserve(lengthOf(path));

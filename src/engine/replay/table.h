@@ -4,9 +4,9 @@
 
 namespace sluice::engine {
 
-using StateNumber = uint32_t;
-using PathNumber = uint32_t;
-constexpr PathNumber noPath = UINT32_MAX;
+enum StateNumber : uint32_t {};
+enum PathNumber : uint32_t {};
+constexpr PathNumber noPath{UINT32_MAX};
 
 /// The recorded cycles. Those of one state form a tree, which forks at guards.
 struct Table {
@@ -33,7 +33,7 @@ struct Table {
     void add(StateNumber state, const Recording& recording, StateNumber next);
     /// A path as it was recorded.
     std::vector<Instruction> instructionsOf(StateNumber state, PathNumber path) const;
-    StateNumber stateAfter(PathNumber path) const { return code[paths[path].end].to; }
+    StateNumber stateAfter(PathNumber path) const { return StateNumber{code[paths[path].end].to}; }
     uint32_t lengthOf(PathNumber path) const { return code[paths[path].end].b; }
     /// Adds to `into` what the paths have counted since the last call.
     void settleTallies(std::vector<Tally>& into);

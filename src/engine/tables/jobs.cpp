@@ -12,15 +12,14 @@ using namespace logic;
 Jobs::Jobs(const Netlist& whole, const Residue& residue)
     : whole_(whole), netlist_(residue.netlist), widths_(widthsOf(netlist_)),
       registerSignals_(whole.registers.size(), noSignal) {
-    const auto size = static_cast<Signal>(netlist_.nodes.size());
-    for (Signal signal = 0; signal < size; ++signal) {
+    for (const Signal signal : netlist_.signals()) {
         signals_.push_back(classify(signal));
         if (netlist_.nodes[signal].op == Op::Register)
             registerSignals_[netlist_.nodes[signal].fields[0]] = signal;
     }
     findNeeds();
 
-    for (Signal signal = 0; signal < size; ++signal) {
+    for (const Signal signal : netlist_.signals()) {
         About& about = signals_[signal];
         const bool computed = about.forInstructions && isCheapToCompute(signal);
         if (!computed && !(about.origin == Origin::Gate && about.forTable) &&
@@ -123,7 +122,8 @@ void Jobs::findNeeds() {
         for (const Signal operand : netlist_.operands(effect))
             signals_[operand].*need = true;
     }
-    for (size_t signal = signals_.size(); signal-- > 0;) {
+    for (size_t index = signals_.size(); index-- > 0;) {
+        const Signal signal = signalAt(index);
         About& about = signals_[signal];
         if (about.origin == Origin::State)
             continue;

@@ -83,7 +83,7 @@ void Sampler::compile() {
                       code::Target().bits);
 
     std::vector<uint32_t> slotOf(netlist_.nodes.size());
-    for (Signal signal = 0; signal < netlist_.nodes.size(); ++signal) {
+    for (const Signal signal : netlist_.signals()) {
         for (uint32_t bit = 0; bit < sample_.widthOf(signal); ++bit) {
             const uint32_t slot = slotOf[signal] = netlist_.registers.size() + bits_.size();
             code::Value value = values[signal];

@@ -20,7 +20,7 @@ public:
     Residue run() {
         findChangingRegisters();
         findNeeded();
-        for (Signal signal = 0; signal < whole_.nodes.size(); ++signal)
+        for (const Signal signal : whole_.signals())
             if (needed_[signal])
                 became_[signal] = translate(signal);
         for (const Effect& effect : whole_.effects)
@@ -47,7 +47,7 @@ private:
                 std::fill_n(changes_.begin() + spec.firstRegister, spec.initial.size(), true);
             }
         }
-        for (Signal signal = 0; signal < whole_.nodes.size(); ++signal)
+        for (const Signal signal : whole_.signals())
             if (whole_.nodes[signal].op == Op::Register)
                 known_[signal] = known_[signal] && !changes_[whole_.nodes[signal].fields[0]];
     }
@@ -95,7 +95,7 @@ private:
         }
         const Signal decisive = decisiveOperand(node);
         if (node.op == Op::Call)
-            node.fields[1] = addList(whole_.operands(node));
+            node = Node::call(node.fields[0], addList(whole_.operands(node)), node.fields[2]);
         for (unsigned i = 0; i < arityOf(node.op); ++i)
             node.fields[i] = became_[node.fields[i]];
         const Signal own = decisive == noSignal ? simplifier_.add(node) : became_[decisive];
@@ -107,7 +107,7 @@ private:
         const Signal constant = simplifier_.add(Node::constant(sample_.valueOf(signal)));
         if (own != constant)
             addEffect(
-                {Action::Pause, simplifier_.add({Op::Ne, 64, true, {own, constant, 0}}), 0, 0, 0});
+                {Action::Pause, simplifier_.add({Op::Ne, 64, true, {own, constant}}), 0, 0, 0});
         return constant;
     }
 
