@@ -43,14 +43,6 @@ function(sluice_build_by_folder target)
     endforeach()
 endfunction()
 
-# Links a program with the reference kernels, and has it find their module.
-function(sluice_link_models target)
-    target_link_libraries(${target} PRIVATE sluice-models)
-    # An RPATH, unlike a RUNPATH, also holds when a sanitizer loads the module for the program.
-    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
-    set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH ${PROJECT_BINARY_DIR})
-endfunction()
-
 add_subdirectory(src)
 if(SLUICE_PROGRAM)
     add_subdirectory(models)

@@ -16,7 +16,10 @@ target_link_libraries(sluice-vectors PRIVATE hwy::hwy fmt::fmt-header-only)
 add_library(sluice-models STATIC ${sources})
 set_target_properties(sluice-models PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(sluice-models PUBLIC .)
-target_compile_definitions(sluice-models PRIVATE SLUICE_VECTOR_MODULE="$<TARGET_FILE_NAME:sluice-vectors>")
+include(GNUInstallDirs)
+file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sluice)
+target_compile_definitions(sluice-models PRIVATE
+    SLUICE_VECTOR_MODULE="$<TARGET_FILE_NAME:sluice-vectors>" SLUICE_TO_MODULES="${to_modules}")
 target_link_libraries(sluice-models PUBLIC sluice fmt::fmt-header-only PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(sluice-models sluice-vectors)
 

@@ -1,12 +1,25 @@
 #include "vector_kernels.h"
 
+#include <filesystem>
+
 #include <dlfcn.h>
 
 namespace sluice::models {
+namespace {
+
+/// It is beside the program in a build, and among the libraries once installed. A search path in
+/// the program would also be tried for the C library, at every start.
+std::filesystem::path modulePath() {
+    const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+    const auto beside = folder / SLUICE_VECTOR_MODULE;
+    return exists(beside) ? beside : folder / SLUICE_TO_MODULES / SLUICE_VECTOR_MODULE;
+}
+
+} // namespace
 
 const VectorKernels& vectorKernels() {
     static const VectorKernels* const kernels = [] {
-        void* const module = dlopen(SLUICE_VECTOR_MODULE, RTLD_NOW);
+        void* const module = dlopen(modulePath().c_str(), RTLD_NOW);
         const void* const table = module ? dlsym(module, "sluiceVectorKernels") : nullptr;
         if (!table)
             reject({}, "cannot load the vector kernels: {}", dlerror());

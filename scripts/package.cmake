@@ -18,8 +18,6 @@ write_basic_package_version_file(package/sluice-config-version.cmake COMPATIBILI
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${config_folder})
 
 if(SLUICE_PROGRAM)
-    file(RELATIVE_PATH to_modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sluice)
-    set_property(TARGET sluice-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${to_modules})
     install(TARGETS sluice-cli)
     install(TARGETS sluice-vectors LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/sluice)
     install(PROGRAMS scripts/sluice-dynamatic TYPE BIN)

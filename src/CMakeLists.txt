@@ -71,11 +71,8 @@ find_package(spdlog CONFIG REQUIRED)
 add_executable(sluice-cli ${cli_sources})
 set_target_properties(sluice-cli PROPERTIES OUTPUT_NAME sluice)
 target_compile_definitions(sluice-cli PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sluice-cli PRIVATE CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json)
-sluice_link_models(sluice-cli)
-if(CMAKE_CXX_FLAGS MATCHES "sanitize")
-    target_compile_definitions(sluice-cli PRIVATE SLUICE_SANITIZED)
-else() # loading shared libraries would take longer than a short simulation
+target_link_libraries(sluice-cli PRIVATE sluice-models CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json)
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # loading shared libraries would take longer than a short simulation
     target_link_options(sluice-cli PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
 endif()
 sluice_build_by_folder(sluice-cli)

@@ -80,7 +80,7 @@ public:
     /// Gives `Finished`, `Deadlock`, `Fault`, or `Limit` for `max-cycles`.
     Status run();
     /// Runs some more cycles, and gives how the run ended if it has. A hang takes some hundreds of
-    /// cycles to be noticed.
+    /// cycles to be noticed, and longer in a large circuit.
     std::optional<Status> step(uint64_t cycles = 1);
 
     /// All that a run is at one moment. It is cheap to copy, and can be restored any number of

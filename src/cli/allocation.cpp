@@ -1,40 +1,29 @@
-// Page faults are a quarter of the time that a large circuit takes to set up. The program, but not
-// the library, therefore tunes how memory is allocated.
+// Page faults are a quarter of the time that a circuit takes to set up. The program, but not the
+// library, therefore tunes the allocator.
 
 #include "allocation.h"
 
 #include <cstdint>
 #include <cstdlib>
-#include <new>
 
 #include <malloc.h>
 #include <sys/mman.h>
-
-#ifndef SLUICE_SANITIZED // the sanitizers bring an allocator of their own
-
-// NOLINTNEXTLINE(misc-new-delete-overloads): the standard delete calls free
-void* operator new(size_t bytes) {
-    constexpr uintptr_t hugePage = 2 << 20;
-    auto* const block = static_cast<char*>(std::malloc(bytes ? bytes : 1));
-    if (!block)
-        throw std::bad_alloc();
-    if (bytes >= 2 * hugePage) {
-        const size_t skipped = -reinterpret_cast<uintptr_t>(block) % hugePage;
-        madvise(block + skipped, (bytes - skipped) / hugePage * hugePage, MADV_HUGEPAGE);
-    }
-    return block;
-}
-
-#endif
 
 namespace sluice::cli {
 
 void reuseFreedPages() {
 #ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    // This block comes from the heap and returns to it, and so small blocks get huge pages too.
-    ::operator delete(::operator new(7 << 20));
+    constexpr uintptr_t hugePage = 2 << 20;
+    constexpr size_t firstHeap = 30 << 20; // just below the most that M_MMAP_THRESHOLD allows
+    mallopt(M_MMAP_THRESHOLD, firstHeap + hugePage);
+    mallopt(M_TRIM_THRESHOLD, 4 * firstHeap);
+    // This block comes from the heap and returns to it, so later ones get its huge pages. What lies
+    // before the first of those is kept out of use.
+    if (auto* const block = static_cast<char*>(std::malloc(firstHeap))) {
+        const size_t skipped = -reinterpret_cast<uintptr_t>(block) % hugePage;
+        madvise(block + skipped, (firstHeap - skipped) / hugePage * hugePage, MADV_HUGEPAGE);
+        [[maybe_unused]] static const void* volatile kept = std::realloc(block, skipped + 1);
+    }
 #endif
 }
 

@@ -10,8 +10,20 @@
 namespace sluice::cli {
 namespace {
 
-void declare(CLI::App& app, const Command& command, Invocation& invocation) {
+/// CLI11 compares each new option with all before it, which takes longer than a short simulation.
+bool mayBeNeeded(const OwnOption& option, std::span<const std::string> arguments) {
+    return std::ranges::any_of(arguments, [&](std::string_view word) {
+        return word.starts_with("--") ? word == "--help" || word.substr(2).starts_with(option.name)
+                                      : word.starts_with('-') &&
+                                            (!option.letter.empty() || word.find('h') != word.npos);
+    });
+}
+
+void declare(CLI::App& app, const Command& command, std::span<const std::string> arguments,
+             Invocation& invocation) {
     for (const OwnOption& option : command.allOptions()) {
+        if (!mayBeNeeded(option, arguments))
+            continue;
         const std::string name(option.name);
         const std::string spellings =
             (option.letter.empty() ? "" : fmt::format("-{},", option.letter)) + "--" + name;
@@ -81,7 +93,7 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
             app.add_subcommand(names.emplace_back(command.name), std::string(command.help));
         if (word != arguments.end() && *word == command.name) {
             chosen = &command;
-            declare(*sub, command, invocation);
+            declare(*sub, command, arguments, invocation);
         }
     }
     if (word != arguments.end() && !chosen)

@@ -8,8 +8,10 @@ namespace {
 
 /// Most short runs end before this, and so pay for no look.
 constexpr uint64_t shortestGap = 256;
-/// A forecast goes over the whole netlist, so a larger circuit waits longer for its first.
-constexpr uint64_t gapPerChannel = 16;
+/// A forecast goes over the whole netlist, so a larger circuit waits longer for its first. For each
+/// channel it costs as much as the most of these cycles, which a small circuit can afford sooner.
+constexpr uint64_t leastGapPerChannel = 16;
+constexpr uint64_t mostGapPerChannel = 256;
 /// Each look comes when the run is this many times as long as at the one before.
 constexpr uint64_t growth = 4;
 /// The gaps stop growing here, which is under a second for most circuits.
@@ -20,6 +22,11 @@ constexpr uint64_t firstWindow = uint64_t{1} << 20;
 constexpr uint64_t shortestWindow = 4096;
 /// Later windows are this many times as short as the run, so that any period is found in the end.
 constexpr uint64_t runPerWindow = 4096;
+
+uint64_t firstGapFor(uint64_t channels) {
+    return std::max(shortestGap,
+                    channels * std::clamp(channels / 4, leastGapPerChannel, mostGapPerChannel));
+}
 
 } // namespace
 
@@ -32,10 +39,8 @@ Outlook forecast(const Model& model, engine::Engine& engine) {
 }
 
 Lookout::Lookout(const Model& model, uint64_t step)
-    : model_(&model), origin_(step),
-      firstGap_(std::max<uint64_t>(shortestGap, gapPerChannel * model.circuit().channels.size())),
-      nextForecast_(step + firstGap_),
-      nextWindow_(std::max(firstWindow, growth * growth * firstGap_)) {}
+    : model_(&model), origin_(step), firstGap_(firstGapFor(model.circuit().channels.size())),
+      nextForecast_(step + firstGap_), nextWindow_(std::max(firstWindow, growth * firstGap_)) {}
 
 std::optional<Outlook> Lookout::look(engine::Engine& engine, uint64_t delivered) {
     if (window_.first)
