@@ -12,6 +12,7 @@ from part_dynamatic import beside_an_estimate
 from part_kernels import kernels
 from part_library import library
 from part_scaling import scaling
+from part_speculation import speculation
 from part_stress import stress_circuits
 
 
@@ -34,6 +35,7 @@ def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], N
     else:
         parts = {"circt": lambda: alone(programs)}
     return parts | {
+        "speculation": lambda: speculation(programs),
         "stress": lambda: stress_circuits(programs),
         "scaling": lambda: scaling(programs.program),
         "library": lambda: library(programs.program, cache),
@@ -66,7 +68,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, stress, scaling, library or kernels; by default all",
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, library or kernels;"
+        " by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(Programs(options.program, options.baseline), options.cache)

@@ -63,6 +63,11 @@ void Profiler::attach(units::Hardware& hardware) {
         tallies_.add({hardware.logic().count(link.transfer),
                       hardware.logic().count(link.valid & !link.ready)});
     }
+    logic::Builder& logic = hardware.logic();
+    for (const auto& [unit, right, wrong, dropped] : hardware.insight().guessers) {
+        profile.guesses.push_back({unit});
+        guessTallies_.push_back({logic.count(right), logic.count(wrong), logic.count(dropped)});
+    }
     for (Loop& loop : findProgramLoops(hardware.circuit()))
         attachLoop(hardware, headers_.emplace_back(HeaderMeter{{std::move(loop)}}));
 }
@@ -111,6 +116,11 @@ void Profiler::finish(Run& run) {
     for (const auto& [unit, label, value] : run.model().hardware().insight().gauges)
         profile.levels.push_back({unit, label, run.value(value)});
 
+    for (size_t i = 0; const auto& [right, wrong, dropped] : guessTallies_) {
+        Guesses& guesses = profile.guesses[i++];
+        guesses = {guesses.speculator, tallies[right].count, tallies[wrong].count,
+                   tallies[dropped].count};
+    }
     for (HeaderMeter& meter : headers_) {
         meter.loop.ii =
             meter.gaps ? static_cast<double>(meter.gapCycles) / static_cast<double>(meter.gaps) : 1;

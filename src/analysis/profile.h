@@ -36,10 +36,18 @@ struct Level {
     uint64_t left = 0;
 };
 
+struct Guesses {
+    UnitId speculator;
+    uint64_t right = 0;
+    uint64_t wrong = 0;
+    uint64_t dropped = 0; ///< the wrong ones, and those that followed them
+};
+
 struct Profile {
     std::vector<LoopProfile> loops; ///< the busiest first
     IdVector<ChannelId, ChannelProfile> channels;
     std::vector<Level> levels;
+    std::vector<Guesses> guesses;
     /// The transfers of the whole circuit in each span of `cyclesPerSpan`.
     std::vector<uint64_t> activity;
     uint64_t cyclesPerSpan = 1;
@@ -78,6 +86,7 @@ private:
     OccupancyMeter occupancy_;
     std::deque<HeaderMeter> headers_;
     IdVector<ChannelId, std::array<uint32_t, 2>> tallies_; ///< of transfers, and of stalls
+    std::vector<std::array<uint32_t, 3>> guessTallies_;
     uint64_t transfersSoFar_ = 0;
 };
 

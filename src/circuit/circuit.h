@@ -66,6 +66,9 @@ struct Unit {
     /// What an option has turned its knob to. Only a queue has two numbers.
     std::optional<std::array<uint32_t, 2>> setting = {};
 
+    /// Those that an instance hands to its function, in the order of the arguments.
+    std::vector<MemoryId> arrays = {};
+
     const Traits& traits() const { return behaviour.traits; }
 };
 
@@ -160,7 +163,7 @@ struct Circuit {
     std::vector<Diagnostic> notes;
     /// A default that changes the cycles, and so belongs in the summary.
     std::string_view assumption;
-    /// What to tell a user whose circuit has a ring with no buffer.
+    /// What to tell a user whose circuit has a ring on which no buffer breaks valid.
     std::string_view bufferAdvice;
     /// How many cycles the testbench runs before the one that it calls 0.
     uint64_t leadIn = 0;
@@ -168,6 +171,8 @@ struct Circuit {
     bool joinsOutputs = false;
     /// The line that the flow's own simulator prints at the end, with `{}` for the cycles.
     std::string_view closingLine;
+    /// Whether its units have the known faults of the upstream hardware.
+    bool hardwareFaults = false;
     /// Whether a unit calls the user's program, so that a second run may differ from the first.
     bool callsOut = false;
     BufferSpelling bufferSpelling = BufferSpelling::CirctStages;

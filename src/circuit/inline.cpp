@@ -95,11 +95,10 @@ private:
     /// `instance` is the unit that this copy replaces, with its channels already renumbered.
     void copy(const Circuit& function, ScopeId scope, const Unit* instance) {
         const auto firstChannel = static_cast<uint32_t>(channels_.size());
-        const auto firstMemory = static_cast<uint32_t>(flat_.memories.size());
+
         for (const Channel& channel : function.channels)
             channels_[channels_.add(channel)].scope = scope;
-        for (const Memory& memory : function.memories)
-            flat_.memories[flat_.memories.add(memory)].scope = scope;
+        const IdVector<MemoryId, MemoryId> memories = copyMemories(function, scope, instance);
         onward_.resize(channels_.size());
 
         std::unordered_map<uint32_t, unsigned> copies;
@@ -111,7 +110,9 @@ private:
                 for (ChannelId& channel : *pins)
                     channel.index += firstChannel;
             if (unit.memory)
-                unit.memory.index += firstMemory;
+                unit.memory = memories[unit.memory];
+            for (MemoryId& array : unit.arrays)
+                array = memories[array];
 
             if (unit.kind == UnitKind::Instance)
                 copyCallee(unit, copies[unit.callee]++);
@@ -124,15 +125,35 @@ private:
         }
     }
 
+    /// What each memory of the function becomes: a new one, or the one that the instance was
+    /// handed.
+    IdVector<MemoryId, MemoryId> copyMemories(const Circuit& function, ScopeId scope,
+                                              const Unit* instance) {
+        IdVector<MemoryId, MemoryId> memories(function.memories.size());
+        size_t handed = 0;
+        for (const Port& port : function.arguments) {
+            if (!instance || !port.memory)
+                continue;
+            if (handed == instance->arrays.size())
+                refuse(instance->location, "sluice does not model an array that is passed to an "
+                                           "instance in a legacy file");
+            Memory& memory = flat_.memories[memories[port.memory] = instance->arrays[handed++]];
+            memory.read |= function.memories[port.memory].read;
+            memory.written |= function.memories[port.memory].written;
+        }
+        for (const MemoryId id : function.memories.ids())
+            if (!memories[id])
+                flat_.memories[memories[id] = flat_.memories.add(function.memories[id])].scope =
+                    scope;
+        return memories;
+    }
+
     void copyCallee(const Unit& instance, unsigned number) {
         const Circuit& callee = findCallee_(instance);
         if (callee.results.size() != instance.outputs.size())
             refuse(instance.location,
                    "sluice does not model an instance of a function that waits for its memories");
-        for (const Port& port : callee.arguments)
-            if (port.memory)
-                refuse(instance.location,
-                       "sluice does not model an array that is passed to an instance");
+
         for (const ChannelId output : instance.outputs)
             instanceOutputs_.emplace_back(output, instance.location);
         copy(callee, flat_.scopes.add({fmt::format("{}.{}", callee.name, number), instance.scope}),

@@ -15,7 +15,8 @@ bool isConversion(Signature signature) {
 }
 
 size_t operandCount(Signature signature) {
-    if (isConversion(signature) || signature == IntUnary || signature == RealUnary)
+    if (isConversion(signature) || signature == IntUnary || signature == RealUnary ||
+        signature == RealTest || signature == RealPair)
         return 1;
     return signature == Select || signature == RealTernary ? 3 : 2;
 }
@@ -30,9 +31,12 @@ bool allows(Signature signature, const Type& from, const Type& to) {
     const bool reals = isReal(from) && isReal(to);
     switch (signature) {
     case IntCompare: return from.isIntegral() && to == Type::integer(1);
-    case RealCompare: return isReal(from) && to == Type::integer(1);
+    case RealCompare:
+    case RealTest: return isReal(from) && to == Type::integer(1);
     case RealUnary:
     case RealBinary:
+    case RealPair:
+    case RealAndInt:
     case RealTernary: return reals && from == to;
     case Select: return from == to;
     case IntExtend: return integers && from.width() <= to.width();
@@ -47,17 +51,6 @@ bool allows(Signature signature, const Type& from, const Type& to) {
                from.width() == to.width();
     default: return integers && from == to;
     }
-}
-
-unsigned readPredicate(const OpSite& site, std::span<const std::string_view> names) {
-    const ir::AttributeValue value = site.need({"predicate"});
-    if (value.isNumber())
-        return value.count(0, names.size() - 1, "the predicate");
-    const auto found = std::ranges::find(names, value.keyword());
-    if (found == names.end())
-        fail(value.location(), "'{}' is no predicate of '{}'; {}", value.keyword(), site.op().name,
-             suggest(value.keyword(), {names.begin(), names.end()}));
-    return found - names.begin();
 }
 
 /// `overflow<nsw>`, `fastmath<fast>` and the like allow optimisations, and change no hardware.
@@ -82,6 +75,8 @@ void parseArithmetic(ir::Parser& parser, ir::Operation& op, Signature signature)
         parser.expect(",");
     }
     parser.parseOperands(op);
+    if (signature == RealTernary && parser.accept("to")) // the bounds of `clampf`
+        parser.parseOperands(op, "[", "]");
     parseFlags(parser, op);
     parseAttributesAndColon(parser, op);
     Type type = parser.parseType();
@@ -93,39 +88,66 @@ void parseArithmetic(ir::Parser& parser, ir::Operation& op, Signature signature)
     if (isConversion(signature)) {
         parser.expect("to");
         op.resultTypes = {parser.parseType()};
-    } else if (signature == IntCompare || signature == RealCompare) {
-        op.resultTypes = {Type::integer(1)};
+    } else if (signature == IntCompare || signature == RealCompare || signature == RealTest) {
+        op.resultTypes = {type.hasMark() ? Type::integer(1).writtenAs("<i1, [spec: i1]>").withMark()
+                                         : Type::integer(1)};
     } else if (signature == AddExtended) {
         parser.expect(",");
         op.resultTypes.push_back(parser.parseType());
-    } else if (signature == MulExtended) {
+    } else if (signature == RealAndInt) {
+        parser.expect(",");
+        assignTypes(op, {type, parser.parseType()});
+    } else if (signature == MulExtended || signature == RealPair) {
         op.resultTypes.push_back(type);
     }
 }
 
-units::Operation checkArithmetic(const OpSite& site, const units::ArithmeticOp& op) {
-    const Signature signature = op.signature;
-    const bool twoResults = signature == AddExtended || signature == MulExtended;
-    site.expectCounts(operandCount(signature), twoResults ? 2 : 1);
-    const Type& from = site.in(site.inputs() - 1);
+unsigned readPredicate(const OpSite& site, std::span<const std::string_view> names) {
+    const ir::AttributeValue value = site.need({"predicate"});
+    if (value.isNumber())
+        return value.count(0, names.size() - 1, "the predicate");
+    const auto found = std::ranges::find(names, value.keyword());
+    if (found == names.end())
+        fail(value.location(), "'{}' is no predicate of '{}'; {}", value.keyword(), site.op().name,
+             suggest(value.keyword(), {names.begin(), names.end()}));
+    return found - names.begin();
+}
+
+void checkTypes(const OpSite& site, Signature signature) {
+    const bool twoResults =
+        signature == AddExtended || signature == MulExtended || signature == RealPair;
+    site.expectCounts(signature == IntVariadic ? std::max<size_t>(1, site.inputs())
+                                               : operandCount(signature),
+                      twoResults ? 2 : 1);
+    const Type& from = site.in(signature == Select ? 1 : 0);
     const Type& to = site.out();
     for (const Type* type : {&from, &to})
         if (!type->isModelled() || type->is(Type::Kind::Unknown) || *type == Type::integer(0))
             refuse(site.op().location, "sluice does not model '{}' on {}", site.op().name,
                    type->spelling());
 
-    site.expectIns(from, signature == Select ? 1 : 0);
+    if (signature == RealAndInt)
+        site.expectIndex(site.in(1));
+    else
+        site.expectIns(from, signature == Select ? 1 : 0);
+    if (signature == RealAndInt && site.in(1).limbs() != 1)
+        refuse(site.op().location, "sluice does not model an exponent of type {}",
+               site.in(1).spelling());
     if (signature == Select)
         site.expectIn(0, Type::integer(1));
     if (twoResults)
         site.expectOut(1, signature == AddExtended ? Type::integer(1) : to);
     if (!allows(signature, from, to))
         site.reject("cannot take {} and give {}", from.spelling(), to.spelling());
+}
+
+units::Operation checkArithmetic(const OpSite& site, const units::ArithmeticOp& op) {
+    checkTypes(site, op.signature);
     if (const auto mode = site.attribute("roundingmode");
         mode && (mode->isNumber() ? mode->integer() != 0 : mode->keyword() != "to_nearest_even"))
         refuse(mode->location(), "sluice does not model any rounding but to_nearest_even");
 
-    const auto predicates = units::predicatesOf(signature);
+    const auto predicates = units::predicatesOf(op.signature);
     return {&op, predicates.empty() ? 0 : readPredicate(site, predicates)};
 }
 

@@ -8,8 +8,10 @@
 namespace sluice::dialects {
 
 bool Dialect::parseOperation(ir::Parser& parser, ir::Operation& op) const {
-    if (parseModuleOrFunction(parser, op))
+    if (parseModuleOrFunction(parser, op)) {
+        revise(op.regions[0]);
         return true;
+    }
     const OpDefinition* definition = find(op.name);
     if (definition && !definition->parse)
         fail(op.location, "'{}' has no custom form; write it in quotes, in the generic form",

@@ -8,6 +8,7 @@
 
 namespace sluice::dialects {
 
+class Functions;
 class OpSite;
 
 /// A row of a dialect's table of ops.
@@ -32,6 +33,13 @@ public:
     virtual SpareMemRef spareMemRef() const = 0;
     /// The room on every channel, if no option says.
     virtual uint64_t channelDepth() const { return 0; }
+    /// Settles what the text of a single op leaves open, once its function is parsed.
+    virtual void revise(ir::Region& /*body*/) const {}
+    /// Sees every op of a function before any is built.
+    virtual void screen(const OpSite& /*site*/) const {}
+    /// Warnings that concern several functions.
+    virtual std::vector<Diagnostic> inspect(const Functions& /*functions*/) const { return {}; }
+
     /// Changes each function before inlining, and the whole circuit after it.
     virtual void finishFunction(Circuit& /*function*/, const BuildOptions& /*options*/) const {}
     virtual void finishCircuit(Circuit& circuit, const BuildOptions& options) const = 0;

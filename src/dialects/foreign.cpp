@@ -23,18 +23,23 @@ bool hasCode(ir::Span part, std::initializer_list<std::string_view> words) {
 std::string loweringCommand(ir::Span part) {
     std::string passes;
     if (hasCode(part, {"tensor<"}))
-        passes += " --one-shot-bufferize=bufferize-function-boundaries";
+        passes += " --one-shot-bufferize=\"bufferize-function-boundaries "
+                  "function-boundary-type-conversion=identity-layout-map\" "
+                  "--buffer-results-to-out-params";
     if (hasCode(part, {"linalg."}))
         passes += " --convert-linalg-to-loops";
-    if (hasCode(part, {"affine."}))
+    if (hasCode(part, {"affine.", "linalg."}))
         passes += " --lower-affine";
     if (!passes.empty() || hasCode(part, {"scf."}))
         passes += " --convert-scf-to-cf";
     const std::string& file = part.source->name();
-    return fmt::format("{} --flatten-memref --lower-cf-to-handshake "
-                       "--handshake-materialize-forks-sinks --handshake-insert-buffers",
-                       passes.empty() ? "circt-opt " + file
-                                      : fmt::format("mlir-opt {}{} | circt-opt", file, passes));
+    const std::string first =
+        passes.empty() ? "hlstool " + file : fmt::format("mlir-opt {}{} | hlstool", file, passes);
+    return first + " --dynamic-hw --ir --output-level=post-compile; or in place of hlstool, "
+                   "circt-opt --flatten-memref "
+                   "--handshake-legalize-memrefs --lower-cf-to-handshake --canonicalize "
+                   "--handshake-materialize-forks-sinks "
+                   "--canonicalize --handshake-insert-buffers --canonicalize";
 }
 
 /// What the text is, and the way on from there.

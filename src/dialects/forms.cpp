@@ -32,6 +32,13 @@ void parseUniform(ir::Parser& parser, ir::Operation& op) {
     setOperandTypes(op, op.resultTypes[0]);
 }
 
+void parseSideBySide(ir::Parser& parser, ir::Operation& op) {
+    parser.parseOperands(op);
+    parseAttributesAndColon(parser, op);
+    op.resultTypes = parser.parseTypes();
+    assignTypes(op, op.resultTypes);
+}
+
 void parseSource(ir::Parser& parser, ir::Operation& op) {
     parser.parseAttributes(op.attributes);
     op.resultTypes = {parser.accept(":") ? parser.parseType() : Type::none()};

@@ -16,6 +16,8 @@ ir::Span parseBracketedNumber(ir::Parser& parser);
 
 /// `%a, %b {...} : T`, with one result of that type.
 void parseUniform(ir::Parser& parser, ir::Operation& op);
+/// `%a, %b {...} : T, U`, with a result for each operand.
+void parseSideBySide(ir::Parser& parser, ir::Operation& op);
 /// `%a {...} : T`, with no result.
 void parseSink(ir::Parser& parser, ir::Operation& op);
 /// `{...} : T`, where the type may be left out.
@@ -47,6 +49,9 @@ void buildSource(OpSite& site);
 void buildSink(OpSite& site);
 void buildConstant(OpSite& site);
 
+void checkTypes(const OpSite& site, units::Signature signature);
+/// The position of the op's predicate among these.
+unsigned readPredicate(const OpSite& site, std::span<const std::string_view> names);
 /// Checks the types and the predicate of an arithmetic op.
 units::Operation checkArithmetic(const OpSite& site, const units::ArithmeticOp& op);
 

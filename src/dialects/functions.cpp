@@ -49,14 +49,18 @@ void parseFunction(ir::Parser& parser, ir::Operation& op) {
                                         : ir::Region{std::move(arguments), {}});
 }
 
-/// Handshake ops have no meaning in a function of another dialect, or outside any.
+/// It is how other code calls a circuit.
+constexpr std::string_view callFromOutside = "handshake.esi_instance";
+
+/// The other handshake ops have no meaning in a function of another dialect, or outside any.
 void rejectStrayOps(const ir::Operation& op) {
     if (op.name != "func.func" && op.name != "func" && !op.name.starts_with("handshake."))
         return;
     for (ir::Cursor text(op.span); !text.at(TokenKind::End);) {
         const Location where = text.location();
         const std::string_view word = text.take().text;
-        if ((word.starts_with("handshake.") || word.starts_with("\"handshake.")) && !text.at("="))
+        if ((word.starts_with("handshake.") || word.starts_with("\"handshake.")) && !text.at("=") &&
+            word.find(callFromOutside) == word.npos)
             fail(where, "{} must be inside a 'handshake.func'", word);
     }
 }
@@ -83,6 +87,12 @@ Functions::Functions(const ir::Module& module) : module_(module) {
 std::optional<uint32_t> Functions::find(const std::string& name) const {
     const auto found = numbers_.find(name);
     return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Functions::areCalledFromOutside() const {
+    return std::ranges::any_of(foreign_, [](const ir::Operation* op) {
+        return op->span.text().find(callFromOutside) != std::string_view::npos;
+    });
 }
 
 void Functions::collect(const std::vector<ir::Operation>& operations) {

@@ -28,6 +28,8 @@ public:
     std::optional<uint32_t> find(const std::string& name) const;
     /// The ops beside the functions, such as a `func.func` or an `hw.module`.
     const std::vector<const ir::Operation*>& foreign() const { return foreign_; }
+    /// Whether those are a design that the functions are part of.
+    bool areCalledFromOutside() const;
 
 private:
     void collect(const std::vector<ir::Operation>& operations);

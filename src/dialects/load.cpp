@@ -175,8 +175,10 @@ public:
             },
             units::wire);
         circuit.source = source_;
+        std::ranges::move(dialect_->inspect(functions_), std::back_inserter(notes));
         circuit.notes = std::move(notes);
         circuit.callsOut = callsOut;
+        circuit.hardwareFaults = options_.hardwareFaults.value_or(false);
         circuit.bufferSpelling = older.value_or(circuit.bufferSpelling);
         dialect_->finishCircuit(circuit, options_);
         if (adjusts) {
@@ -262,6 +264,8 @@ std::vector<Error> loadEveryCircuit(const std::shared_ptr<const Source>& source,
                 if (functions[i].body)
                     visit(part.circuitOf(i, !part.isInstantiated(i)), part.isInstantiated(i));
             });
+        if (part.functions().areCalledFromOutside())
+            return;
         for (const ir::Operation* op : part.functions().foreign())
             errors.attempt(
                 [&] { refuse(op->location, "sluice does not model the op '{}'", op->name); });

@@ -90,11 +90,19 @@ void refuseUnknownOps(const Lowering& lowering) {
 }
 
 void buildOps(Lowering& lowering) {
+    const std::vector<ir::Operation>& operations = lowering.function.body->operations;
+    std::vector<OpSite> sites;
+    sites.reserve(operations.size());
     size_t firstResult = lowering.circuit.arguments.size();
-    for (const ir::Operation& op : lowering.function.body->operations) {
-        OpSite site(lowering, op, firstResult);
-        lowering.dialect.find(op.name)->build(site);
+    for (const ir::Operation& op : operations) {
+        lowering.dialect.screen(sites.emplace_back(lowering, op, firstResult));
         firstResult += op.resultTypes.size();
+    }
+    for (OpSite& site : sites) {
+        if (lowering.returned)
+            site.reject("comes after the function's return");
+        lowering.dialect.find(site.op().name)->build(site);
+        site.warnOfUnreadAttributes();
     }
 }
 

@@ -1,5 +1,7 @@
 #include "dialects/op_site.h"
 
+#include "dialects/attributes.h"
+
 #include <algorithm>
 
 #include "support/text.h"
@@ -9,8 +11,7 @@ namespace sluice::dialects {
 OpSite::OpSite(Lowering& lowering, const ir::Operation& op, size_t firstResult)
     : lowering_(lowering), op_(op),
       results_(std::span(lowering.values).subspan(firstResult, op.resultTypes.size())) {
-    if (lowering.returned)
-        reject("comes after the function's return");
+
     operands_.reserve(op.operands.size());
     for (const ir::Operand& operand : op.operands) {
         Lowering::Value& value = lowering.valueOf(operand);
@@ -30,7 +31,26 @@ const Type& OpSite::in(size_t i) const {
     return operands_[i]->type.is(Type::Kind::Unknown) ? op_.operands[i].type : operands_[i]->type;
 }
 
+void OpSite::knows(std::string_view name) const {
+    if (const ir::Attribute* found = ir::find(op_.attributes, name))
+        read_.push_back(found);
+}
+
+void OpSite::warnOfUnreadAttributes() const {
+    for (const ir::Attribute& attribute : op_.attributes)
+        if (std::ranges::count(read_, &attribute) == 0 || attribute.name == "hw.parameters")
+            for (const std::string& name : unknownIn(attribute, lowering_.functions.module()))
+                if (lowering_.noted.insert(name).second)
+                    lowering_.circuit.notes.push_back(
+                        warningAt(op_.location,
+                                  "sluice does not know the attribute '{}' of '{}', and runs the "
+                                  "op as if it had none. If it changes "
+                                  "the hardware, the cycles and values may differ",
+                                  clip(name), op_.name));
+}
+
 std::optional<ir::AttributeValue> OpSite::attribute(std::string_view name) const {
+    knows(name);
     return ir::lookUp(op_.attributes, name, lowering_.functions.module());
 }
 
@@ -57,8 +77,8 @@ void OpSite::expectAtLeast(size_t inputs, size_t outputs) const {
 
 void OpSite::expectIn(size_t i, const Type& type) const {
     if (!in(i).matches(type))
-        fail(op_.operands[i].span.location(), "'{}' needs {} here, but {} has type {}", op_.name,
-             type.spelling(), op_.operands[i].span.text(), in(i).spelling());
+        fail(spans_[i].location(), "'{}' needs {} here, but {} has type {}", op_.name,
+             type.spelling(), spans_[i].text(), in(i).spelling());
 }
 
 void OpSite::expectOut(size_t i, const Type& type) const {
@@ -86,7 +106,11 @@ void OpSite::note(std::string_view message) const {
 }
 
 MemoryId OpSite::takeArray() {
-    Lowering::Value& value = *operands_[0];
+    takesArray_ = true;
+    return serve(*operands_[0]);
+}
+
+MemoryId OpSite::serve(Lowering::Value& value) const {
     if (value.type.is(Type::Kind::Unknown) || !value.type.isModelled())
         refuse(value.location, "sluice does not model this array");
     if (!value.type.is(Type::Kind::MemRef) ||
@@ -95,7 +119,7 @@ MemoryId OpSite::takeArray() {
     if (value.served)
         refuse(op_.location, "sluice does not model two memory interfaces on one array, as on {}",
                value.name);
-    takesArray_ = value.served = true;
+    value.served = true;
     return lowering_.arrayOf(value);
 }
 
@@ -195,7 +219,23 @@ void OpSite::buildInstance() {
         expectIn(i, type.inputs[i]);
     for (size_t i = 0; i < outputs(); ++i)
         expectOut(i, type.results[i]);
-    build(UnitKind::Instance, {}).callee = *number;
+    std::vector<MemoryId> arrays;
+    for (size_t i = 0; i < inputs();) {
+        if (!in(i).is(Type::Kind::MemRef) ||
+            dialect().spareMemRef() == Dialect::SpareMemRef::Token) {
+            ++i;
+            continue;
+        }
+        if (operands_[i]->definer)
+            refuse(op_.location,
+                   "sluice does not model a local array that is passed to an instance");
+        arrays.push_back(serve(*operands_[i]));
+        operands_.erase(operands_.begin() + static_cast<ptrdiff_t>(i));
+        spans_.erase(spans_.begin() + static_cast<ptrdiff_t>(i));
+    }
+    Unit& instance = build(UnitKind::Instance, {});
+    instance.callee = *number;
+    instance.arrays = std::move(arrays);
 }
 
 void OpSite::buildReturn(Surplus surplus) {

@@ -22,6 +22,10 @@ public:
     const Type& out(size_t i = 0) const { return op_.resultTypes[i]; }
 
     std::optional<ir::AttributeValue> attribute(std::string_view name) const;
+    /// Says that an attribute is known, although this run has no use for it.
+    void knows(std::string_view name) const;
+    /// Of those that were neither asked for nor are known to be harmless.
+    void warnOfUnreadAttributes() const;
     /// The first of the spellings that the op has. It must have one.
     ir::AttributeValue need(std::initializer_list<std::string_view> names) const;
 
@@ -77,6 +81,7 @@ public:
     void fixOutput(size_t result) const { results_[result].fixed = true; }
 
 private:
+    MemoryId serve(Lowering::Value& value) const;
     std::string unitName() const;
     UnitId addUnit(UnitKind kind, std::string name, std::span<Lowering::Value* const> inputs) const;
 
@@ -85,6 +90,7 @@ private:
     std::vector<Lowering::Value*> operands_;
     std::vector<ir::Span> spans_; ///< of the operands
     std::span<Lowering::Value> results_;
+    mutable std::vector<const ir::Attribute*> read_;
     bool takesArray_ = false;
 };
 

@@ -54,7 +54,8 @@ struct Operation {
     Location location; ///< of the name
     Span span;         ///< the whole text, results included
     bool generic = false;
-    bool skipped = false; ///< a custom form that no dialect knows: only its results are read
+    bool hasProperties = false; ///< `<{...}>`, which MLIR has had since 2023
+    bool skipped = false;       ///< a custom form that no dialect knows: only its results are read
     std::vector<ResultGroup> results;
     std::vector<Type> resultTypes;
     std::vector<Operand> operands;

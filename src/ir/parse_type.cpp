@@ -34,6 +34,31 @@ size_t extentOf(const Type& type, size_t bound, unsigned depth = 0) {
     return extent;
 }
 
+/// Whether a memref with this layout has its words one after the other, wherever they begin.
+bool isContiguous(Span layout, std::span<const int64_t> shape) {
+    std::string text(layout.text());
+    std::erase_if(text, [](char c) { return std::isspace(static_cast<unsigned char>(c)); });
+    if (text.starts_with("affine_map<")) {
+        const std::string indices =
+            text.substr(text.find('<') + 1, text.find(')') - text.find('<'));
+        return text == fmt::format("affine_map<{0}->{0}>", indices) ||
+               text == "affine_map<(d0)[s0]->(d0+s0)>";
+    }
+    std::string strides = "]";
+    uint64_t stride = 1;
+    for (size_t i = shape.size(); i-- > 0; stride *= shape[i])
+        strides = fmt::format("{}{}{}", i ? "," : "", stride, strides);
+    return text.find('[' + strides) != std::string::npos;
+}
+
+/// Any other attribute of a memref is its memory space, which changes nothing here.
+bool isLayout(Span attribute) {
+    const std::string_view word = Cursor(attribute).peek().text;
+    return word.starts_with("stride") || word == "affine_map" || word.find("layout") != word.npos;
+}
+
+} // namespace
+
 Type withinLimits(Type type, Location where) {
     constexpr size_t bound = limits::tokenBits / 16;
     if (type.width() > limits::tokenBits || extentOf(type, bound) >= bound)
@@ -41,8 +66,6 @@ Type withinLimits(Type type, Location where) {
              grouped(limits::tokenBits));
     return type;
 }
-
-} // namespace
 
 Type Parser::parseType() {
     const Nesting nesting(*this);
@@ -128,8 +151,10 @@ Type Parser::parseMemRef(size_t begin) {
     std::vector<int64_t> shape = parseShape();
     Type element = parseType();
     bool hasLayout = false;
-    while (accept(",")) // a number is a memory space, which changes nothing here
-        hasLayout |= Cursor(skipValue()).peek().kind != TokenKind::Number;
+    while (accept(",")) {
+        const Span attribute = skipValue();
+        hasLayout |= isLayout(attribute) && !isContiguous(attribute, shape);
+    }
     expect(">");
     if (hasLayout)
         return Type::foreign(std::string(spanFrom(begin).text()));

@@ -100,7 +100,8 @@ void Parser::parseGenericForm(Operation& op) {
     parseOperands(op, "(", ")");
     if (at("["))
         skipBalanced(); // successors
-    if (accept("<")) {
+    op.hasProperties = accept("<");
+    if (op.hasProperties) {
         parseAttributes(op.attributes);
         expect(">");
     }

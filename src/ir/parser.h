@@ -74,6 +74,9 @@ private:
     const Module& module_;
 };
 
+/// Refuses a type that is too wide, or nested too deeply.
+Type withinLimits(Type type, Location where);
+
 /// Gives the operands from `first` on their types. The counts must agree.
 void assignTypes(Operation& op, const std::vector<Type>& types, size_t first = 0);
 

@@ -79,7 +79,14 @@ std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profil
     ReportTable left{"tokens left at the end", {"unit", "tokens"}};
     for (const auto& [unit, count] : leftovers(circuit, profile))
         left.rows.push_back({lineOf(unit), {nameOfUnit(unit), grouped(count)}});
-    return {loops, channels, levels, left};
+    ReportTable guesses{"guesses", {"speculator", "right", "wrong", "dropped"}};
+    for (const auto& [unit, right, wrong, dropped] : profile.guesses)
+        guesses.rows.push_back(
+            {lineOf(unit), {nameOfUnit(unit), grouped(right), grouped(wrong), grouped(dropped)}});
+
+    if (guesses.rows.empty())
+        return {loops, channels, levels, left};
+    return {loops, guesses, channels, levels, left};
 }
 
 std::string summarise(const Circuit& circuit, const analysis::Profile& profile) {
@@ -136,7 +143,17 @@ Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
     std::vector<Json> left;
     for (const auto& [unit, count] : leftovers(circuit, profile))
         left.push_back({{"unit", toJson(circuit, unit)}, {"tokens", count}});
-    return {{"loops", loops}, {"channels", channels}, {"occupancy", levels}, {"left", left}};
+    std::vector<Json> guesses;
+    for (const auto& [unit, right, wrong, dropped] : profile.guesses)
+        guesses.push_back({{"unit", toJson(circuit, unit)},
+                           {"right", right},
+                           {"wrong", wrong},
+                           {"dropped", dropped}});
+    return {{"loops", loops},
+            {"guesses", guesses},
+            {"channels", channels},
+            {"occupancy", levels},
+            {"left", left}};
 }
 
 } // namespace sluice::report

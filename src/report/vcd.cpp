@@ -93,14 +93,16 @@ VcdWriter::VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSet
 
 void VcdWriter::declare(const std::vector<ChannelAlias>& names) {
     IdVector<ChannelId, size_t> traceOf(circuit_.channels.size(), untraced);
+    size_t variables = 0;
     std::vector<std::vector<const ChannelAlias*>> inScope(circuit_.scopes.size());
     for (const ChannelAlias& alias : names) {
         inScope[alias.scope.index].push_back(&alias);
         if (traceOf[alias.channel] != untraced)
             continue;
-        const size_t number = traceOf[alias.channel] = traces_.size();
-        traces_.push_back(
-            {alias.channel, {codeOf(3 * number), codeOf(3 * number + 1), codeOf(3 * number + 2)}});
+        traceOf[alias.channel] = traces_.size();
+        Trace& trace = traces_.emplace_back(Trace{alias.channel, {}});
+        for (size_t i = 0; i < (circuit_.channels[alias.channel].type.hasMark() ? 4 : 3); ++i)
+            trace.codes.at(i) = codeOf(variables++);
     }
     std::vector<std::vector<ScopeId>> children(circuit_.scopes.size());
     for (const ScopeId scope : circuit_.scopes.ids())
@@ -122,7 +124,7 @@ void VcdWriter::declareScope(ScopeId scope,
     for (const ChannelAlias* alias : names[scope.index]) {
         std::string name = identifierOf(alias->name);
         while (taken.contains(name) || taken.contains(name + "_valid") ||
-               taken.contains(name + "_ready"))
+               taken.contains(name + "_ready") || taken.contains(name + "_spec"))
             name += '_';
         taken.insert({name, name + "_valid", name + "_ready"});
         const auto& codes = traces_[traceOf[alias->channel]].codes;
@@ -131,6 +133,9 @@ void VcdWriter::declareScope(ScopeId scope,
                         "$var wire 1 {3} {0}_ready $end\n",
                         name, std::max(1U, packedWidth(circuit_.channels[alias->channel].type)),
                         codes[0], codes[1], codes[2]);
+        if (!codes[3].empty())
+            text_ += fmt::format("$var wire 1 {} {} $end\n", codes[3],
+                                 *taken.insert(name + "_spec").first);
     }
     for (const ScopeId child : children[scope.index]) {
         text_ += fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name));
@@ -147,11 +152,13 @@ void VcdWriter::attach(units::Hardware& hardware) {
         const logic::Flag wasReady = hardware.logic().flag();
         wasValid.next(tracing & link.valid);
         wasReady.next(tracing & link.ready);
-        const logic::Bit mayChange = link.data.width && !hasOneValue(circuit_, trace.channel)
-                                         ? link.valid | wasValid
-                                         : link.valid ^ wasValid;
+        const logic::Bit mayChange =
+            link.hasMark() || (link.data.width && !hasOneValue(circuit_, trace.channel))
+                ? link.valid | wasValid
+                : link.valid ^ wasValid;
         hardware.report(tracing & (mayChange | (link.ready ^ wasReady)),
-                        {link.valid, link.ready, select(link.valid, link.data, link.data.like(0))},
+                        {link.valid, link.ready, logic::Word(link.valid) & link.mark(),
+                         select(link.valid, link.data, link.data.like(0))},
                         [this, &trace](units::Record&, uint64_t step, LimbSpan values) {
                             if (!ended_)
                                 update(trace, step, values);
@@ -162,16 +169,19 @@ void VcdWriter::attach(units::Hardware& hardware) {
 void VcdWriter::update(Trace& trace, uint64_t step, LimbSpan values) {
     const bool valid = values[0] != 0;
     const bool ready = values[1] != 0;
-    const LimbSpan data = values.subspan(2);
+    const bool marked = values[2] != 0;
+    const LimbSpan data = values.subspan(3);
+    const bool markChanges = marked != trace.marked;
     const bool validChanges = valid != trace.valid;
     const bool readyChanges = ready != trace.ready;
     const bool dataChanges = validChanges || (valid && !std::ranges::equal(data, trace.data));
-    if (!readyChanges && !dataChanges)
+    if (!readyChanges && !dataChanges && !markChanges)
         return;
 
     advanceTo(step);
     trace.valid = valid;
     trace.ready = ready;
+    trace.marked = marked;
     trace.data.assign(data.begin(), data.end());
     if (!dumped_)
         return;
@@ -181,6 +191,8 @@ void VcdWriter::update(Trace& trace, uint64_t step, LimbSpan values) {
         writeBit(ready, trace.codes[1]);
     if (dataChanges)
         writeData(trace);
+    if (markChanges)
+        writeBit(marked, trace.codes[3]);
 }
 
 void VcdWriter::advanceTo(uint64_t step) {
@@ -191,6 +203,8 @@ void VcdWriter::advanceTo(uint64_t step) {
             writeBit(trace.valid, trace.codes[0]);
             writeBit(trace.ready, trace.codes[1]);
             writeData(trace);
+            if (!trace.codes[3].empty())
+                writeBit(trace.marked, trace.codes[3]);
         }
         text_ += "$end\n";
         dumped_ = true;

@@ -31,9 +31,10 @@ public:
 private:
     struct Trace {
         ChannelId channel;
-        std::array<std::string, 3> codes; ///< of valid, ready and data
+        std::array<std::string, 4> codes; ///< of valid, ready, data and any mark
         bool valid = false;
         bool ready = false;
+        bool marked = false;
         Limbs data = {};
     };
 

@@ -19,6 +19,16 @@ Diagnostic describeHang(Run& run) {
     for (const size_t i : hang.arguments)
         add(circuit.arguments[i], run.ports().given(i) - run.ports().left(run.engine().state(), i),
             run.ports().given(i));
+    if (hang.arguments.empty() && !hang.period && leftoverTokens(run).empty()) {
+        const Port& first = circuit.results[hang.results[0]];
+        return errorAt(first.location,
+                       "deadlock: {} will never be complete, although nothing is stuck: every "
+                       "token has left the "
+                       "circuit by cycle {}. If that is meant, pass --tokens {}={}, or --drain to "
+                       "take what each output gives",
+                       listed(ports), run.length(), first.name,
+                       run.record().deliveries[hang.results[0]].tokens);
+    }
     const bool ofInputs = hang.results.empty();
     return errorAt(
         ofInputs ? circuit.arguments[hang.arguments[0]].location

@@ -1,5 +1,9 @@
 #include "simulation/testbench.h"
 
+#include <set>
+
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "sluice/random.h"
@@ -148,6 +152,26 @@ MotionTimer makeTimer(Hardware& hardware) {
     return timer;
 }
 
+/// The store that a port writes for. A queue has one port for all of its stores.
+std::string storesAt(const Circuit& circuit, UnitId op) {
+    if (circuit.units[op].kind == UnitKind::Store)
+        return "it";
+    std::set<std::string> names;
+    const auto addStoresOf = [&](const Unit& memory) {
+        for (const ChannelId input : memory.inputs)
+            if (const UnitId access = accessBehind(circuit, input);
+                access && circuit.units[access].kind == UnitKind::Store)
+                names.insert(circuit.nameOf(circuit.units[access]));
+    };
+    const Unit& unit = circuit.units[op];
+    if (unit.traits().ordersAccesses)
+        addStoresOf(unit);
+    for (const ChannelId input : unit.inputs)
+        if (circuit.producer(input).traits().ordersAccesses)
+            addStoresOf(circuit.producer(input));
+    return names.empty() ? "a store" : fmt::to_string(fmt::join(names, " or "));
+}
+
 } // namespace
 
 Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes)
@@ -173,8 +197,9 @@ Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes)
     for (const units::AccessPort& access : hardware.insight().accesses)
         if (access.writes)
             hardware.warn(access.op, finished & access.happens,
-                          fmt::format("writes after the run has finished: it was still on its way, "
+                          fmt::format("writes after the run has finished: {} was still on its way, "
                                       "so {} is not final",
+                                      storesAt(circuit, access.op),
                                       circuit.nameOf(circuit.memories[access.memory])));
     lateStores_.second = hardware.tags();
 }

@@ -51,6 +51,14 @@ public:
     /// The same type, which remembers how a file writes it. That is no part of its identity.
     Type writtenAs(std::string text) const;
     std::string written() const;
+    /// The same type, on a channel whose tokens also say whether they depend on a guess. That is no
+    /// part of its identity either.
+    Type withMark() const {
+        Type type = *this;
+        type.hasMark_ = true;
+        return type;
+    }
+    bool hasMark() const { return hasMark_; }
     bool operator==(const Type& other) const;
     bool matches(const Type& other) const {
         return is(Kind::Unknown) || other.is(Kind::Unknown) || *this == other;
@@ -62,6 +70,7 @@ private:
         : kind_(kind), width_(width), parts_(std::move(parts)) {}
 
     Kind kind_ = Kind::None;
+    bool hasMark_ = false;
     unsigned width_ = 0;
     std::shared_ptr<const Parts> parts_;
 };

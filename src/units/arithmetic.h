@@ -8,6 +8,7 @@ namespace sluice::units {
 enum class Signature : uint8_t {
     IntUnary,
     IntBinary,
+    IntVariadic, ///< `(T, ...) -> T`
     IntCompare,  ///< `(T, T) -> i1`, with a predicate
     AddExtended, ///< `(T, T) -> (T, i1)`
     MulExtended, ///< `(T, T) -> (T, T)`
@@ -15,6 +16,10 @@ enum class Signature : uint8_t {
     RealBinary,
     RealTernary,
     RealCompare,
+    RealTest,   ///< `(T) -> i1`
+    RealPair,   ///< `(T) -> (T, T)`
+    RealAndInt, ///< `(T, an integer) -> T`
+
     Select, ///< `(i1, T, T) -> T`
     // The conversions, whose custom form ends in `: FROM to TO`.
     IntExtend,
@@ -42,6 +47,8 @@ struct ArithmeticOp {
 
 std::span<const ArithmeticOp> integerOps();
 std::span<const ArithmeticOp> realOps();
+/// Their names have the dialect, and `findArithmeticOp` does not know them.
+std::span<const ArithmeticOp> combOps();
 const ArithmeticOp* findArithmeticOp(std::string_view name);
 
 /// The predicates of `cmpi` or `cmpf`, in the order of the numbers that the generic form uses.
@@ -49,7 +56,7 @@ std::span<const std::string_view> predicatesOf(Signature signature);
 
 struct Operation {
     const ArithmeticOp* op = nullptr;
-    unsigned predicate = 0;
+    unsigned predicate = 0; ///< or the lowest bit of an extract
 };
 
 /// What a row of the table computes from.

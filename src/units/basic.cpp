@@ -24,8 +24,10 @@ void sink(Wiring& unit) {
 
 Behaviour constant(Limbs value) {
     auto equations = [value = std::move(value)](Wiring& unit) {
-        unit.out().offer(unit.all(unit.ins(), &Link::valid),
-                         unit.logic().constant(value, unit.out().data.width));
+        const Link& out = unit.out();
+        const Word word = unit.logic().constant(value, out.data.width);
+        out.offer(unit.all(unit.ins(), &Link::valid),
+                  unit.ins().empty() ? word : out.marked(word, unit.in().mark()));
         for (const Link& trigger : unit.ins())
             trigger.accept(unit.out().ready);
     };

@@ -44,13 +44,13 @@ ElasticFlags elasticControl(const Link& in, const Link& out, unsigned stages, bo
 void elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial) {
     logic::Builder& logic = *in.valid.builder;
     const ElasticFlags full = elasticControl(in, out, 1, filled);
-    const Register main = logic.newRegister(Role::Data, in.data.width, initial);
-    const Register spill = logic.newRegister(Role::Data, in.data.width);
-    if (in.data.width == 0)
+    const Register main = logic.newRegister(Role::Data, in.token.width, initial);
+    const Register spill = logic.newRegister(Role::Data, in.token.width);
+    if (in.token.width == 0)
         return;
-    main.load(in.transfer, in.data);
-    spill.load(decide(full.main & ~full.spill) & !out.ready, out.data);
-    logic.drive(out.data, select(full.spill, spill, main));
+    main.load(in.transfer, in.token);
+    spill.load(decide(full.main & ~full.spill) & !out.ready, out.token);
+    logic.drive(out.token, select(full.spill, spill, main));
 }
 
 } // namespace
@@ -58,25 +58,25 @@ void elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial
 void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
     logic::Builder& logic = *in.valid.builder;
     const Occupancy held(logic, depth, firstToken ? 1 : 0);
-    const Queue values(logic, depth, in.data.width, firstToken ? *firstToken : LimbSpan{});
+    const Queue values(logic, depth, in.token.width, firstToken ? *firstToken : LimbSpan{});
     const Bit holds = !held.empty();
 
     in.accept(kind.passesReady ? (!held.full()) | out.ready : !held.full());
     Bit push = in.transfer;
     if (kind.transparent) {
-        out.offer(holds | in.valid, select(holds, values.oldest(), in.data));
+        out.offer(holds | in.valid, select(holds, values.oldest(), in.token));
         push = push & (holds | !out.ready);
     } else {
         out.offer(holds, values.oldest());
     }
     const Bit pop = holds & out.ready;
     held.update(push, pop);
-    values.update(push, in.data, pop);
+    values.update(push, in.token, pop);
 }
 
 void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs* initial) {
     logic::Builder& logic = *in.valid.builder;
-    const unsigned width = in.data.width;
+    const unsigned width = in.token.width;
     const LimbSpan tokens = initial ? *initial : LimbSpan{};
     const bool inRing = stages > 2;
     Link from = in;
@@ -93,14 +93,14 @@ void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs
     }
     if (inRing) {
         const Queue values(logic, 2 * stages, width, tokens);
-        values.update(in.transfer, in.data, out.transfer);
-        logic.drive(out.data, values.oldest());
+        values.update(in.transfer, in.token, out.transfer);
+        logic.drive(out.token, values.oldest());
     }
 }
 
 void pipeline(const Link& in, const Link& out, uint64_t stages) {
     if (stages == 0) {
-        out.offer(in.valid, in.data);
+        out.offer(in.valid, in.token);
         in.accept(out.ready);
         return;
     }
@@ -112,14 +112,14 @@ void pipeline(const Link& in, const Link& out, uint64_t stages) {
         flags.load(advances, shiftIn(flags, valid));
         valid = decide(signOf(flags));
     }
-    const Queue values(logic, stages, in.data.width);
-    values.update(in.transfer, in.data, out.transfer);
+    const Queue values(logic, stages, in.token.width);
+    values.update(in.transfer, in.token, out.transfer);
     out.offer(valid, values.oldest());
     in.accept(advances);
 }
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
-    return {{.knob = Knob::Slots},
+    return {{.breaksReady = !kind.passesReady, .knob = Knob::Slots},
             [=](Wiring& unit) { fifo(unit.in(), unit.out(), unit.setting(depth), kind); }};
 }
 

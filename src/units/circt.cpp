@@ -44,6 +44,40 @@ void offerTogether(const Wiring& unit, Links ins, Links outs, const std::vector<
                   "repeats a token on one output while another is stalled, as the hardware does");
 }
 
+/// The valid and the data of the input whose bit holds.
+std::pair<Bit, Word> offerOf(const Wiring& unit, Links ins, const std::vector<Bit>& named) {
+    std::vector<Bit> offers;
+    for (size_t i = 0; i < ins.size(); ++i)
+        offers.push_back(ins[i].valid & named[i]);
+    return {unit.any(offers), pick(named, each(ins, &Link::data))};
+}
+
+/// The data that a merge puts out.
+Word dataOfWinner(const Wiring& unit, std::span<const Bit> wins, Lowered lowered) {
+    std::vector<Word> data = each(unit.ins(), &Link::data);
+    if (lowered == Lowered::ToHw && data[0].width > 0) {
+        unit.warnOfHardware(unit.out().transfer & wins[0] & !decide(equal(data[0], 0)),
+                            "passes on data from input 0, for which CIRCT's hardware puts out 0");
+        if (unit.hasHardwareFaults())
+            data[0] = data[0].like(0);
+    }
+    return pick(wins, data);
+}
+
+/// The value of an op, which for `divsi` and `divui` the hardware takes from the other of the two.
+Word valueOf(const ArithmeticOp& op, const Operands& x, Lowered lowered) {
+    const Word value = op.compute(x);
+    if (lowered != Lowered::ToHw || (op.name != "divsi" && op.name != "divui"))
+        return value;
+    const Word built = findArithmeticOp(op.name == "divsi" ? "divui" : "divsi")->compute(x);
+    x.unit.warnOfHardware(
+        x.fires & decide(signOf(x.a | x.b)) & !decide(equal(value, built)),
+        fmt::format(
+            "has an operand with its top bit set, and CIRCT's hardware builds it as {} divider",
+            op.name == "divsi" ? "an unsigned" : "a signed"));
+    return x.unit.hasHardwareFaults() ? built : value;
+}
+
 /// The address channels of one port of a memory, as one.
 Link joinAddresses(const Wiring& unit, Links indices) {
     if (indices.size() == 1)
@@ -151,54 +185,69 @@ Behaviour conditionalBranch() {
     return {{.steers = true}, equations};
 }
 
-void mux(Wiring& unit) {
-    const Link& selector = unit.in(0);
-    const Links ins = unit.ins().subspan(1);
-    const Word index = resize(selector.data, bitsToIndex(ins.size()));
-    const std::vector<Bit> named = decode(index, ins.size());
-    std::vector<Bit> offers;
-    for (size_t i = 0; i < ins.size(); ++i) {
-        offers.push_back(ins[i].valid & named[i]);
-        ins[i].accept(unit.out().transfer & named[i]);
-    }
-    unit.out().offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
-    selector.accept(unit.out().transfer);
-    unit.explainSelection();
-    if (!std::has_single_bit(ins.size()))
-        unit.fault(selector.valid & !unit.any(named), {index},
-                   [count = ins.size()](LimbSpan value) {
-                       return fmt::format("selects input {}, but has only {}", value[0], count);
-                   });
+Behaviour mux(Lowered lowered) {
+    return [=](Wiring& unit) {
+        const Link& selector = unit.in(0);
+        const Links ins = unit.ins().subspan(1);
+        const Word index = resize(selector.data, bitsToIndex(ins.size()));
+        const std::vector<Bit> named = decode(index, ins.size());
+        auto [valid, data] = offerOf(unit, ins, named);
+
+        const bool reverses = lowered == Lowered::ToHw && ins.size() > 2;
+        if (reverses) {
+            const auto [builtValid, builtData] = offerOf(unit, ins, {named.rbegin(), named.rend()});
+            const Bit otherData =
+                data.width ? valid & !decide(equal(data, builtData)) : unit.bit(false);
+            unit.warnOfHardware(
+                selector.valid & ((valid ^ builtValid) | otherData),
+                "has more than two inputs, which CIRCT's hardware reads in reverse order");
+            if (unit.hasHardwareFaults())
+                std::tie(valid, data) = std::pair(builtValid, builtData);
+        }
+
+        unit.out().offer(selector.valid & valid, data);
+        for (size_t i = 0; i < ins.size(); ++i)
+            ins[i].accept(unit.out().transfer & named[i]);
+        selector.accept(unit.out().transfer);
+        unit.explainSelection(reverses && unit.hasHardwareFaults());
+        if (!std::has_single_bit(ins.size()))
+            unit.fault(selector.valid & !unit.any(named), {index},
+                       [count = ins.size()](LimbSpan value) {
+                           return fmt::format("selects input {}, but has only {}", value[0], count);
+                       });
+    };
 }
 
-Behaviour merge() {
-    const auto equations = [](Wiring& unit) {
+Behaviour merge(Lowered lowered) {
+    const auto equations = [=](Wiring& unit) {
         const std::vector<Bit> valid = each(unit.ins(), &Link::valid);
         const std::vector<Bit> wins = lowest(valid);
-        unit.out().offer(unit.any(valid), pick(wins, each(unit.ins(), &Link::data)));
+        unit.out().offer(unit.any(valid), dataOfWinner(unit, wins, lowered));
         for (size_t i = 0; i < wins.size(); ++i)
             unit.in(i).accept(unit.out().transfer & wins[i]);
     };
     return {{.wavers = true, .steers = true}, equations};
 }
 
-void controlMerge(Wiring& unit) {
-    const size_t count = unit.ins().size();
-    std::vector<Flag> held;
-    for (size_t i = 0; i < count; ++i)
-        held.push_back(unit.logic().flag());
-    const Bit holds = unit.any(std::vector<Bit>(held.begin(), held.end()));
-    std::vector<Bit> wins = lowest(each(unit.ins(), &Link::valid));
-    for (size_t i = 0; i < count; ++i)
-        wins[i] = select(holds, held[i], wins[i]);
+Behaviour controlMerge(Lowered lowered) {
+    return [=](Wiring& unit) {
+        const size_t count = unit.ins().size();
+        std::vector<Flag> held;
+        for (size_t i = 0; i < count; ++i)
+            held.push_back(unit.logic().flag());
+        const Bit holds = unit.any(std::vector<Bit>(held.begin(), held.end()));
+        std::vector<Bit> wins = lowest(each(unit.ins(), &Link::valid));
+        for (size_t i = 0; i < count; ++i)
+            wins[i] = select(holds, held[i], wins[i]);
 
-    const Bit done = forkInto(
-        unit, unit.any(wins), unit.outs(),
-        {pick(wins, each(unit.ins(), &Link::data)), numberOf(wins, unit.out(1).data.width)});
-    for (size_t i = 0; i < count; ++i) {
-        unit.in(i).accept(wins[i] & done);
-        held[i].next(wins[i] & !done);
-    }
+        const Bit done =
+            forkInto(unit, unit.any(wins), unit.outs(),
+                     {dataOfWinner(unit, wins, lowered), numberOf(wins, unit.out(1).data.width)});
+        for (size_t i = 0; i < count; ++i) {
+            unit.in(i).accept(wins[i] & done);
+            held[i].next(wins[i] & !done);
+        }
+    };
 }
 
 void oneToken(Wiring& unit) {
@@ -242,7 +291,7 @@ Behaviour memory(size_t loads, size_t stores) {
     return {{.wavers = stores > 0}, std::move(equations)};
 }
 
-Behaviour operation(Operation operation, uint64_t stated) {
+Behaviour operation(Operation operation, uint64_t stated, Lowered lowered) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
         const bool twoResults = unit.outs().size() == 2;
@@ -251,7 +300,7 @@ Behaviour operation(Operation operation, uint64_t stated) {
         const Link joined = latency ? unit.link(width) : out;
 
         const Operands operands(unit, operation, joined.transfer);
-        const Word value = operation.op->compute(operands);
+        const Word value = valueOf(*operation.op, operands, lowered);
         joinInto(unit, unit.ins(), joined,
                  twoResults ? tupleOf(unit, {value, operation.op->second(operands)}) : value);
         if (operation.op->undefined)

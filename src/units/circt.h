@@ -6,6 +6,9 @@
 
 namespace sluice::units::circt {
 
+/// Legacy files became hardware by another lowering, which the known faults are not of.
+enum class Lowered : uint8_t { ToHw, ToFirrtl };
+
 void join(Wiring& unit);
 Behaviour fork();
 Behaviour lazyFork();
@@ -13,9 +16,9 @@ Behaviour sync();
 void pack(Wiring& unit);
 Behaviour unpack();
 Behaviour conditionalBranch();
-void mux(Wiring& unit);
-Behaviour merge();
-void controlMerge(Wiring& unit);
+Behaviour mux(Lowered lowered);
+Behaviour merge(Lowered lowered);
+Behaviour controlMerge(Lowered lowered);
 /// The `alloc` of legacy files.
 void oneToken(Wiring& unit);
 
@@ -27,6 +30,6 @@ Behaviour store();
 /// Outputs: data for each load, done for each store, done for each load.
 Behaviour memory(size_t loads, size_t stores);
 
-Behaviour operation(Operation operation, uint64_t latency);
+Behaviour operation(Operation operation, uint64_t latency, Lowered lowered);
 
 } // namespace sluice::units::circt

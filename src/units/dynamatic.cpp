@@ -7,11 +7,54 @@ namespace sluice::units::dynamatic {
 namespace {
 
 /// The channel that leads to `out`: through a slot in VHDL, and directly in Verilog.
-Link before(const Wiring& unit, const Link& out, Hdl hdl) {
+Link before(const Link& out, Hdl hdl) {
     if (hdl == Hdl::Verilog)
         return out;
-    const Link inner = unit.link(out.data.width);
+    const Link inner = out.another();
     fifo(inner, out, 1, slot);
+    return inner;
+}
+
+/// A token for `out`, which is marked if it was or if `mark` holds.
+Word alsoMarked(const Link& out, Word token, Word mark) {
+    return out.hasMark() ? token | out.marked(out.data.like(0), mark) : token;
+}
+
+/// The channel that leads to the output of a `mux`. The hardware adds the select's mark behind the
+/// slot, so a token that has waited there gets that of the next select.
+Link withMarkOf(const Link& selector, const Link& out) {
+    if (!out.hasMark())
+        return out;
+    const Link inner = out.another();
+    out.offer(inner.valid, alsoMarked(out, inner.token, Word(selector.valid) & selector.mark()));
+    inner.accept(out.ready);
+    return inner;
+}
+
+/// The same channel, for a consumer that does not look at marks.
+Link withoutMark(Link in) {
+    in.token = in.data;
+    return in;
+}
+
+/// The channel that leads to the data of a `load`. The hardware holds up to three tokens, but has a
+/// register for only one mark.
+Link withMarkOfLoad(const Wiring& unit, const Link& address, const Link& data) {
+    const Flag held = unit.logic().flag();
+    const logic::Register kept = unit.logic().newRegister(logic::Role::Data, 1);
+    kept.load(address.transfer & ((!held) | data.transfer), address.mark());
+    held.next(address.transfer | (held & !data.transfer));
+
+    constexpr uint64_t mostInside = 4;
+    const Queue own(unit.logic(), mostInside, 1);
+    own.update(address.transfer, address.mark(), data.transfer);
+    unit.warn(data.transfer & decide(own.oldest() ^ kept),
+              "gives a word the speculation mark of another, as the hardware does when more than "
+              "one load is on its way");
+
+    const Link inner = unit.link(data.data.width);
+    data.offer(inner.valid, data.marked(inner.data, kept));
+    inner.accept(data.ready);
     return inner;
 }
 
@@ -46,7 +89,7 @@ void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
 
 Behaviour fork() {
     const auto equations = [](Wiring& unit) {
-        forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().data));
+        forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().token));
     };
     return {{.splits = true}, equations};
 }
@@ -55,26 +98,32 @@ Behaviour lazyFork() {
     const auto equations = [](Wiring& unit) {
         const std::vector<Bit> others = allOthers(each(unit.outs(), &Link::ready));
         for (size_t i = 0; i < others.size(); ++i)
-            unit.out(i).offer(unit.in().valid & others[i], unit.in().data);
+            unit.out(i).offer(unit.in().valid & others[i], unit.in().token);
         unit.in().accept(unit.all(unit.outs(), &Link::ready));
     };
     return {{.lazy = true, .wavers = true}, equations};
 }
 
 void join(Wiring& unit) {
-    joinInto(unit, unit.ins(), unit.out(), unit.out().data.width ? unit.in().data : Word{});
+    const Link& out = unit.out();
+    joinInto(unit, unit.ins(), out,
+             out.marked(out.data.width ? unit.in().data : Word{}, anyMark(unit.ins())));
+}
+
+void branch(const Wiring& unit, Word toFirst, Word token) {
+    const Link& condition = unit.in(0);
+    const Link& in = unit.in(1);
+    const Bit taken = decide(toFirst);
+    unit.out(0).offer(condition.valid & in.valid & taken, token);
+    unit.out(1).offer(condition.valid & in.valid & !taken, token);
+    const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
+    condition.accept(in.valid & ready);
+    in.accept(condition.valid & ready);
 }
 
 Behaviour conditionalBranch() {
     const auto equations = [](Wiring& unit) {
-        const Link& condition = unit.in(0);
-        const Link& in = unit.in(1);
-        const Bit taken = decide(condition.data);
-        unit.out(0).offer(condition.valid & in.valid & taken, in.data);
-        unit.out(1).offer(condition.valid & in.valid & !taken, in.data);
-        const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
-        condition.accept(in.valid & ready);
-        in.accept(condition.valid & ready);
+        branch(unit, unit.in(0).data, unit.out().marked(unit.in(1).data, anyMark(unit.ins())));
     };
     return {{.steers = true}, equations};
 }
@@ -86,7 +135,8 @@ void select(Wiring& unit) {
     const std::array owes{unit.logic().flag(), unit.logic().flag()};
     const Bit chosen = logic::select(decide(condition.data), unit.in(1).valid, unit.in(2).valid);
     out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
-              logic::select(condition.data, unit.in(1).data, unit.in(2).data));
+              alsoMarked(out, logic::select(condition.data, unit.in(1).token, unit.in(2).token),
+                         condition.mark()));
     condition.accept((!condition.valid) | out.transfer);
     unit.explain(
         {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
@@ -107,20 +157,20 @@ void select(Wiring& unit) {
 
 Behaviour merge(Hdl hdl) {
     auto equations = [=](Wiring& unit) {
-        const Link out = before(unit, unit.out(), hdl);
+        const Link out = before(unit.out(), hdl);
         out.offer(unit.any(each(unit.ins(), &Link::valid)),
-                  pick(arbitrate(unit, out.ready), each(unit.ins(), &Link::data)));
+                  pick(arbitrate(unit, out.ready), each(unit.ins(), &Link::token)));
     };
     return {{.wavers = true, .steers = true}, std::move(equations)};
 }
 
 void controlMerge(Wiring& unit) {
     const Link held = unit.link(tupleWidth(unit.outs()));
-    const Link winner = before(unit, held, Hdl::Vhdl);
+    const Link winner = before(held, Hdl::Vhdl);
     const std::vector<Bit> wins = arbitrate(unit, winner.ready);
     winner.offer(unit.any(each(unit.ins(), &Link::valid)),
-                 tupleOf(unit, {pick(wins, each(unit.ins(), &Link::data)),
-                                numberOf(wins, unit.out(1).data.width)}));
+                 tupleOf(unit, {pick(wins, each(unit.ins(), &Link::token)),
+                                numberOf(wins, unit.out(1).token.width)}));
     forkInto(unit, held, unit.outs(), fieldsOf(held.data, unit.outs()));
 }
 
@@ -128,24 +178,25 @@ Behaviour mux(Hdl hdl) {
     return [=](Wiring& unit) {
         const Link& selector = unit.in(0);
         const Links ins = unit.ins().subspan(1);
-        const Link out = before(unit, unit.out(), hdl);
+        const Link out = before(withMarkOf(selector, unit.out()), hdl);
         const std::vector<Bit> named = decode(selector.data, ins.size());
         std::vector<Bit> offers;
         for (size_t i = 0; i < ins.size(); ++i) {
             offers.push_back(ins[i].valid & named[i]);
             ins[i].accept((!ins[i].valid) | (out.transfer & named[i]));
         }
-        out.offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::data)));
+        out.offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::token)));
         selector.accept((!selector.valid) | out.transfer);
         unit.explainSelection();
     };
 }
 
 Behaviour init(bool ones) {
-    return [=](Wiring& unit) {
-        const Limbs token = limbsOf(ones ? -1 : 0, unit.in().data.width);
+    const auto equations = [=](Wiring& unit) {
+        const Limbs token = limbsOf(ones ? -1 : 0, unit.in().token.width);
         fifo(unit.in(), unit.out(), 1, slot, &token);
     };
+    return {{.breaksReady = true}, equations};
 }
 
 Behaviour shiftRegister(uint64_t stages) {
@@ -156,7 +207,7 @@ Behaviour shiftRegister(uint64_t stages) {
 Behaviour counterBuffer(uint64_t stated) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
-        const Link held = unit.link(unit.in().data.width);
+        const Link held = unit.in().another();
         fifo(unit.in(), held, 1, breaksDataAndValid);
         const logic::Register wait =
             unit.logic().newRegister(logic::Role::Data, bitsToIndex(latency + 1));
@@ -164,7 +215,7 @@ Behaviour counterBuffer(uint64_t stated) {
         wait.load(unit.in().transfer | (held.valid & !ripe),
                   logic::select(unit.in().transfer, wait.like(static_cast<int64_t>(latency) - 1),
                                 wait - wait.like(1)));
-        unit.out().offer(held.valid & ripe, held.data);
+        unit.out().offer(held.valid & ripe, held.token);
         held.accept(unit.out().transfer);
     };
     return {{.knob = Knob::Latency}, std::move(equations)};
@@ -176,19 +227,21 @@ Behaviour olderBuffer(uint64_t slots, bool opaque) {
         const FifoKind transparent = depth == 1 ? slot : breaksNothing;
         Link in = unit.in();
         if (opaque && depth > 1) {
-            in = unit.link(in.data.width);
+            in = in.another();
             fifo(unit.in(), in, 1, slot);
         }
         fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent);
     };
-    return {{.knob = Knob::Slots}, equations};
+    return {{.breaksReady = slots == 1, .knob = Knob::Slots}, equations};
 }
 
 void load(Wiring& unit) {
-    for (size_t i = 0; i < 2; ++i) {
-        fifo(unit.in(i), unit.out(i), 1, slot);
-        unit.lane({{i}, {i}});
-    }
+    const Link& address = unit.in(0);
+    const Link& data = unit.out(1);
+    fifo(withoutMark(address), unit.out(0), 1, slot);
+    fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
+    unit.lane({{0}, {0}});
+    unit.lane({{1}, {1}});
 }
 
 Behaviour store() {
@@ -198,9 +251,28 @@ Behaviour store() {
 
 void wires(Wiring& unit) {
     for (size_t i = 0; i < unit.ins().size(); ++i) {
-        pipeline(unit.in(i), unit.out(i), 0);
+        pipeline(unit.out(i).hasMark() ? unit.in(i) : withoutMark(unit.in(i)), unit.out(i), 0);
         unit.lane({{i}, {i}});
     }
+}
+
+void readyRemover(Wiring& unit) {
+    unit.out().offer(unit.in().valid, unit.in().token);
+    unit.in().accept(unit.bit(true));
+    unit.warn(unit.out().valid & !unit.out().ready,
+              "loses a token: rigidification took its consumer to be always ready, and it is not");
+}
+
+void validMerger(Wiring& unit) {
+    for (size_t i = 0; i < 2; ++i) {
+        unit.out(i).offer(unit.in(0).valid, unit.in(i).data);
+        unit.in(i).accept(unit.out(i).ready);
+    }
+    unit.warn(unit.in(0).valid ^ unit.in(1).valid,
+              "invents or loses a token: rigidification took its inputs to be always valid "
+              "together, and they are not");
+    unit.lane({{0}, {0}});
+    unit.lane({{0, 1}, {1}});
 }
 
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {

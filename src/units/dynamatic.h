@@ -24,6 +24,9 @@ void forkInto(const Wiring& unit, const Link& in, Links outs, const std::vector<
 /// valid.
 void joinInto(const Wiring& unit, Links ins, const Link& out, Word data = {});
 
+/// Joins the two inputs, and offers `token` on the first output or on the second.
+void branch(const Wiring& unit, Word toFirst, Word token);
+
 Behaviour fork();
 Behaviour lazyFork();
 /// Also `blocker`: the data is that of the first input.
@@ -45,6 +48,9 @@ Behaviour store();
 /// The `return` of older files: each input goes to its output.
 void wires(Wiring& unit);
 
+/// The two ops of rigidification.
+void readyRemover(Wiring& unit);
+void validMerger(Wiring& unit);
 /// Inputs: the operands of each operation, then the shared op's result.
 /// Outputs: each operation's result, then the shared op's operands.
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency);

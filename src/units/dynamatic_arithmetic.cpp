@@ -1,5 +1,5 @@
 // Where an op is undefined, it gives what Dynamatic's hardware gives. Where the hardware is wrong,
-// the op follows its definition, and warns the first time that the two differ.
+// the op warns the first time that the two differ, and `--hardware-faults` chooses between them.
 
 #include <algorithm>
 #include <cmath>
@@ -13,22 +13,49 @@ namespace {
 using logic::Op;
 using X = const Operands&;
 
-/// What FloPoCo's cores make of a result, given with more range and precision than it needs.
-template <class Real>
-Real asTheCoresRound(long double exact) {
+/// The op's value, or that of its hardware. They can differ only while `suspect` holds, which is
+/// cheap to test, so that ordinary numbers never pay for `built`.
+Word orAsBuilt(X x, Word value, Word suspect, Word built, std::string_view fault) {
+    x.unit.warnOfHardware(x.fires & decide(suspect) & !decide(equal(built, value)), fault);
+    if (!x.unit.hasHardwareFaults())
+        return value;
+    return logic::select(x.unit.all(x.unit.ins(), &Link::valid) & decide(suspect), built, value);
+}
+
+/// A result of FloPoCo's cores, which round as if their exponent had no bounds.
+template <class Function, class Real>
+uint64_t asTheCoresCompute(Real a, Real b) {
     using Limits = std::numeric_limits<Real>;
-    if (!std::isfinite(exact))
-        return static_cast<Real>(exact);
+    const Function function;
+    Real fraction = function(a, b);
+    if (std::isnan(fraction))
+        return bitsOf(Limits::infinity()) + 1;
+    if (!std::isfinite(a) || !std::isfinite(b) || a == 0 || b == 0)
+        return bitsOf(fraction);
+
     int exponent = 0;
-    const auto fraction = static_cast<Real>(std::frexp(exact, &exponent));
-    const long double rounded = std::ldexp(static_cast<long double>(fraction), exponent);
-    const long double size = std::abs(rounded);
-    const long double beyond = std::ldexp(1.0L, Limits::max_exponent);
-    if (size < Limits::min() / 2)
-        return std::copysign(Real{0}, fraction);
-    if (size < Limits::min())
-        return static_cast<Real>(std::trunc(rounded / Limits::denorm_min()) * Limits::denorm_min());
-    return size > beyond && size < 2 * beyond ? Limits::quiet_NaN() : static_cast<Real>(rounded);
+    if constexpr (std::is_same_v<Function, std::multiplies<>> ||
+                  std::is_same_v<Function, std::divides<>>) {
+        int other = 0;
+        fraction = function(std::frexp(a, &exponent), std::frexp(b, &other));
+        exponent += std::is_same_v<Function, std::divides<>> ? -other : other;
+    } else if (std::isinf(fraction)) {
+        fraction = function(a / 2, b / 2);
+        exponent = 1;
+    }
+    if (fraction == 0)
+        return bitsOf(fraction);
+
+    const int size = std::ilogb(fraction) + exponent;
+    if (size == Limits::max_exponent) // less than twice too large: the fraction stays
+        return bitsOf(std::ldexp(fraction, exponent - 1)) | bitsOf(Limits::infinity());
+    if (size < Limits::min_exponent - 2)
+        return bitsOf(std::copysign(Real{0}, fraction));
+    if (size == Limits::min_exponent - 2) // subnormal: the last bit is cut off
+        return bitsOf(
+            std::trunc(std::ldexp(fraction, exponent - std::ilogb(Limits::denorm_min()))) *
+            Limits::denorm_min());
+    return bitsOf(std::ldexp(fraction, exponent));
 }
 
 /// An operand as the cores read it: below half the least normal number it is a signed zero.
@@ -45,51 +72,42 @@ Word isTiny(Word real) {
 
 template <class Function>
 Word checkReal(X x, Word value) {
-    const Word infinite = equal(value << 1, x.width == 32 ? 0xFF000000 : 0xFFE0000000000000);
-    const Word hardware =
+    const Word notFinite = ~below(value << 1, x.width == 32 ? 0xFF000000 : 0xFFE0000000000000);
+    const Word built =
         x.unit.logic().call({flushed(x.a), flushed(x.b)}, x.width, [width = x.width](LimbSpan v) {
-            const long double exact = Function()(static_cast<long double>(realValue(v[0], width)),
-                                                 realValue(v[1], width));
-            return width == 32 ? bitsOf(asTheCoresRound<float>(exact))
-                               : bitsOf(asTheCoresRound<double>(exact));
+            return width == 32 ? asTheCoresCompute<Function>(toFloat(v[0]), toFloat(v[1]))
+                               : asTheCoresCompute<Function>(toDouble(v[0]), toDouble(v[1]));
         });
-    // The cheap test comes first, so that ordinary numbers never reach the call.
-    x.unit.warn(x.fires & decide(isTiny(x.a) | isTiny(x.b) | isTiny(value) | infinite) &
-                    !decide(equal(hardware, value)),
-                "follows IEEE for a subnormal number or an overflow; Dynamatic's hardware gives "
-                "another value");
-    return value;
+    return orAsBuilt(x, value, isTiny(x.a) | isTiny(x.b) | isTiny(value) | notFinite, built,
+                     "meets a subnormal number, an overflow or NaN, where Dynamatic's hardware "
+                     "departs from IEEE");
 }
 
 Word checkComparison(X x, Word value) {
     Operands read = x;
     read.a = flushed(x.a);
     read.b = flushed(x.b);
-    x.unit.warn(x.fires & decide(isTiny(x.a) | isTiny(x.b)) &
-                    decide(findArithmeticOp("cmpf")->compute(read) ^ value),
-                "compares a subnormal number; Dynamatic's hardware takes it for zero, and gives "
-                "another value");
-    return value;
+    return orAsBuilt(x, value, isTiny(x.a) | isTiny(x.b), findArithmeticOp("cmpf")->compute(read),
+                     "compares a subnormal number, which Dynamatic's hardware takes for zero");
 }
 
 Word checkTruncation(X x, Word value) {
-    x.warnIf(equal(x.a, uint64_t{1} << (x.a.width - 1)),
-             "keeps the sign of -0.0; Dynamatic's hardware gives +0.0");
-    return value;
+    return orAsBuilt(x, value, equal(x.a, uint64_t{1} << (x.a.width - 1)), value.like(0),
+                     "gets -0.0, of which Dynamatic's hardware makes +0.0");
 }
 
 Word checkToInteger(X x, Word value) {
-    const Word differs =
-        x.unit.logic().call({x.a}, 1, [from = x.a.width, to = int(x.width)](LimbSpan a) {
-            const double real = realValue(a[0], from);
-            const double rounded = std::nearbyint(std::trunc(real * 8) / 8);
-            const double bound = std::ldexp(1.0, to - 1);
-            return std::clamp(rounded, -bound, bound - 1) !=
-                   std::clamp(std::trunc(real), -bound, bound - 1);
-        });
-    x.warnIf(differs,
-             "cuts toward zero; Dynamatic's hardware rounds instead, and gives another value");
-    return value;
+    Operands rounded = x;
+    rounded.a = x.unit.logic().call({x.a}, x.a.width, [width = x.a.width](LimbSpan a) {
+        const double real = realValue(a[0], width);
+        const double whole =
+            std::trunc(real) == real ? real : std::nearbyint(std::trunc(real * 8) / 8);
+        return width == 32 ? bitsOf(static_cast<float>(whole)) : bitsOf(whole);
+    });
+    x.warnIf(~apply(Op::FEq, x.a, x.a),
+             "gets NaN, of which Dynamatic's hardware makes unknown bits; sluice gives 0");
+    return orAsBuilt(x, value, x.unit.bit(true), findArithmeticOp("fptosi")->compute(rounded),
+                     "should cut toward zero, but Dynamatic's hardware rounds");
 }
 
 Word divideUnsigned(X x, Word value) {
@@ -102,10 +120,10 @@ Word divideSigned(X x, Word value) {
 }
 
 Word remainderSigned(X x, Word value) {
-    x.unit.warn(
-        x.fires & decide(signOf(x.a | x.b)) & !decide(equal(apply(Op::RemU, x.a, x.b), value)),
-        "has a negative operand; Dynamatic's hardware gives another value, the unsigned remainder");
-    return logic::select(equal(x.b, 0), x.a, value);
+    return orAsBuilt(
+        x, logic::select(equal(x.b, 0), x.a, value), signOf(x.a | x.b),
+        logic::select(equal(x.b, 0), x.a, apply(Op::RemU, x.a, x.b)),
+        "has a negative operand, and Dynamatic's hardware gives the unsigned remainder");
 }
 
 template <Op op>
@@ -140,13 +158,13 @@ constexpr Difference differences[] = {
 Behaviour operation(Operation operation, uint64_t stated, Hdl hdl) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
-        const Link joined = latency ? unit.link(unit.out().data.width) : unit.out();
+        const Link joined = latency ? unit.out().another() : unit.out();
         const Operands operands(unit, operation, joined.transfer);
         Word value = operation.op->compute(operands);
         for (const auto& [op, adjust, vhdlOnly] : differences)
             if (op == operation.op->name && (hdl == Hdl::Vhdl || !vhdlOnly))
                 value = adjust(operands, value);
-        joinInto(unit, unit.ins(), joined, value);
+        joinInto(unit, unit.ins(), joined, joined.marked(value, anyMark(unit.ins())));
         if (latency)
             pipeline(joined, unit.out(), latency);
     };

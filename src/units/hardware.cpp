@@ -1,6 +1,7 @@
 #include "units/hardware.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "logic/loops.h"
 #include "support/limits.h"
@@ -40,13 +41,46 @@ Diagnostic describeRing(const Circuit& circuit, const IdVector<ChannelId, Link>&
     return diagnostic;
 }
 
+/// The signals through which a combinational loop may pass, and is then settled. Besides ready,
+/// these are the offers of speculation's units: buffer placement takes them to break a ring.
+std::vector<logic::Signal> toleratedInLoops(const Circuit& circuit,
+                                            const IdVector<ChannelId, Link>& links) {
+    const bool placed =
+        std::ranges::any_of(circuit.units, [](const Unit& unit) { return unit.slots > 0; });
+    std::vector<logic::Signal> signals;
+    for (const ChannelId id : circuit.channels.ids()) {
+        signals.push_back(links[id].ready.signal);
+        if (!placed || !circuit.producer(id).traits().speculates)
+            continue;
+        signals.push_back(links[id].valid.signal);
+        for (unsigned i = 0; i < links[id].token.limbs(); ++i)
+            signals.push_back(links[id].token.limb(i).signal);
+    }
+    return signals;
+}
+
+/// Says what is true of a ring of valid signals: it has no buffer, or none of the right kind.
+std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>& links,
+                         const std::vector<logic::Signal>& ring) {
+    const std::unordered_set<logic::Signal> signals(ring.begin(), ring.end());
+    std::vector<std::string> buffers;
+    for (const ChannelId id : circuit.channels.ids())
+        if (const Unit& unit = circuit.producer(id); unit.kind == UnitKind::Buffer && !unit.added &&
+                                                     signals.contains(links[id].valid.signal))
+            buffers.push_back(fmt::format("{} breaks {}", circuit.nameOf(unit),
+                                          unit.traits().breaksReady ? "only ready" : "nothing"));
+    return buffers.empty() ? "this ring has no buffer, so it is a combinational loop"
+                           : "this ring is a combinational loop, since " + listed(buffers);
+}
+
 } // namespace
 
 Hardware::Hardware(const Circuit& circuit, Shapes shapes)
     : circuit_(circuit), insight_(circuit.units.size()), shapes_(std::move(shapes)) {
     logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {
-        const Link& link = links_[links_.add(Link::make(logic_, channel.type.width()))];
+        const Link& link =
+            links_[links_.add(Link::make(logic_, channel.type.width(), channel.type.hasMark()))];
         kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
     }
     for (const MemoryId id : circuit.memories.ids())
@@ -136,24 +170,27 @@ logic::Compiled Hardware::compile() {
 
 void Hardware::resolveLoops() {
     const logic::Netlist& draft = logic_.draft();
-    std::vector<logic::Signal> readies;
-    for (const Link& link : links_)
-        readies.push_back(link.ready.signal);
-    if (const auto rings = findLoops(draft, readies); !rings.empty()) {
-        Diagnostic error = describeRing(circuit_, links_, shortestRing(draft, rings.front()));
-        error.message = "this ring has no buffer, so it is a combinational loop";
+    if (const auto rings = findLoops(draft, toleratedInLoops(circuit_, links_)); !rings.empty()) {
+        const std::vector<logic::Signal> ring = shortestRing(draft, rings.front());
+        Diagnostic error = describeRing(circuit_, links_, ring);
+        error.message = whyRingLoops(circuit_, links_, ring);
         error.notes.push_back(noteAt({}, "{}", circuit_.bufferAdvice));
         throw Error(Status::Error, std::move(error));
     }
 
+    std::unordered_set<logic::Signal> readies;
+    for (const Link& link : links_)
+        readies.insert(link.ready.signal);
     for (const logic::Loop& loop : findLoops(draft)) {
         Diagnostic ring = describeRing(circuit_, links_, shortestRing(draft, loop));
-        warnings_.push_back(
-            Diagnostic{Severity::Warning,
-                       fmt::format("a combinational loop of {} passes through ready here; "
-                                   "it is settled in each cycle",
-                                   counted(ring.notes.size(), "signal")),
-                       ring.place});
+        const bool throughReady = std::ranges::any_of(
+            loop, [&](logic::Signal signal) { return readies.contains(signal); });
+        warnings_.push_back(Diagnostic{
+            Severity::Warning,
+            fmt::format(
+                "a combinational loop of {} passes through {} here; it is settled in each cycle",
+                counted(ring.notes.size(), "signal"), throughReady ? "ready" : "speculation"),
+            ring.place});
         ring.message = "nothing determines the signals of this combinational loop";
         stopAt(!settle(logic_, loop), {}, [ring](LimbSpan) { return ring; });
     }

@@ -29,14 +29,18 @@ void Wiring::explain(const std::vector<Word>& reads,
     hardware_.insight().explainers[unit_] = std::move(answer);
 }
 
-void Wiring::explainSelection() const {
+void Wiring::explainSelection(bool reversed) const {
     const Link selector = in(0);
     const Word index = resize(selector.data, std::min(64U, selector.data.width));
     explain({index}, [=, count = ins().size() - 1](const Question& q) -> Answer {
         if (!q.value(selector.valid))
             return {{0}, "has no select"};
-        return {{(q.value(index) & (std::bit_ceil(count) - 1)) + 1},
-                fmt::format("has selected input {}", q.value(index) & (std::bit_ceil(count) - 1))};
+        const size_t named = q.value(index) & (std::bit_ceil(count) - 1);
+        if (reversed && named < count)
+            return {{count - named},
+                    fmt::format("has selected input {}, but its hardware looks at input {}", named,
+                                count - 1 - named)};
+        return {{named + 1}, fmt::format("has selected input {}", named)};
     });
 }
 
@@ -44,6 +48,10 @@ void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int ran
     const Unit& unit = hardware_.circuit().units[unit_];
     hardware_.insight().accesses.push_back({accessAt(input), unit.memory, writes, happens, offset,
                                             rank, unit.traits().ordersAccesses});
+}
+
+void Wiring::guesses(Bit right, Bit wrong, Bit dropped) const {
+    hardware_.insight().guessers.push_back({unit_, right, wrong, dropped});
 }
 
 void Wiring::gauge(std::string_view label, Word value) const {

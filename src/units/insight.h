@@ -52,6 +52,14 @@ struct Gauge {
     Word value;
 };
 
+/// What becomes of a speculator's guesses.
+struct Guesser {
+    UnitId unit;
+    Bit right;
+    Bit wrong;
+    Bit dropped; ///< a wrong one, or one that was made after it
+};
+
 struct Insight {
     explicit Insight(size_t units) : explainers(units), lanes(units) {}
 
@@ -62,6 +70,7 @@ struct Insight {
     IdVector<UnitId, std::vector<Lane>> lanes;
     std::vector<AccessPort> accesses;
     std::vector<Gauge> gauges;
+    std::vector<Guesser> guessers;
 };
 
 } // namespace sluice::units

@@ -1,3 +1,4 @@
+#include "support/big_integer.h"
 #include "units/arithmetic.h"
 
 namespace sluice::units {
@@ -82,6 +83,24 @@ Word populationCount(X x) {
     });
 }
 
+/// A negative power is 1 over the positive one, cut toward zero.
+Word power(X x) {
+    const Word positive =
+        x.unit.logic().callWide({x.a, x.b}, x.width, [width = x.width](LimbSpan v) {
+            const size_t limbs = limbsFor(width);
+            return wrapToLimbs(powm(unsignedInteger(v.first(limbs)), unsignedInteger(v.last(limbs)),
+                                    BigInteger(1) << width),
+                               width);
+        });
+    const Word isUnit = equal(x.a, 1) | equal(x.a, x.a.like(-1));
+    return select(signOf(x.b) & ~isUnit, x.a.like(0), positive);
+}
+
+void powerOfZero(X x) {
+    x.warnIf(equal(x.a, 0) & signOf(x.b),
+             "raises 0 to a negative power, which is undefined; sluice gives 0");
+}
+
 void byZero(X x) {
     x.warnIf(equal(x.b, 0), "divides by zero, which is undefined; sluice gives 0");
 }
@@ -133,6 +152,7 @@ constexpr ArithmeticOp integerTable[] = {
     {"index_castui", IndexCast, convert<logic::resize>},
     {"bitcast", Bitcast, [](X x) { return x.a; }},
     {"absi", IntUnary, [](X x) { return select(signOf(x.a), x.a.like(0) - x.a, x.a); }},
+    {"ipowi", IntBinary, power, powerOfZero},
     {"ctlz", IntUnary, leadingZeros},
     {"cttz", IntUnary, trailingZeros},
     {"ctpop", IntUnary, populationCount},

@@ -76,6 +76,31 @@ uint64_t realOfWidth(double value, unsigned width) {
     return width == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value);
 }
 
+Word integerPower(X x) {
+    return x.call([width = x.width, bits = x.b.width](LimbSpan v) {
+        const long double power =
+            std::pow(static_cast<long double>(realValue(v[0], width)), signedValue(v[1], bits));
+        return width == 32 ? bitsOf(static_cast<float>(power)) : bitsOf(static_cast<double>(power));
+    });
+}
+
+/// The greater of the low bound and the lesser of the value and the high bound.
+Word clamped(X x) {
+    Operands pair = x;
+    pair.b = x.c;
+    pair.a = extremeOrNan<false>(pair);
+    pair.b = x.b;
+    return extremeOrNan<true>(pair);
+}
+
+template <int kind>
+Word classIs(X x) {
+    return x.call([width = x.a.width](LimbSpan a) {
+        return (width == 32 ? std::fpclassify(toFloat(a[0])) : std::fpclassify(toDouble(a[0]))) ==
+               kind;
+    });
+}
+
 Word convertReal(X x) {
     return x.call([from = x.a.width, to = x.width](LimbSpan a) {
         return realOfWidth(realValue(a[0], from), to);
@@ -191,7 +216,18 @@ constexpr ArithmeticOp realTable[] = {
     {"sinh", RealUnary, SLUICE_LIBRARY(1, sinh)},
     {"cosh", RealUnary, SLUICE_LIBRARY(1, cosh)},
     {"tanh", RealUnary, SLUICE_LIBRARY(1, tanh)},
+    {"asinh", RealUnary, SLUICE_LIBRARY(1, asinh)},
+    {"acosh", RealUnary, SLUICE_LIBRARY(1, acosh)},
+    {"atanh", RealUnary, SLUICE_LIBRARY(1, atanh)},
     {"erf", RealUnary, SLUICE_LIBRARY(1, erf)},
+    {"erfc", RealUnary, SLUICE_LIBRARY(1, erfc)},
+    {"sincos", RealPair, SLUICE_LIBRARY(1, sin), nullptr, SLUICE_LIBRARY(1, cos)},
+    {"fpowi", RealAndInt, integerPower},
+    {"clampf", RealTernary, clamped},
+    {"isnan", RealTest, [](X x) { return ~isNumber(x.a); }},
+    {"isinf", RealTest, classIs<FP_INFINITE>},
+    {"isfinite", RealTest, [](X x) { return isNumber(x.a) & ~classIs<FP_INFINITE>(x); }},
+    {"isnormal", RealTest, classIs<FP_NORMAL>},
 };
 
 #undef SLUICE_LIBRARY

@@ -5,15 +5,24 @@
 
 namespace sluice::units {
 
-Link Link::make(logic::Builder& logic, unsigned width) {
+Link Link::make(logic::Builder& logic, unsigned width, bool hasMark) {
     const Bit valid = logic.wire();
     const Bit ready = logic.wire();
-    return {valid, ready, logic.wire(width), valid & ready};
+    const Word token = logic.wire(width + (hasMark ? 1 : 0));
+    return {valid, ready, hasMark ? resize(token, width) : token, valid & ready, token};
+}
+
+Word Link::marked(Word value, Word isMarked) const {
+    if (!hasMark())
+        return value;
+    const Word top = resize(isMarked, token.width) << data.width;
+    return data.width ? resize(value, token.width) | top : top;
 }
 
 void Link::offer(Bit isValid, Word value) const {
+    value.builder = valid.builder;
     valid.builder->drive(valid, isValid);
-    valid.builder->drive(data, value);
+    valid.builder->drive(token, value.limbs() < token.limbs() ? resize(value, token.width) : value);
 }
 
 Wiring::Wiring(Hardware& hardware, UnitId unit) : hardware_(hardware), unit_(unit) {
@@ -73,6 +82,19 @@ void Wiring::warn(Bit when, std::string_view message) const {
     hardware_.warn(unit_, when, message);
 }
 
+bool Wiring::hasHardwareFaults() const {
+    return hardware_.circuit().hardwareFaults;
+}
+
+void Wiring::warnOfHardware(Bit when, std::string_view fault) const {
+    warn(when,
+         fmt::format(
+             "{}; {}", fault,
+             hasHardwareFaults()
+                 ? "this run does as the hardware does, and --hardware-faults=false as the op says"
+                 : "this run does as the op says, and --hardware-faults as the hardware does"));
+}
+
 Bit Wiring::all(Links links, Bit Link::*signal) const {
     Bit result = links.empty() ? bit(true) : links[0].*signal;
     for (size_t i = 1; i < links.size(); ++i)
@@ -85,6 +107,13 @@ Bit Wiring::any(std::span<const Bit> bits) const {
     for (size_t i = 1; i < bits.size(); ++i)
         result = result | bits[i];
     return result;
+}
+
+Word anyMark(Links links) {
+    Word any = links[0].mark();
+    for (const Link& link : links.subspan(1))
+        any = any | link.mark();
+    return any;
 }
 
 std::vector<Bit> allOthers(std::span<const Bit> bits) {
@@ -121,8 +150,8 @@ Word scrambled(Word counter) {
 std::vector<Word> fieldsOf(Word tuple, Links outs) {
     std::vector<Word> fields;
     for (const Link& out : outs) {
-        fields.push_back({tuple.builder, tuple.signal, out.data.width});
-        tuple = tuple.limbsFrom(out.data.limbs());
+        fields.push_back({tuple.builder, tuple.signal, out.token.width});
+        tuple = tuple.limbsFrom(out.token.limbs());
     }
     return fields;
 }
@@ -138,7 +167,7 @@ Word tupleOf(const Wiring& unit, const std::vector<Word>& fields) {
 unsigned tupleWidth(Links links) {
     unsigned limbs = 0;
     for (const Link& link : links)
-        limbs += link.data.limbs();
+        limbs += link.token.limbs();
     return 64 * limbs;
 }
 

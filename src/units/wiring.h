@@ -16,8 +16,20 @@ struct Link {
     Word data;
     Bit transfer; ///< valid and ready
 
-    static Link make(logic::Builder& logic, unsigned width);
-    /// Without `value`, the channel has no data.
+    /// All that it carries: the data and, in a region that speculates, one bit above it, the mark.
+    Word token;
+
+    static Link make(logic::Builder& logic, unsigned width, bool hasMark = false);
+    /// Another link for the same tokens.
+    Link another() const { return make(*valid.builder, data.width, hasMark()); }
+
+    bool hasMark() const { return token.width > data.width; }
+    /// Whether the token depends on a guess.
+    Word mark() const { return hasMark() ? bitAt(token, data.width) : valid.builder->bit(false); }
+    /// The token that has this value and, if the link has one, this mark.
+    Word marked(Word value, Word isMarked) const;
+
+    /// `value` is a token, or the data of an unmarked one. Without it, the channel has no data.
     void offer(Bit isValid, Word value = {}) const;
     void accept(Bit isReady) const { ready.builder->drive(ready, isReady); }
 };
@@ -65,16 +77,21 @@ public:
     /// Warns in the first cycle in which `when` holds.
     void warn(Bit when, std::string_view message) const;
     void accessWarning(size_t input, Bit when, std::string_view message) const;
+    /// Whether to do as the upstream hardware does where that is known to be wrong.
+    bool hasHardwareFaults() const;
+    /// Warns in the first cycle in which such a fault shows, whether the run has it or not.
+    void warnOfHardware(Bit when, std::string_view fault) const;
 
     // For the analyses; insight.h has the terms.
     void lane(Lane lane) const;
     /// `answer` may look at the words in `reads`, and at the valid and ready of its channels.
     void explain(const std::vector<Word>& reads,
                  std::function<Answer(const Question&)> answer) const;
-    /// Explains a mux, whose first input is its select.
-    void explainSelection() const;
+    /// Explains a mux, whose first input is its select. It may count its inputs from the last.
+    void explainSelection(bool reversed = false) const;
     void access(size_t input, bool writes, Bit happens, Word offset, int rank) const;
     void gauge(std::string_view label, Word value) const;
+    void guesses(Bit right, Bit wrong, Bit dropped) const;
 
     /// Whether `signal` holds for each link; true if there are none.
     Bit all(Links links, Bit Link::*signal) const;
@@ -88,6 +105,9 @@ private:
     std::vector<Link> ins_;
     std::vector<Link> outs_;
 };
+
+/// Whether any of the links has a marked token.
+Word anyMark(Links links);
 
 /// For each bit, whether all the others hold.
 std::vector<Bit> allOthers(std::span<const Bit> bits);

@@ -1,11 +1,13 @@
 """Output folders, vectors, and the places where Dynamatic's hardware has its own ways."""
 
+import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import EXAMPLES, OWN, SLUICE, ask, check_waveform, run
+from harness import EXAMPLES, OWN, SLUICE, ask, check_waveform, circuit_of, over, run
 
 LATENCY = "Simulation done! Latency = 41 cycles"  # as Dynamatic's own simulation printed it
 
@@ -39,12 +41,40 @@ def test_a_folder_without_vectors_is_an_error_with_two_ways_on(out, tmp_path):
     assert done.returncode == 2 and "--vectors" in done.stderr and "sluice-dynamatic" in done.stderr
     assert LATENCY in run("simulate", out, "--vectors", tmp_path / "kept").stdout
 
-    script = Path(SLUICE).with_name("sluice-dynamatic")
-    mock = Path(__file__).with_name("mock_dynamatic")
-    command = [script, out.parent / "weigh.c", "--dynamatic", mock]
-    assert LATENCY in subprocess.check_output(command, text=True)
+    assert LATENCY in make_and_run(out.parent / "weigh.c").stdout
     made, kept = (sim / "C_OUT/output_b.dat" for sim in (out / "sim", tmp_path / "kept"))
     assert made.read_text() == kept.read_text()
+
+
+def make_and_run(kernel, **environment):
+    script = Path(SLUICE).with_name("sluice-dynamatic")
+    command = [script, kernel, "--dynamatic", Path(__file__).with_name("mock_dynamatic")]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def test_vectors_are_made_again_only_when_a_source_has_changed(out, tmp_path):
+    kernel, header, calls = out.parent / "weigh.c", out.parent / "my $ #1.h", tmp_path / "calls"
+    kernel.write_text(f'#include "{header.name}"\n' + kernel.read_text())
+    header.write_text("#include <stdbool.h>\n_Bool unused;\n")
+    compiler = tmp_path / "counting"
+    compiler.write_text(f'#!/bin/sh\necho >>"{calls}"\nexec {os.environ.get("CXX", "c++")} "$@"\n')
+    compiler.chmod(0o755)
+
+    def builds():
+        assert LATENCY in make_and_run(kernel, CXX=str(compiler)).stdout
+        shutil.rmtree(out / "sim")
+        return len(calls.read_text())
+
+    assert (builds(), builds()) == (1, 1)
+    header.write_text("// changed\n")
+    assert (builds(), builds()) == (2, 2)
+
+
+def test_the_script_does_not_advise_running_itself(out):
+    (out.parent / "weigh.c").write_text("int main() {}")
+    done = make_and_run(out.parent / "weigh.c")
+    assert done.returncode == 2 and "CALL_KERNEL" in done.stderr
+    assert "sluice-dynamatic" not in done.stderr
 
 
 @pytest.mark.parametrize("file", ["INPUT_VECTORS/input_gain.dat", "C_OUT/output_out0.dat"])
@@ -125,6 +155,77 @@ def test_older_spellings_get_one_note():
 
 
 def test_what_is_not_modelled_is_named():
-    answer = ask("simulate", text=binary("non_spec %a : <i8> to <i8, [spec: i1]>", "i8"))
-    assert answer["exit"] == 6 and "'non_spec'" in answer["messages"]
+    answer = ask("simulate", text=binary("ndwire %a : <i8>", "i8"))
+    assert answer["exit"] == 6 and "'ndwire'" in answer["messages"]
     assert ask("check", "--hdl", "verilog", text=binary("init %a : <i8>", "i8"))["exit"] == 6
+
+
+def test_a_rigidified_folder_runs_the_file_that_becomes_hardware(tmp_path):
+    (tmp_path / "comp").mkdir()
+    (tmp_path / "comp/handshake_export.mlir").write_text(binary("addi %a, %b : <i8>", "i8"))
+    (tmp_path / "comp/handshake_rigidified.mlir").write_text(binary("subi %a, %b : <i8>", "i8"))
+    assert ask("simulate", tmp_path, 5, 3)["results"] == [2]
+
+
+def test_a_folder_has_the_faults_of_its_hardware_unless_told_otherwise(tmp_path):
+    (tmp_path / "comp").mkdir()
+    (tmp_path / "comp/handshake_export.mlir").write_text(binary("remsi %a, %b : <i32>", "i32"))
+    for options, value in (([], 4), (["--hardware-faults=false"], -2)):
+        answer = ask("simulate", tmp_path, -7, 5, *options)
+        assert answer["results"] == [value] and "unsigned remainder" in answer["messages"]
+
+
+@pytest.mark.parametrize(
+    ("text", "a", "b", "bits"),
+    [
+        (ADD, "0x00000003", "0x80000000", 0),  # the operand is read as zero
+        (ADD, "0x00400001", "0x00400000", 0x00800001),  # from half the least normal on, it is not
+        (ADD, "0x7f400000", "0x7f400000", 0x7FC00000),  # 1.5 times too large keeps its fraction
+        (ADD, "0x7f000000", "0x7f000000", 0x7F800000),
+        (ADD, "inf", "-inf", 0x7F800001),
+        (MULTIPLY, "0x00800003", 0.5, 0x00400001),  # IEEE rounds up to ...02
+        (MULTIPLY, "0x80800000", 0.25, 0x80000000),
+        (MULTIPLY, 1.5, 2.5, 0x40700000),
+        (binary("truncf %a : <f64> to <f32>", "f64", "f32"), "-0.0", 0, 0),
+        (binary("fptosi %a : <f32> to <i32>", "f32", "i32"), -3.5, 0, 0xFFFFFFFC),
+        (binary("fptosi %a : <f32> to <i32>", "f32", "i32"), 2.6, 0, 2),  # it is cut to 2.5 first
+    ],
+)
+def test_the_bits_of_the_hardware(text, a, b, bits, tmp_path):
+    file = tmp_path / "out.dat"
+    run(
+        "simulate",
+        "-",
+        f"--in=a={a}",
+        f"--in=b={b}",
+        "--hardware-faults",
+        f"--out=out0={file}",
+        text=text,
+    )
+    assert f"0x{bits:08x}" in file.read_text()
+
+
+def test_an_unknown_attribute_is_never_passed_over_in_silence():
+    for attribute, name in (("stages = 2", "stages"), ("hw.parameters = {STAGES = 2}", "STAGES")):
+        answer = ask(
+            "simulate", "-", 1, 2, text=binary(f"addi %a, %b {{{attribute}}} : <i8>", "i8")
+        )
+        assert answer["results"] == [3] and f"attribute '{name}'" in answer["messages"]
+    answer = ask("check", text=binary("init %a {latency = 1} : <i8>", "i8"))
+    assert "attribute 'latency' of 'init'" in answer["messages"]
+
+
+def without_buffers(text):
+    """A placed circuit, as it was before placement."""
+    while found := re.search(r"^ *(%\w+) = buffer (%[\w#]+),.*\n", text, re.M):
+        text = re.sub(found[1] + r"\b(?!#)", found[2], text.replace(found[0], ""))
+    return text
+
+
+@over("case", sorted([*OWN.glob("dynamatic/prog-*.json"), *OWN.glob("speculation/prog-*.json")]))
+def test_a_file_from_before_placement_gives_its_values(case):
+    text = without_buffers(circuit_of(case).read_text())
+    refused = ask("check", text=text)
+    assert refused["exit"] == 2 and "--buffer-all" in str(refused["diagnostics"])
+    answer = ask("simulate", "-", "--case", case, "--buffer-all", "--expect=values", text=text)
+    assert answer["exit"] == 0 and "not those of a placed circuit" in answer["messages"]

@@ -25,7 +25,9 @@ def file_of(row):
 
 @pytest.mark.parametrize("engine", engines())
 def test_goldens(engine):
-    check_corpus(["dynamatic", "dynamatic-out", "bench-dynamatic"], engine)
+    check_corpus(
+        ["dynamatic", "dynamatic-out", "bench-dynamatic", "dynamatic-speculation", "found"], engine
+    )
 
 
 def test_the_output_folder(tmp_path):

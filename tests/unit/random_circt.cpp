@@ -84,7 +84,7 @@ private:
 
     std::string makeUnit() override {
         const std::string first = value();
-        switch (random_.below(10)) {
+        switch (random_.below(11)) {
         case 0: return buffer(first);
         case 1:
         case 2: return diamond();
@@ -93,6 +93,7 @@ private:
         case 5: return throughTuple();
         case 6: return add(2, "sync {}, {} : {T}, {T}", first, value()) + "#1";
         case 7: return buffer(add(2, "lazy_fork [2] {} : {T}", first) + "#0");
+        case 8: return add(1, "comb.xor {0}, {1}, {0} : {T}", first, value());
         default: return arithmetic(first, value());
         }
     }

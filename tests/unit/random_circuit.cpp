@@ -23,7 +23,8 @@ RandomCircuit Generator::generate(std::string_view terminator) {
         circuit.options.push_back(fmt::format("stall={}={}", port, randomPattern(random_)));
     circuit.options.insert(circuit.options.end(),
                            {"max-cycles=600", fmt::format("latency=muli={}", random_.below(5)),
-                            fmt::format("channel-depth={}", random_.below(3))});
+                            fmt::format("channel-depth={}", random_.below(3)),
+                            fmt::format("hardware-faults={}", random_.oneIn(3))});
     return circuit;
 }
 

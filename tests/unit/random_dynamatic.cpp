@@ -99,10 +99,56 @@ private:
         return add(1, "blocker {}#0, {} : {T}", copies, add(1, "init {}#1 : {T}", copies));
     }
 
+    /// A buffer on a channel of any type, which breaks valid or ready.
+    std::string breaker(const std::string& of, std::string_view type) {
+        constexpr const char* kinds[] = {"ONE_SLOT_BREAK_R, numSlots = 1",
+                                         "FIFO_BREAK_DV, numSlots = 3"};
+        const std::string first =
+            add(1, "buffer {}, bufferType = {}, dvLatency = 0 : {}", of, kinds[0], type);
+        return add(1, "buffer {}, bufferType = {}, dvLatency = 1 : {}", first,
+                   anyOf(random_, kinds), type);
+    }
+
+    /// Guesses the sign of a slow value, saves another, and commits their marked sum.
+    std::string speculation() {
+        const std::string marked = fmt::format("<{}, [spec: i1]>", word_);
+        const auto enter = [&](const std::string& of) {
+            return add(1, "non_spec {} : {T} to {}", of, marked);
+        };
+        const std::string in = value();
+        const std::string truth =
+            add(1, "non_spec {} : <i1> to <i1, [spec: i1]>", condition(buffer(buffer(in))));
+        const std::string guesser =
+            add(4,
+                "speculator[{}] {} {{fifoDepth = {}}} : <[spec: i1]>, <i1, [spec: i1]>, <i1, "
+                "[spec: i1]>, <i2>, <i2>, <i1>",
+                add(1, "source : <[spec: i1]>"), truth, 1 + random_.below(5));
+        const std::string guess = add(1, "extui {} : <i1, [spec: i1]> to {}",
+                                      breaker(guesser + "#0", "<i1, [spec: i1]>"), marked);
+        const std::string issue = breaker(guesser + "#1", "<i2>");
+        const std::string history = breaker(guesser + "#2", "<i2>");
+        const std::string saved =
+            add(1, "spec_save_commit[{}, {}] {} {{fifoDepth = {}}} : {}, <i2>, <i2>", issue,
+                history, enter(in), 2 + random_.below(6), marked);
+        const std::string sum =
+            add(1, "addi {}, {} {{latency = {}}} : {}", saved, guess, random_.below(3), marked);
+        const std::string verdict = breaker(guesser + "#3", "<i1>");
+        if (random_.oneIn(2))
+            return add(1, "spec_commit[{}] {} : {}, {T}, <i1>", verdict, sum, marked);
+        const std::string sides =
+            add(2, "speculating_branch[{0}] {0} : {1}, {1}, {T}, {T}", sum, marked);
+        return add(1, "merge {0}#0, {0}#1 : {T}", sides);
+    }
+
+    std::string rigid() {
+        const std::string first = add(1, "ready_remover {} : {T}", value());
+        return add(2, "valid_merger {}, {} : {T}, {T}", value(), first) + "#1";
+    }
+
     std::string makeUnit() override {
         const std::string first = value();
         const std::string second = value();
-        switch (random_.below(12)) {
+        switch (random_.below(14)) {
         case 0:
         case 1: return buffer(first);
         case 2:
@@ -114,6 +160,8 @@ private:
         case 7: return shared();
         case 8: return inFloats();
         case 9: return lazyLoop();
+        case 10: return speculation();
+        case 11: return random_.oneIn(2) ? rigid() : arithmetic(first, second);
         default: return arithmetic(first, second);
         }
     }

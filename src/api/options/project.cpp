@@ -20,14 +20,18 @@ bool builtAsVerilog(const fs::path& hdl, const std::string& function) {
         [](const fs::directory_entry& file) { return file.path().extension() == ".v"; });
 }
 
-[[noreturn]] void noVectors(const fs::path& missing) {
+[[noreturn]] void noVectors(const fs::path& missing, std::string_view advice) {
     Diagnostic error = errorAt({}, "there are no vectors: {} is missing", missing.string());
-    error.notes.push_back(
-        noteAt({}, "Dynamatic's compile wipes sim/, and only its simulate makes the vectors "
-                   "again. Run sluice-dynamatic KERNEL.c, which makes them from the kernel's "
-                   "main, or pass --vectors DIR with a sim folder that you kept"));
+    error.notes.push_back(noteAt({}, "{}", advice));
     throw Error(Status::Error, std::move(error));
 }
+
+constexpr std::string_view ifWiped = "Dynamatic's compile wipes sim/, and only its simulate makes "
+                                     "the vectors again. Run sluice-dynamatic KERNEL.c, "
+                                     "which makes them from the kernel's main, or pass --vectors "
+                                     "DIR with a sim folder that you kept";
+constexpr std::string_view ifIncomplete = "vectors are written by the kernel's main, through "
+                                          "CALL_KERNEL; these are incomplete, or of another kernel";
 
 bool hasValue(const Circuit& circuit, const Settings& settings, size_t argument) {
     const auto names = [&](const Named& input) {
@@ -51,7 +55,7 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
         if (const fs::path file = outputs / ("output_" + port.name + ".dat"); exists(file))
             into.push_back({port.name, values::readDat(readSource(file))});
         else if (matters && nested)
-            noVectors(file);
+            noVectors(file, ifIncomplete);
         else if (matters)
             warnings.push_back(
                 warningAt({}, "{} is not checked: there is no {}", port.name, file.string()));
@@ -65,7 +69,7 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
             settings.caseInputs.insert(settings.caseInputs.begin(),
                                        {port.name, values::readDat(readSource(file))});
         else if (!hasValue(circuit, settings, i))
-            noVectors(file);
+            noVectors(file, ifIncomplete);
     }
     for (const Port& port : circuit.arguments)
         if (port.memory)
@@ -80,9 +84,12 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
 } // namespace
 
 std::optional<fs::path> circuitInFolder(const fs::path& folder) {
-    const fs::path file = folder / "comp" / "handshake_export.mlir";
+    // Rigidification leaves the exported file alone, and its own becomes the hardware.
     std::error_code error;
-    return exists(file, error) ? std::optional(file) : std::nullopt;
+    for (const char* name : {"handshake_rigidified.mlir", "handshake_export.mlir"})
+        if (const fs::path file = folder / "comp" / name; exists(file, error))
+            return file;
+    return {};
 }
 
 Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagnostic>& warnings) {
@@ -94,6 +101,8 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
              "{} is a folder, but has no comp/handshake_export.mlir; give the out folder that "
              "Dynamatic's compile has written",
              path.string());
+    if (folder && !settings.build.hardwareFaults) // its verdict is to be that of Dynamatic's own
+        applyOption(settings, {"hardware-faults", "true", {}});
     const auto source = readSource(*file);
     Circuit circuit = dialects::loadCircuit(source, settings.build);
     if (folder && !settings.build.verilog && builtAsVerilog(path / "hdl", circuit.name)) {
@@ -107,7 +116,9 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
     if (const fs::path sim = settings.vectors.value_or(path / "sim");
         settings.vectors || (folder && (!ownInputs || exists(sim)))) {
         if (!is_directory(sim, error))
-            noVectors(sim);
+            noVectors(sim, settings.vectors
+                               ? "--vectors takes a sim folder, or one with the .dat files"
+                               : ifWiped);
         addVectors(circuit, sim, settings, warnings);
     }
     return circuit;

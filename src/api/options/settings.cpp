@@ -238,7 +238,7 @@ constexpr Option table[] = {
      [](S s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
     {"channel-depth", "N", ofCircuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
      [](S s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
-    {"buffer-all", "", ofCircuit, "A two-stage seq buffer on every channel that has none",
+    {"buffer-all", "", ofCircuit, "Buffer a file from before buffer placement",
      [](S s, V v) { s.build.bufferAll = flag(v); }},
     {"latency", "OP=N", ofCircuit,
      "The latency of every such op, as in mulf=4, or of the unit of that name", setLatency},
@@ -254,6 +254,9 @@ constexpr Option table[] = {
      [](S s, V v) {
          s.build.verilog = choice(v, {"vhdl", "verilog"}) != "vhdl";
      }},
+    {"hardware-faults", "", ofCircuit,
+     "The values of the upstream hardware where it is wrong; the default for a Dynamatic folder",
+     [](S s, V v) { s.build.hardwareFaults = flag(v); }},
     {"lsq-depth", "[UNIT=]L,S", ofCircuit,
      "The depths of Dynamatic's load and store queues, or of one", setQueueDepths},
     {"in", "NAME=VALUE", ofRun,

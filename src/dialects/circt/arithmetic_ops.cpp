@@ -47,8 +47,9 @@ void parse(ir::Parser& parser, ir::Operation& op) {
 
 void build(OpSite& site) {
     const units::ArithmeticOp& row = *rowOf(site.op().name);
-    site.build(UnitKind::Operator, units::circt::operation(checkArithmetic(site, row),
-                                                           latencyOption(site, row).value_or(0)));
+    site.build(UnitKind::Operator,
+               units::circt::operation(checkArithmetic(site, row),
+                                       latencyOption(site, row).value_or(0), loweringOf(site)));
 }
 
 /// `{...} 42 : i32`, or `true`.

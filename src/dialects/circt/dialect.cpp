@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "circuit/edit.h"
+#include "dialects/op_site.h"
 #include "units/buffers.h"
 #include "units/circt.h"
 
@@ -36,7 +37,14 @@ public:
         for (const auto table : {flowOps(), memoryOps()})
             if (const OpDefinition* definition = findIn(table, name))
                 return definition;
-        return findArithmetic(name);
+        const OpDefinition* arithmetic = findArithmetic(name);
+        return arithmetic ? arithmetic : findHardwareOp(name);
+    }
+
+    std::optional<Type> parseType(ir::Parser& parser) const override { return parseStruct(parser); }
+
+    std::vector<Diagnostic> inspect(const Functions& functions) const override {
+        return legacy_ ? std::vector<Diagnostic>() : findSharedModules(functions);
     }
 
     void finishFunction(Circuit& function, const BuildOptions& options) const override {
@@ -45,8 +53,9 @@ public:
     }
 
     void finishCircuit(Circuit& circuit, const BuildOptions& options) const override {
-        circuit.bufferAdvice = "add a seq buffer to the ring, run circt-opt "
-                               "--handshake-insert-buffers, or pass --buffer-all";
+        circuit.bufferAdvice =
+            "add a seq buffer to the ring, run circt-opt "
+            "--handshake-materialize-forks-sinks --handshake-insert-buffers, or pass --buffer-all";
         if (legacy_)
             circuit.bufferSpelling = BufferSpelling::Legacy;
         else if (circuit.bufferSpelling != BufferSpelling::Circt2022 &&
@@ -86,7 +95,8 @@ bool isNew(const ir::Operation& op) {
             op.name != "constant") ||
            (!op.generic &&
             isOneOf(withoutDialect(op.name), {"memory", "extmemory", "load", "store"})) ||
-           ir::find(op.attributes, "bufferType") || ir::find(op.attributes, "memRefType");
+           ir::find(op.attributes, "bufferType") || ir::find(op.attributes, "memRefType") ||
+           ir::find(op.attributes, "ldCount") || op.hasProperties || findHardwareOp(op.name);
 }
 
 } // namespace
@@ -99,6 +109,11 @@ const Dialect& today() {
 const Dialect& legacy() {
     static const Circt dialect(true);
     return dialect;
+}
+
+units::circt::Lowered loweringOf(const OpSite& site) {
+    using enum units::circt::Lowered;
+    return &site.dialect() == &legacy() ? ToFirrtl : ToHw;
 }
 
 bool isLegacy(const Functions& functions) {

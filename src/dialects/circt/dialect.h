@@ -2,6 +2,7 @@
 
 #include "dialects/dialect.h"
 #include "dialects/functions.h"
+#include "units/circt.h"
 
 namespace sluice::dialects::circt {
 
@@ -13,10 +14,19 @@ const Dialect& legacy();
 /// Whether the text is from before November 2021.
 bool isLegacy(const Functions& functions);
 
+units::circt::Lowered loweringOf(const OpSite& site);
+
+/// Warnings of different ops for which CIRCT's lowering builds one module.
+std::vector<Diagnostic> findSharedModules(const Functions& functions);
+
 // The tables of ops, each from the file of its name.
 std::span<const OpDefinition> flowOps();
 std::span<const OpDefinition> memoryOps();
 /// `arith` and `math` ops, and their older spellings in the standard dialect.
 const OpDefinition* findArithmetic(std::string_view name);
+/// `comb` and `hw` ops.
+const OpDefinition* findHardwareOp(std::string_view name);
+/// `!hw.struct<...>` as a tuple, if that comes next.
+std::optional<Type> parseStruct(ir::Parser& parser);
 
 } // namespace sluice::dialects::circt

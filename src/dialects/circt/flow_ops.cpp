@@ -14,13 +14,6 @@ using ir::Operation;
 using ir::Parser;
 using ir::TokenKind;
 
-void parseSync(Parser& parser, Operation& op) {
-    parser.parseOperands(op);
-    parseAttributesAndColon(parser, op);
-    op.resultTypes = parser.parseTypes();
-    assignTypes(op, op.resultTypes);
-}
-
 void parseJoin(Parser& parser, Operation& op) {
     parser.parseOperands(op);
     parseAttributesAndColon(parser, op);
@@ -147,8 +140,10 @@ Limbs initialTokens(const OpSite& site, const ir::AttributeValue& attribute, uin
         const ir::Constant given = values[i].constant(Type::integer(64));
         if (!given.type.isIntegral() || given.type.limbs() != 1)
             fail(values[i].location(), "an initial value is an integer of at most 64 bits");
-        const Limbs token =
-            limbsOf(signedValue(given.value[0], given.type.width()), site.out().width());
+        // The hardware extends those 64 bits with zeros.
+        Limbs token = limbsOf(signedValue(given.value[0], given.type.width()),
+                              std::min(64U, site.out().width()));
+        token.resize(site.out().limbs());
         tokens.insert(tokens.end(), token.begin(), token.end());
     }
     return tokens;
@@ -202,18 +197,18 @@ constexpr OpDefinition flowTable[] = {
     {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork()); }},
     {"cond_br", parseConditionalBranch, buildBranch},
     {"conditional_branch", parseConditionalBranch, buildBranch},
-    {"mux", parseMux, [](OpSite& site) { buildMux(site, unit::mux); }},
+    {"mux", parseMux, [](OpSite& site) { buildMux(site, unit::mux(loweringOf(site))); }},
     {"constant", parseConstant, buildConstant},
     {"sink", parseSink, buildSink},
     {"source", parseSource, buildSource},
     {"never", parseSource, buildNever},
     {"br", parseUniform, buildWire},
     {"branch", parseUniform, buildWire},
-    {"merge", parseUniform, [](OpSite& site) { buildMerge(site, unit::merge()); }},
+    {"merge", parseUniform, [](OpSite& site) { buildMerge(site, unit::merge(loweringOf(site))); }},
     {"control_merge", parseControlMerge,
-     [](OpSite& site) { buildControlMerge(site, unit::controlMerge); }},
+     [](OpSite& site) { buildControlMerge(site, unit::controlMerge(loweringOf(site))); }},
     {"join", parseJoin, buildJoin},
-    {"sync", parseSync, buildSync},
+    {"sync", parseSideBySide, buildSync},
     {"pack", parsePack, buildPack},
     {"unpack", parseUnpack, buildUnpack},
     {"instance", parseInstance, [](OpSite& site) { site.buildInstance(); }},

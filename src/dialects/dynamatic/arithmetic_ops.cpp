@@ -12,10 +12,11 @@ constexpr units::ArithmeticOp complement{"noti", units::Signature::IntUnary,
 
 const units::ArithmeticOp* rowOf(std::string_view name) {
     constexpr std::string_view built[] = {
-        "addi",   "subi",  "andi",   "ori",   "xori",  "shli",  "shrsi",    "shrui",   "cmpi",
-        "minsi",  "minui", "maxsi",  "maxui", "absi",  "extsi", "extui",    "trunci",  "negf",
-        "absf",   "extf",  "truncf", "muli",  "divsi", "divui", "remsi",    "sitofp",  "uitofp",
-        "fptosi", "addf",  "subf",   "mulf",  "divf",  "cmpf",  "maximumf", "minimumf"};
+        "addi",   "subi",     "andi",     "ori",        "xori",        "shli", "shrsi", "shrui",
+        "cmpi",   "minsi",    "minui",    "maxsi",      "maxui",       "absi", "extsi", "extui",
+        "trunci", "negf",     "absf",     "extf",       "truncf",      "muli", "divsi", "divui",
+        "remsi",  "sitofp",   "uitofp",   "fptosi",     "addf",        "subf", "mulf",  "divf",
+        "cmpf",   "maximumf", "minimumf", "index_cast", "index_castui"};
     if (name.starts_with("handshake.") || name.starts_with("arith.") || name.starts_with("math."))
         name = withoutDialect(name);
     if (name == "noti" || name == "not")
@@ -85,6 +86,9 @@ void build(OpSite& site) {
     if (withoutDialect(site.op().name) == "noti")
         needVhdl(site, "'noti'");
     const units::Operation operation = checkArithmetic(site, row);
+    if (row.signature == units::Signature::IndexCast)
+        site.note("index has 64 bits");
+    site.knows("latency"); // whatever overrides it
     const auto chosen = latencyOption(site, row);
     site.build(UnitKind::Operator,
                units::dynamatic::operation(operation, chosen ? *chosen : latencyOf(site, row.name),

@@ -1,4 +1,5 @@
 #include "dialects/dynamatic/dialect.h"
+#include "dialects/dynamatic/memory_forms.h"
 
 #include <algorithm>
 
@@ -49,14 +50,14 @@ public:
     SpareMemRef spareMemRef() const override { return SpareMemRef::Array; }
 
     const OpDefinition* find(std::string_view name) const override {
-        for (const auto table : {bufferOps(), flowOps(), memoryOps()})
+        for (const auto table : {bufferOps(), flowOps(), memoryOps(), speculationOps()})
             if (const OpDefinition* definition = findIn(table, name))
                 return definition;
         return findArithmetic(name);
     }
 
     /// `!handshake.channel<i32>` and `<i32>` are i32, and the control types are none. Extra signals
-    /// are passed over: they change no timing, and no op that sluice models can raise one.
+    /// other than `spec` are passed over: no op that sluice models reads or raises one.
     std::optional<Type> parseType(ir::Parser& parser) const override {
         const bool control = parser.accept("!handshake.control");
         if (!control && !parser.accept("!handshake.channel") && !parser.at("<"))
@@ -68,20 +69,40 @@ public:
         const Type type = parser.at(">") || parser.at("[") ? Type::none() : parser.parseType();
         parser.accept(",");
         const bool extras = parser.at("[");
+        bool marked = false;
         if (extras)
-            parser.skipBalanced();
+            parser.bracketedList("[", "]", [&] {
+                marked |= parser.accept("spec");
+                parser.skipValue();
+            });
         parser.expect(">");
-        return extras ? type.writtenAs(std::string(parser.spanFrom(begin).text())) : type;
+        if (!extras)
+            return type;
+        const Type written = type.writtenAs(std::string(parser.spanFrom(begin).text()));
+        return marked ? written.withMark() : written;
+    }
+
+    void revise(ir::Region& body) const override { orderTypesOfStores(body); }
+    void screen(const OpSite& site) const override { screenOp(site); }
+
+    void finishFunction(Circuit& function, const BuildOptions& options) const override {
+        if (options.bufferAll)
+            placeBuffers(function);
     }
 
     void finishCircuit(Circuit& circuit, const BuildOptions& options) const override {
-        if (options.bufferAll)
-            fail({}, "--buffer-all is for CIRCT circuits; Dynamatic's flow places its own buffers");
+        const bool placed =
+            std::ranges::any_of(circuit.units, [](const Unit& unit) { return unit.slots > 0; });
         circuit.bufferAdvice =
-            "files from before buffer placement, such as handshake.mlir, have no "
-            "buffers; the one that becomes hardware is comp/handshake_export.mlir";
+            placed ? "the ring needs a buffer that breaks data and valid, such as ONE_SLOT_BREAK_DV"
+                   : "this file is from before buffer placement. The one that becomes hardware is "
+                     "comp/handshake_export.mlir; --buffer-all runs this one for its values";
         setUpTestbench(circuit);
         joinNotes(circuit);
+        if (options.bufferAll)
+            circuit.notes.push_back(noteAt(
+                circuit.location, "--buffer-all has put buffers behind the merges. The values "
+                                  "hold, but the cycles are not those of a placed circuit"));
         circuit.closingLine = "Simulation done! Latency = {} cycles";
         if (circuit.bufferSpelling != BufferSpelling::OlderDynamatic)
             circuit.bufferSpelling = BufferSpelling::Dynamatic;

@@ -14,7 +14,12 @@ bool recognises(ir::Span part);
 std::span<const OpDefinition> flowOps();
 std::span<const OpDefinition> bufferOps();
 std::span<const OpDefinition> memoryOps();
+std::span<const OpDefinition> speculationOps();
 const OpDefinition* findArithmetic(std::string_view name);
+
+void screenOp(const OpSite& site);
+/// What `--buffer-all` does.
+void placeBuffers(Circuit& function);
 
 units::dynamatic::Hdl hdlOf(const OpSite& site);
 /// Refuses the op under `--hdl verilog`.

@@ -166,6 +166,13 @@ void buildSharingWrapper(OpSite& site) {
     site.fixInput(site.inputs() - 1);
 }
 
+void buildValidMerger(OpSite& site) {
+    site.expectCounts(2, 2);
+    site.expectOut(0, site.in(0));
+    site.expectOut(1, site.in(1));
+    site.build(UnitKind::Operator, unit::validMerger);
+}
+
 constexpr OpDefinition flowTable[] = {
     {"fork", parseFork, [](OpSite& site) { buildFork(site, unit::fork()); }},
     {"lazy_fork", parseFork, [](OpSite& site) { buildFork(site, unit::lazyFork()); }},
@@ -183,6 +190,9 @@ constexpr OpDefinition flowTable[] = {
     {"select", parseSelect, buildSelect},
     {"arith.select", parseSelect, buildSelect},
     {"init", parseUniform, buildInit},
+    {"ready_remover", parseUniform,
+     [](OpSite& site) { buildUnary(site, UnitKind::Operator, unit::readyRemover); }},
+    {"valid_merger", parseSideBySide, buildValidMerger},
     {"sharing_wrapper", parseSharingWrapper, buildSharingWrapper},
     {"instance", parseInstance, [](OpSite& site) { site.buildInstance(); }},
     {"return", parseOlderReturn, buildOlderReturn},

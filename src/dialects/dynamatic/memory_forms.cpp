@@ -1,5 +1,9 @@
 #include "dialects/dynamatic/memory_forms.h"
 
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
 #include "dialects/forms.h"
 
 namespace sluice::dialects::dynamatic {
@@ -81,12 +85,45 @@ void parseListForm(Parser& parser, Operation& op) {
 void parseAccess(Parser& parser, Operation& op) {
     parser.parseOperands(op, "[", "]");
     parser.parseOperand(op);
+    const bool hasDone = parser.at(TokenKind::Value); // as on some branches; it is refused later
+    if (hasDone)
+        parser.parseOperand(op);
     parseAttributesAndColon(parser, op);
     const std::vector<Type> types = parser.parseTypes();
-    if (types.size() != 2 && types.size() != 4)
+    const ptrdiff_t count = hasDone ? 3 : 2;
+    if (std::ssize(types) != count && std::ssize(types) != 2 * count)
         fail(op.location, "'{}' needs the types of its address and data, in and out", op.name);
-    assignTypes(op, {types[0], types[1]});
-    op.resultTypes.assign(types.end() - 2, types.end());
+    assignTypes(op, {types.begin(), types.begin() + count});
+    op.resultTypes.assign(types.end() - count, types.end());
+}
+
+void orderTypesOfStores(ir::Region& body) {
+    const auto isAmbiguous = [](const Operation& op) {
+        return op.name.ends_with("_store") && !op.generic && op.operands.size() == 2 &&
+               op.operands[0].type != op.operands[1].type;
+    };
+    if (std::ranges::none_of(body.operations, isAmbiguous))
+        return;
+
+    std::unordered_map<std::string_view, std::span<const Type>> types;
+    for (const ir::Argument& argument : body.arguments)
+        types[argument.name] = {&argument.type, 1};
+    for (const Operation& op : body.operations)
+        for (size_t first = 0; const ir::ResultGroup& group : op.results)
+            types[group.name] =
+                std::span(op.resultTypes)
+                    .subspan(std::exchange(first, first + group.count), group.count);
+
+    for (Operation& op : body.operations) {
+        if (!isAmbiguous(op))
+            continue;
+        const ir::Operand& address = op.operands[0];
+        const std::span<const Type> defined = types[address.name];
+        if (address.number < defined.size() && defined[address.number] == op.operands[1].type) {
+            std::swap(op.operands[0].type, op.operands[1].type);
+            std::swap(op.resultTypes[0], op.resultTypes[1]);
+        }
+    }
 }
 
 void parseController(Parser& parser, Operation& op) {

@@ -8,6 +8,8 @@
 namespace sluice::dialects::dynamatic {
 
 void parseAccess(ir::Parser& parser, ir::Operation& op);
+/// Until 2024-09 a store gave the type of its data first. Only its operands tell which is meant.
+void orderTypesOfStores(ir::Region& body);
 void parseController(ir::Parser& parser, ir::Operation& op);
 void parseQueue(ir::Parser& parser, ir::Operation& op);
 

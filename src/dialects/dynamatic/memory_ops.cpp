@@ -108,6 +108,7 @@ void buildController(OpSite& site) {
 }
 
 void setDepths(const OpSite& site, unit::QueueShape& shape) {
+    site.knows("handshake.lsqDepth");
     if (const auto chosen = site.options().queueDepths) {
         std::tie(shape.loadDepth, shape.storeDepth) = *chosen;
     } else if (const auto stated = site.attribute("handshake.lsqDepth")) {
