@@ -54,6 +54,13 @@ if(SLUICE_HAS_NATIVE)
 endif()
 sluice_build_by_folder(sluice)
 
+foreach(kind css js)
+    file(READ report/page.${kind} page_${kind})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.${kind})
+endforeach()
+configure_file(report/page_assets.h.in generated/page_assets.h @ONLY)
+target_include_directories(sluice PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 file(GLOB_RECURSE layered CONFIGURE_DEPENDS *.cpp *.h ../models/*.cpp ../models/*.h ../include/*.h)
 set(layers ${PROJECT_SOURCE_DIR}/scripts/layers.cmake)
 add_custom_command(OUTPUT layers.checked DEPENDS ${layered} ${layers} COMMENT "Checking what each folder includes"

@@ -18,6 +18,8 @@ struct Monitor {
     std::function<void(std::string_view)> log = {};
     /// The engine's code, after each pass.
     std::function<void(std::string_view)> logCode = {};
+    /// How far a search has come, after each of its runs.
+    std::function<void(std::string_view)> stage = {};
 };
 
 /// A design with its inputs and options: what each command of the program starts from. It takes
@@ -49,7 +51,32 @@ public:
     /// Sizes for every `case`, and writes the circuit unless the path is empty.
     Report size(const std::filesystem::path& output = {}, std::optional<uint64_t> targetCycles = {},
                 const Monitor& monitor = {}) const;
+    struct Sizing {
+        std::optional<uint64_t> targetCycles = {};
+        bool queues = false; ///< it also chooses the depths of load-store queues
+        bool pareto = false; ///< it also finds the front of cycles against slots
+    };
+    /// The same with more choices. If it is interrupted, it writes the best so far.
+    Report sizeFor(const Sizing& wanted, const std::filesystem::path& output = {},
+                   const Monitor& monitor = {}) const;
     Report bench(const Monitor& monitor = {}) const;
+
+    struct Trace {
+        std::vector<std::string> channels = {}; ///< patterns; none means all
+        uint64_t firstCycle = 0;
+        uint64_t lastCycle = UINT64_MAX;
+        bool csv = false;
+        /// If it is set, it gets the text piece by piece, and the report keeps no tokens.
+        std::function<void(std::string_view)> write = {};
+    };
+    /// Lists tokens.
+    Report trace(const Trace& wanted, const Monitor& monitor = {}) const;
+    /// Shows how a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about.
+    Report why(std::string_view what, std::optional<uint64_t> depth = {},
+               const Monitor& monitor = {}) const;
+    /// Runs another design on the same inputs, and finds its first op that gives another token. The
+    /// report has `failed` if there is one.
+    Report diff(const Design& bad, const Monitor& monitor = {}) const;
 
     struct Data;
 

@@ -23,6 +23,16 @@ public:
         std::string limit;       ///< its kind, as in "recurrence"
         std::vector<Unit> units; ///< of that limit
     };
+    struct Hop {
+        Unit unit;
+        std::string waits;
+        double cycles = 0;
+    };
+    /// Options that were tried, and the cycles that the run took with them.
+    struct Remedy {
+        std::vector<std::pair<std::string, std::string>> options;
+        uint64_t cycles = 0;
+    };
     struct Race {
         std::string kind;
         std::string memory;
@@ -67,6 +77,11 @@ public:
 
     /// Of `profile`, the busiest first.
     std::vector<Loop> loops() const;
+    /// Round the ring of one of those, with the mean cycles of an iteration.
+    std::vector<Hop> hops(size_t loop) const;
+    std::optional<Remedy> remedy(size_t loop) const;
+    /// The critical path of the whole run by unit, the largest first.
+    std::vector<Hop> critical() const;
     /// Of `bench`.
     std::vector<Speed> speeds() const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/deadlock.h"
+#include "circuit/names.h"
 #include "support/text.h"
 
 namespace sluice::analysis {
@@ -10,10 +11,6 @@ namespace {
 constexpr size_t mostQuoted = 6;
 /// Of a still longer one, the middle is left out.
 constexpr size_t mostShown = 30;
-
-std::string called(const Circuit& circuit, UnitId id) {
-    return fmt::format("{} {}", circuit.units[id].op, circuit.nameOf(circuit.units[id]));
-}
 
 std::vector<Diagnostic> notesOnWaits(const Circuit& circuit, const std::vector<Wait>& waits) {
     std::vector<Diagnostic> notes;
@@ -52,7 +49,7 @@ std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock
         notes.push_back(noteAt(circuit.producer(deadlock.cure).location,
                                "more room cures it: with {} on {}, the run finishes",
                                counted(deadlock.cureSlots, "slot"),
-                               circuit.nameOf(circuit.channels[deadlock.cure])));
+                               nameForRoom(circuit, deadlock.cure)));
     else if (deadlock.ring && stalled != waits.end())
         notes.push_back(noteAt({}, "more room on {} would open this ring, but {}",
                                circuit.nameOf(circuit.channels[stalled->channel]),

@@ -4,22 +4,29 @@ namespace sluice::analysis {
 
 using namespace logic;
 
+Register levelOf(units::Hardware& hardware, const Unit& buffer) {
+    const uint64_t most = 2 * std::max<uint64_t>(buffer.slots, 1);
+    const uint64_t initial = buffer.initialTokens;
+    const Bit in = hardware.link(buffer.inputs[0]).transfer;
+    // As control, the levels would multiply the states that the engine keeps.
+    const Register level =
+        hardware.logic().newRegister(Role::Data, bitsToIndex(most + 1), {&initial, 1});
+    level.load(in ^ hardware.link(buffer.outputs[0]).transfer,
+               level + select(in, level.like(1), level.like(-1)));
+    return level;
+}
+
 void OccupancyMeter::attach(units::Hardware& hardware) {
-    Builder& logic = hardware.logic();
     for (const UnitId id : hardware.circuit().units.ids()) {
         const Unit& unit = hardware.circuit().units[id];
         if (unit.kind != UnitKind::Buffer || unit.added)
             continue;
-        const uint64_t most = 2 * std::max<uint64_t>(unit.slots, 1);
         const uint64_t initial = unit.initialTokens;
-        const Bit in = hardware.link(unit.inputs[0]).transfer;
-        const Bit out = hardware.link(unit.outputs[0]).transfer;
-        // As control, the levels would multiply the states that the engine keeps.
-        const Register level = logic.newRegister(Role::Data, bitsToIndex(most + 1), {&initial, 1});
-        const Register peak = logic.newRegister(Role::Data, level.width, {&initial, 1});
-        const Word next = level + select(in, level.like(1), level.like(-1));
-        level.load(in ^ out, next);
-        peak.load(in & !out, select(apply(Op::LtU, peak, next), next, peak));
+        const Register level = levelOf(hardware, unit);
+        const Register peak = hardware.logic().newRegister(Role::Data, level.width, {&initial, 1});
+        const Word next = level + level.like(1);
+        peak.load(hardware.link(unit.inputs[0]).transfer & !hardware.link(unit.outputs[0]).transfer,
+                  select(apply(Op::LtU, peak, next), next, peak));
         hardware.keep(level);
         hardware.keep(peak);
         meters_.push_back({id, level, peak});

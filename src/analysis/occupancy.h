@@ -4,6 +4,9 @@
 
 namespace sluice::analysis {
 
+/// The tokens that a buffer holds at the start of a cycle, as a new probe.
+logic::Register levelOf(units::Hardware& hardware, const Unit& buffer);
+
 /// Measures the most tokens that each buffer holds at the end of a cycle.
 class OccupancyMeter : public Watcher {
 public:

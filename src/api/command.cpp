@@ -1,5 +1,10 @@
 #include "api/command.h"
 
+#include "api/options/memories.h"
+#include "api/options/moments.h"
+#include "dialects/load.h"
+#include "dialects/port_memories.h"
+
 #include <algorithm>
 
 #include "api/cases/compare.h"
@@ -63,11 +68,23 @@ Experiment Command::prepare(const Settings& other, std::vector<Diagnostic>& rema
     return experiment;
 }
 
-Report Command::carryOut(const std::function<void()>& work) {
+Circuit Command::rebuild(const Options& options) const {
+    Settings changed;
+    changed.build = settings.build;
+    applyOptions(changed, options);
+    Circuit circuit = dialects::loadCircuit(design.circuit().source, changed.build);
+    std::vector<Diagnostic> repeated;
+    dialects::attachPortMemories(circuit, chooseMemories(design.circuit(), settings, repeated));
+    return circuit;
+}
+
+Report Command::carryOut(const std::function<void()>& work, const std::function<void()>& salvage) {
     try {
         work();
     } catch (const Interruption&) {
         found.status = Status::Interrupted;
+        if (salvage)
+            salvage();
     }
     failOnFindings();
     found.experiment->context = {}; // the report outlives the monitor
@@ -133,12 +150,15 @@ const report::Report& Command::simulate(std::vector<Watcher*> watchers) {
         besides(*circuit.source, output.value);
     OutputGroup files;
     std::optional<report::VcdWriter> waveform;
-    const report::WaveformSettings& wanted = settings.waveform;
+    const report::WaveformSettings wanted =
+        settings.waveform.file ? placeWindow(experiment(), settings.waveform, settings.maxCycles)
+                               : settings.waveform;
     if (wanted.file)
         watchers.push_back(
             &waveform.emplace(circuit, files.add(besides(*circuit.source, *wanted.file)), wanted));
     else if (wanted != report::WaveformSettings())
-        fail({}, "--vcd-channels and --vcd-cycles need --vcd FILE");
+        fail({},
+             "--vcd-channels, --vcd-cycles and the other options of a waveform need --vcd FILE");
 
     const Stopwatch building;
     Run run(experiment(),

@@ -12,12 +12,15 @@ public:
     Command(const Design::Data& design, const Job::Data& job, const Monitor& monitor);
 
     /// Gives what `work` has put into `found`, also if that is interrupted.
-    Report carryOut(const std::function<void()>& work);
+    /// `salvage` is then called last.
+    Report carryOut(const std::function<void()>& work, const std::function<void()>& salvage = {});
 
     void say(const Diagnostic& diagnostic);
     void say(const std::vector<Diagnostic>& diagnostics);
     /// The design with other inputs, in this command's context.
     Experiment prepare(const Settings& other, std::vector<Diagnostic>& remarks) const;
+    /// The circuit of the run, loaded again with more options.
+    Circuit rebuild(const Options& options) const;
     const Experiment& experiment() const { return *found.experiment; }
 
     /// Runs the circuit once, judges and explains that, and writes the files that the options name.

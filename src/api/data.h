@@ -2,8 +2,8 @@
 
 // What the public classes hide.
 
-#include "analysis/profile.h"
-#include "analysis/sizing.h"
+#include "analysis/profile/profile.h"
+#include "analysis/sizing/sizing.h"
 #include "api/options/settings.h"
 #include "circuit/names.h"
 #include "report/json.h"
@@ -54,12 +54,15 @@ struct Report::Data {
     std::optional<Experiment> experiment; ///< which keeps alive what `run` refers to
     std::optional<report::Report> run;
     bool asRunner = false;
+    bool brief = false;  ///< its text has only the first line of the run's
+    bool silent = false; ///< or none of it
     std::optional<analysis::Profile> profile;
     std::optional<analysis::Sizing> sizing;
     std::optional<std::vector<Speed>> speeds;
     /// What a command says besides those.
     std::string text;
-    report::Json json;
+    report::Json json; ///< where there is no run
+    report::Json more; ///< after the keys of the run
 };
 
 Values makeValues(const Type& type, size_t count, LimbSpan limbs);

@@ -101,9 +101,19 @@ Report Job::profile(const std::filesystem::path& page, const Monitor& monitor) c
         const report::Report& report = command.simulate({&profiler});
         if (command.found.status == Status::Interrupted)
             return;
-        findLimits(command.experiment(), report.outcome.cycles, profiler.profile);
+        // A hang, or the end of a drain, is found some time after it began. That time does not
+        // count.
+        if (report.cyclesRun > report.outcome.cycles) {
+            Run again(command.experiment(), {.watchers = {&(profiler = {})}});
+            again.run(report.outcome.cycles);
+            profiler.finish(again);
+        }
+        walkPaths(command.experiment(), profiler.profile);
+        findLimits(command.experiment(), report.outcome,
+                   std::bind_front(&api::Command::rebuild, &command), profiler.profile);
         const analysis::Profile& profile =
             command.found.profile.emplace(std::move(profiler.profile));
+        command.say(report::notesOn(report.circuit, profile));
         if (!file)
             return;
         std::vector<Diagnostic> warnings;

@@ -17,14 +17,78 @@ Report::Unit unitOf(const Circuit& circuit, UnitId id) {
     return {circuit.nameOf(unit), std::string(unit.op), unit.location.line()};
 }
 
-report::Json figuresJson(const Report::Figures& figures) {
-    return {
-        {"status", nameOf(figures.status)}, {"cycles", figures.cycles}, {"slots", figures.slots}};
+const analysis::Limit& limitOf(const Report::Data& data, size_t loop) {
+    const auto& loops = partOf(data.profile, "profile").loops;
+    if (loop >= loops.size())
+        fail({}, "this profile has {}, and so no loop {}", counted(loops.size(), "loop"), loop);
+    return loops[loop].limit;
 }
 
-std::string figuresText(const Report::Figures& figures) {
-    return fmt::format("{}, {}, {}", nameOf(figures.status), counted(figures.cycles, "cycle"),
-                       counted(figures.slots, "slot"));
+std::vector<Report::Hop> hopsOf(const Circuit& circuit, const analysis::Limit& limit) {
+    std::vector<Report::Hop> hops;
+    for (const analysis::Share& share : limit.hops)
+        hops.push_back({unitOf(circuit, share.unit), std::string(share.waits), share.cycles});
+    return hops;
+}
+
+report::Json figuresJson(const analysis::SizeFigures& figures) {
+    return {{"status", nameOf(figures.status)},
+            {"cycles", figures.cycles},
+            {"slots", figures.slots},
+            {"entries", figures.entries}};
+}
+
+std::string figuresText(const analysis::SizeFigures& figures) {
+    return fmt::format("{}, {}, {}{}", nameOf(figures.status), counted(figures.cycles, "cycle"),
+                       counted(figures.slots, "slot"),
+                       figures.entries ? fmt::format(", {} in queues", grouped(figures.entries))
+                                       : "");
+}
+
+std::string sizedFor(const analysis::Sizing& sizing) {
+    if (sizing.shuffled.empty())
+        return "the given inputs alone; on others it may be slower, or hang";
+    std::vector<std::string> cycles;
+    for (const auto& [before, after] : sizing.shuffled)
+        cycles.push_back(
+            fmt::format("{} ({})",
+                        after.status == Status::Finished ? grouped(after.cycles)
+                                                         : std::string(nameOf(after.status)),
+                        before.status == Status::Finished ? grouped(before.cycles)
+                                                          : std::string(nameOf(before.status))));
+    return fmt::format(
+        "the given inputs, and tried on {} of their data, with cycles (and before) of {}",
+        counted(cycles.size(), "shuffle"), listed(cycles));
+}
+
+std::string sizingText(const analysis::Sizing& sizing) {
+    std::string text =
+        fmt::format("before: {}\nafter:  {}\n{} went into it\n", figuresText(sizing.before),
+                    figuresText(sizing.after), counted(sizing.simulations, "simulation"));
+    if (sizing.after.status == Status::Finished)
+        text += fmt::format("sized for {}\n", sizedFor(sizing));
+    constexpr std::string_view row = "  {:>12}{:>10}{:>10}\n";
+    if (!sizing.front.empty())
+        text += "the front; --target-cycles searches for one of these\n" +
+                fmt::format(row, "cycles", "slots", "entries");
+    for (const analysis::SizeFigures& point : sizing.front)
+        text +=
+            fmt::format(row, grouped(point.cycles), grouped(point.slots), grouped(point.entries));
+    return text;
+}
+
+report::Json sizingJson(const analysis::Sizing& sizing) {
+    std::vector<report::Json> shuffled;
+    for (const auto& [before, after] : sizing.shuffled)
+        shuffled.push_back({{"before", figuresJson(before)}, {"after", figuresJson(after)}});
+    std::vector<report::Json> front;
+    std::ranges::transform(sizing.front, std::back_inserter(front), figuresJson);
+    return {{"before", figuresJson(sizing.before)},
+            {"after", figuresJson(sizing.after)},
+            {"simulations", sizing.simulations},
+            {"sized_for", sizedFor(sizing)},
+            {"shuffled", shuffled},
+            {"pareto", front}};
 }
 
 std::string speedsText(const std::vector<Report::Speed>& speeds) {
@@ -58,25 +122,26 @@ std::string Report::text() const {
     std::string text = !data.run       ? ""
                        : data.asRunner ? answerAsRunner(*data.run)
                                        : summarise(*data.run);
+    if (data.brief)
+        text = (data.silent ? "" : text.substr(0, text.find('\n') + 1)) +
+               (data.silent ? "" : data.differences);
     if (data.profile)
-        text += report::summarise(data.experiment->circuit(), *data.profile);
+        text += report::summarise(partOf(data.run, "run"), *data.profile);
     if (data.speeds)
         text = text.substr(0, text.find('\n') + 1) + speedsText(*data.speeds);
     if (data.sizing)
-        text = fmt::format("before: {}\nafter:  {}\n{} went into it\n", figuresText(before()),
-                           figuresText(after()), counted(data.sizing->simulations, "simulation"));
+        text = sizingText(*data.sizing);
     return text + data.text;
 }
 
 std::string Report::json() const {
     const Data& data = *data_;
     report::Json object = data.run ? report::toJson(*data.run) : data.json;
+    object.merge(data.more);
     if (data.profile)
         object.merge(report::toJson(data.experiment->circuit(), *data.profile));
     if (data.sizing)
-        object = {{"before", figuresJson(before())},
-                  {"after", figuresJson(after())},
-                  {"simulations", data.sizing->simulations}};
+        object = sizingJson(*data.sizing);
     if (data.speeds) {
         std::vector<report::Json> engines;
         for (const auto& [engine, cycles, transfers] : *data.speeds)
@@ -128,14 +193,27 @@ std::vector<Report::Loop> Report::loops() const {
     for (const analysis::LoopProfile& loop : partOf(data_->profile, "profile").loops) {
         const Circuit& circuit = data_->experiment->circuit();
         loops.push_back({unitOf(circuit, loop.loop.header),
-                         loop.iterations,
-                         loop.ii,
-                         std::string(nameOf(loop.kind)),
+                         loop.iterations.count,
+                         loop.iterations.ii(),
+                         std::string(nameOf(loop.limit.kind)),
                          {}});
-        for (const UnitId id : loop.ring)
+        for (const UnitId id : loop.limit.ring)
             loops.back().units.push_back(unitOf(circuit, id));
     }
     return loops;
+}
+
+std::vector<Report::Hop> Report::hops(size_t loop) const {
+    return hopsOf(data_->experiment->circuit(), limitOf(*data_, loop));
+}
+
+std::optional<Report::Remedy> Report::remedy(size_t loop) const {
+    const auto& remedy = limitOf(*data_, loop).remedy;
+    return remedy ? std::optional(Remedy{remedy->changes, remedy->cycles}) : std::nullopt;
+}
+
+std::vector<Report::Hop> Report::critical() const {
+    return hopsOf(data_->experiment->circuit(), partOf(data_->profile, "profile").critical);
 }
 
 std::vector<Report::Speed> Report::speeds() const {
@@ -143,12 +221,12 @@ std::vector<Report::Speed> Report::speeds() const {
 }
 
 Report::Figures Report::before() const {
-    const auto [status, cycles, slots] = partOf(data_->sizing, "sizing").before;
+    const auto [status, cycles, slots, entries] = partOf(data_->sizing, "sizing").before;
     return {status, cycles, slots};
 }
 
 Report::Figures Report::after() const {
-    const auto [status, cycles, slots] = partOf(data_->sizing, "sizing").after;
+    const auto [status, cycles, slots, entries] = partOf(data_->sizing, "sizing").after;
     return {status, cycles, slots};
 }
 

@@ -8,11 +8,15 @@ namespace sluice {
 namespace {
 
 /// The settings of each case, and last the job's own.
-std::vector<api::Settings> settingsOfCases(const Job::Data& job) {
+std::vector<api::Settings> settingsOfCases(const Job::Data& job, bool withQueues) {
     const api::Settings& last = job.settings;
     const auto changesSlots = [](const auto& setting) { return setting.knob == Knob::Slots; };
     if (!last.build.room.empty() || std::ranges::any_of(last.build.unitSettings, changesSlots))
         fail({}, "'size' chooses the slots itself, and so takes neither --slots nor --room");
+    if (withQueues &&
+        (last.build.queueDepths || std::ranges::count(last.build.unitSettings, Knob::Depths,
+                                                      &dialects::UnitSetting::knob) > 0))
+        fail({}, "--queues chooses the depths itself, and so takes no --lsq-depth");
     std::vector<api::Settings> all;
     for (const auto& settingsOf : job.earlierCases) {
         dialects::BuildOptions build = all.emplace_back(settingsOf()).build;
@@ -45,6 +49,9 @@ void explainIncurable(api::Command& command, const Circuit& roomy,
 void verify(api::Command& command, const Experiment& sized, api::Settings settings) {
     settings.expectsValuesOnly = true;
     settings.expect.status.reset();
+    if (command.found.status == Status::Finished && !settings.expectation().checksAnything() &&
+        settings.expect.outputs.empty())
+        return;
     const Outcome outcome = simulate(sized, {}, settings.maxCycles);
     if (outcome.status == Status::Fault)
         command.say(outcome.diagnostics.back());
@@ -57,8 +64,22 @@ void verify(api::Command& command, const Experiment& sized, api::Settings settin
     command.found.differences += describeDifferences(verdict);
 }
 
+void warnOfOtherData(api::Command& command, const analysis::Sizing& sizing, bool hasTarget) {
+    for (const auto& [before, after] : sizing.shuffled)
+        if (after.status != Status::Finished ||
+            (before.status == Status::Finished && after.cycles > before.cycles && !hasTarget)) {
+            command.say(warningAt({},
+                                  "on a shuffle of the data, the sized circuit ends in '{}' after "
+                                  "{}, where the file takes {}; add such data as another --case",
+                                  nameOf(after.status), counted(after.cycles, "cycle"),
+                                  grouped(before.cycles)));
+            return;
+        }
+}
+
 void sizeCases(api::Command& command, const std::vector<api::Settings>& all,
-               std::optional<uint64_t> target) {
+               const Job::Sizing& wanted, const Monitor& monitor) {
+    const std::optional<uint64_t> target = wanted.targetCycles;
     std::vector<Diagnostic> repeated;
     const auto memories = api::chooseMemories(command.design.circuit(), command.settings, repeated);
     std::vector<analysis::SizingCase> cases;
@@ -69,9 +90,17 @@ void sizeCases(api::Command& command, const std::vector<api::Settings>& all,
         cases.push_back({command.prepare(settings, repeated), settings.maxCycles});
     }
     const dialects::Rebufferer rewriter(command.experiment().circuit(), command.settings.build,
-                                        memories);
-    const analysis::Sizing& sizing =
-        command.found.sizing.emplace(analysis::sizeBuffers(rewriter, cases, target));
+                                        memories, wanted.queues);
+    analysis::SizingGoal goal{target, wanted.pareto, command.settings.seed};
+    if (monitor.stage)
+        goal.progress = [&](uint64_t simulations, const analysis::SizeFigures& best) {
+            monitor.stage(fmt::format("{} so far; the best is: {}, {}, {}",
+                                      counted(simulations, "simulation"), nameOf(best.status),
+                                      counted(best.cycles, "cycle"), counted(best.slots, "slot")));
+        };
+    analysis::Sizing& sizing = command.found.sizing.emplace();
+    sizeBuffers(rewriter, cases, goal, sizing);
+    warnOfOtherData(command, sizing, target.has_value());
     command.found.status = sizing.after.status;
     if (sizing.incurable)
         explainIncurable(command, *sizing.incurable, cases);
@@ -87,18 +116,43 @@ void sizeCases(api::Command& command, const std::vector<api::Settings>& all,
 
 Report Job::size(const std::filesystem::path& output, std::optional<uint64_t> targetCycles,
                  const Monitor& monitor) const {
-    const std::vector<api::Settings> cases = settingsOfCases(*data_);
+    return sizeFor({targetCycles}, output, monitor);
+}
+
+Report Job::sizeFor(const Sizing& wanted, const std::filesystem::path& output,
+                    const Monitor& monitor) const {
+    const std::vector<api::Settings> cases = settingsOfCases(*data_, wanted.queues);
     api::Command command(*design_.data_, *data_, monitor);
-    return command.carryOut([&] {
-        std::optional<OutputFile> file;
-        if (!output.empty())
-            file.emplace(output);
-        sizeCases(command, cases, targetCycles);
-        if (!file || (command.found.status != Status::Finished && exists(output)))
-            return; // a failed run leaves what is there
+    std::optional<OutputFile> file;
+    if (!output.empty())
+        file.emplace(output);
+    const auto write = [&] {
         file->write(command.found.sizing->text);
         file->commit();
-    });
+    };
+    const auto work = [&] {
+        sizeCases(command, cases, wanted, monitor);
+        if (file && (command.found.status == Status::Finished ||
+                     !exists(output))) // a failed run leaves what is there
+            write();
+    };
+    const auto keepBest = [&] {
+        std::optional<analysis::Sizing>& best = command.found.sizing;
+        if (!best || best->text.empty() || best->after.status != Status::Finished) {
+            best.reset();
+            command.say(
+                noteAt({}, "no circuit that finishes was found yet, so nothing is written"));
+            return;
+        }
+        command.say(noteAt({}, "the search was stopped, so this is only the best so far{}",
+                           best->prefix
+                               ? fmt::format("; it was tried only on the first {} of each output",
+                                             counted(best->prefix, "token"))
+                               : ""));
+        if (file)
+            write();
+    };
+    return command.carryOut(work, keepBest);
 }
 
 } // namespace sluice

@@ -23,6 +23,8 @@ struct Traits {
     bool steers = false;
     bool pairsOutputs = false;   ///< they must reach their consumer in the same cycle
     bool ordersAccesses = false; ///< it holds loads and stores back until their turn
+    bool chooses = false;        ///< its first input says which of the other two gives the value
+    bool resizes = false;        ///< it gives the same integer in another width
     bool speculates = false;     ///< it makes, keeps or settles guesses
     bool breaksReady = false;    ///< a buffer whose input is ready or not, whatever its output is
     Knob knob = Knob::None;

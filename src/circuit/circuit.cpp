@@ -25,6 +25,13 @@ uint64_t Circuit::slots() const {
     return total;
 }
 
+uint64_t Circuit::entries() const {
+    uint64_t sum = 0;
+    for (const Unit& unit : units)
+        sum += unit.depths[0] + unit.depths[1];
+    return sum;
+}
+
 UnitId Circuit::add(Unit unit) {
     const UnitId id = units.add(std::move(unit));
     const Unit& added = units[id];

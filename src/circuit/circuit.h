@@ -58,6 +58,11 @@ struct Unit {
     uint32_t callee = 0;  ///< an instance's function, by its position in the file
     uint32_t slots = 0;   ///< of a buffer, as its op counts them
     uint32_t initialTokens = 0;
+    /// Of a queue, for loads and for stores: those that it has, and the least that its groups need.
+    std::array<uint32_t, 2> depths = {}, leastDepths = {};
+    std::string_view detail =
+        {}; ///< a constant's value or a comparison's predicate, as the file has it
+
     uint32_t slotsAt = 0; ///< where the file has the number of slots
     uint32_t opEnd = 0;   ///< where its op's text ends
     int block = -1;       ///< Dynamatic's basic block
@@ -199,6 +204,8 @@ struct Circuit {
     /// Those of the file's buffers, and of the room that was asked for on single channels.
     uint64_t slots() const;
 
+    /// Those of all queues, for loads and for stores.
+    uint64_t entries() const;
     /// Adds a unit, and makes it the end of the channels that it lists.
     UnitId add(Unit unit);
     void attach(ChannelId channel, Pin to);

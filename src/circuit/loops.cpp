@@ -24,8 +24,8 @@ public:
 
     std::vector<Loop> find() {
         std::vector<Loop> loops;
-        std::set<UnitId> steering;
-        std::set<uint32_t> headed; // components
+        std::map<UnitId, size_t> steering; // the loop of each decision
+        std::set<uint32_t> headed;         // components
         for (const UnitKind kind : {UnitKind::Merge, UnitKind::Mux, UnitKind::Buffer})
             for (const UnitId id : circuit_.units.ids()) {
                 const uint32_t component = component_[id.index];
@@ -34,10 +34,12 @@ public:
                 if (kind == UnitKind::Buffer) {
                     if (circuit_.units[id].initialTokens > 0 && headed.insert(component).second)
                         loops.push_back({id, {}});
-                } else if (steering.contains(decisionOf(id))) {
+                } else if (const auto loop = steering.find(decisionOf(id));
+                           loop != steering.end()) {
                     headed.insert(component);
+                    loops[loop->second].companions.push_back(id);
                 } else if (auto edges = backEdges(id, members_[component]); !edges.empty()) {
-                    steering.insert(decisionOf(id));
+                    steering[decisionOf(id)] = loops.size();
                     headed.insert(component);
                     loops.push_back({id, std::move(edges)});
                 }
@@ -64,7 +66,8 @@ private:
             return arrived_[channel] == header.index ||
                    component_[circuit_.channels[channel].from.unit.index] != component_[id.index];
         };
-        if (unit.kind == UnitKind::Merge)
+        if (unit.kind == UnitKind::Merge ||
+            (unit.kind == UnitKind::Operator && unit.traits().steers))
             return std::ranges::any_of(unit.inputs, has);
         if (unit.kind == UnitKind::Mux)
             return has(unit.inputs[0]) &&

@@ -8,6 +8,7 @@ namespace sluice {
 struct Loop {
     UnitId header; ///< a merge or a mux; for a plain ring, the buffer that has its first tokens
     std::vector<ChannelId> backEdges;
+    std::vector<UnitId> companions = {}; ///< the other muxes of its decision
 };
 
 /// An input of a merge or a mux is a back edge if it can get no token before that unit has fired.

@@ -1,5 +1,7 @@
 #include "circuit/names.h"
 
+#include <fnmatch.h>
+
 #include "support/text.h"
 
 namespace sluice {
@@ -47,6 +49,61 @@ UnitId findUnit(const Circuit& circuit, std::string_view name) {
             !unit.added && name.ends_with(unit.name) && circuit.nameOf(unit) == name)
             return id;
     return {};
+}
+
+std::string called(const Circuit& circuit, UnitId id) {
+    return fmt::format("{} {}", circuit.units[id].op, circuit.nameOf(circuit.units[id]));
+}
+
+std::string nameForRoom(const Circuit& circuit, ChannelId channel) {
+    const std::string name = circuit.nameOf(circuit.channels[channel]);
+    bool shared = false;
+    for (ChannelId at = channel; circuit.producer(at).added; at = circuit.producer(at).inputs[0])
+        shared = shared || circuit.producer(at).kind == UnitKind::Fork;
+    while (circuit.consumer(channel).added && circuit.consumer(channel).kind == UnitKind::Buffer)
+        channel = circuit.consumer(channel).outputs[0];
+    return shared ? name + ":" + circuit.nameOf(circuit.consumer(channel)) : name;
+}
+
+std::string identifierOf(std::string_view name) {
+    std::string identifier;
+    for (const char c : name)
+        identifier += c == '%'                                                  ? 'v'
+                      : std::isalnum(static_cast<unsigned char>(c)) || c == '.' ? c
+                                                                                : '_';
+    return identifier.empty() ? "_" : identifier;
+}
+
+std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
+                                         const std::vector<std::string>& patterns,
+                                         std::string_view option) {
+    std::vector<ChannelAlias> all = circuit.channelNames();
+    if (patterns.empty())
+        return all;
+    std::vector<std::string> names;
+    names.reserve(all.size());
+    for (const ChannelAlias& alias : all)
+        names.push_back(circuit.nameOf(alias));
+    std::vector<bool> wanted(all.size());
+    for (const std::string& pattern : patterns) {
+        bool found = false;
+        for (size_t i = 0; i < all.size(); ++i) {
+            // A unit's name stands for all its outputs.
+            const std::array spellings{names[i], names[i].substr(0, names[i].rfind('#')),
+                                       circuit.qualified(all[i].scope, identifierOf(all[i].name))};
+            if (std::ranges::any_of(spellings, [&](const std::string& name) {
+                    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+                }))
+                wanted[i] = found = true;
+        }
+        if (!found)
+            fail({}, "--{}: no channel matches '{}'; {}", option, pattern, suggest(pattern, names));
+    }
+    std::vector<ChannelAlias> chosen;
+    for (size_t i = 0; i < all.size(); ++i)
+        if (wanted[i])
+            chosen.push_back(std::move(all[i]));
+    return chosen;
 }
 
 ChannelIndex::ChannelIndex(const Circuit& circuit) : circuit_(circuit) {

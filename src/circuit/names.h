@@ -22,6 +22,23 @@ MemoryId requireMemory(const Circuit& circuit, std::string_view name, Location w
 /// A unit of the file, if there is one of that name.
 UnitId findUnit(const Circuit& circuit, std::string_view name);
 
+/// A unit as a message calls it, by op and name.
+std::string called(const Circuit& circuit, UnitId id);
+
+/// The name by which `--room` means just this channel: `CHANNEL:UNIT` for one use of a value that
+/// has several.
+std::string nameForRoom(const Circuit& circuit, ChannelId channel);
+
+/// The channels that match some of the patterns, as a shell would match them; with none, all. A
+/// unit's name stands for its outputs. `option` is for the message if a pattern matches nothing.
+std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
+                                         const std::vector<std::string>& patterns,
+                                         std::string_view option);
+
+/// `%12#0` as `v12_0`. Whatever else could mean something to the reader of a waveform becomes `_`
+/// too.
+std::string identifierOf(std::string_view name);
+
 /// Finds channels by name.
 class ChannelIndex {
 public:

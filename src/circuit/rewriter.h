@@ -9,6 +9,8 @@ struct Site {
     ChannelId channel;    ///< where a new buffer would go, or the output of one that is there
     uint64_t written = 0; ///< the slots that the file has
     uint64_t least = 0;   ///< 1 where the buffer is a register that breaks a path
+    UnitId queue =
+        {}; ///< if the site is the depth of one: for its loads, and the next site for its stores
 };
 
 /// Gives a circuit's file with other numbers of slots. Its dialect knows how.

@@ -29,13 +29,12 @@ void profile(const Invocation& invocation, Reply& reply) {
 }
 
 void size(const Invocation& invocation, Reply& reply) {
-    if (!invocation.option("output"))
+    if (!invocation.option("output") && !invocation.flag("pareto"))
         badUsage("say where the sized circuit goes, with -o OUT.mlir");
-    const auto targetText = invocation.option("target-cycles");
-    const auto target = targetText ? toNumber<uint64_t>(*targetText) : std::nullopt;
-    if (targetText && !target)
-        badUsage("--target-cycles needs a whole number, not '{}'", clip(*targetText));
-    reply.take(jobOf(invocation).size(invocation.file("output"), target, reply.monitor()));
+    const auto target = invocation.number("target-cycles");
+    reply.take(jobOf(invocation)
+                   .sizeFor({target, invocation.flag("queues"), invocation.flag("pareto")},
+                            invocation.file("output"), reply.monitor()));
 }
 
 void check(const Invocation& invocation, Reply& reply) {
@@ -72,13 +71,16 @@ Command profileCommand() {
 }
 
 Command sizeCommand() {
-    return {"size",
-            "FILE [ARG...] -o OUT.mlir",
-            "Write the circuit with as few buffer slots as will do",
-            Command::Takes::RunOptions,
-            {{"output", "FILE", "Where the circuit goes", "o"},
-             {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"}},
-            size};
+    return {
+        "size",
+        "FILE [ARG...] -o OUT.mlir",
+        "Write the circuit with as few buffer slots as will do",
+        Command::Takes::RunOptions,
+        {{"output", "FILE", "Where the circuit goes", "o"},
+         {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"},
+         {"queues", "", "Also choose the depths of load-store queues"},
+         {"pareto", "", "Also give the front of cycles against slots; -o may then be left out"}},
+        size};
 }
 
 Command checkCommand() {

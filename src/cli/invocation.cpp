@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sluice/options.h"
+#include "sluice/text.h"
 
 namespace sluice::cli {
 
@@ -12,6 +13,14 @@ std::optional<std::string> Invocation::option(std::string_view name) const {
         if (given == name)
             last = value;
     return last;
+}
+
+std::optional<uint64_t> Invocation::number(std::string_view name) const {
+    const auto text = option(name);
+    const auto value = text ? toNumber<uint64_t>(*text) : std::nullopt;
+    if (text && !value)
+        badUsage("--{} needs a whole number, not '{}'", name, clip(*text));
+    return value;
 }
 
 std::filesystem::path Invocation::file(std::string_view name) const {

@@ -23,6 +23,8 @@ struct Invocation {
     /// The last value of an option.
     std::optional<std::string> option(std::string_view name) const;
     bool flag(std::string_view name) const { return option(name) == "true"; }
+    /// The value of an option that is a whole number, if it is given.
+    std::optional<uint64_t> number(std::string_view name) const;
     /// The value of an option that names a file, or an empty path.
     std::filesystem::path file(std::string_view name) const;
     /// Those that the library has, with `case` or without.

@@ -30,7 +30,8 @@ int run(const std::vector<std::string>& arguments) {
                               : "");
     reply.guard([&] {
         const std::vector commands{simulateCommand(), checkCommand(), profileCommand(),
-                                   sizeCommand(),     testCommand(),  benchCommand(),
+                                   sizeCommand(),     traceCommand(), whyCommand(),
+                                   diffCommand(),     testCommand(),  benchCommand(),
                                    kernelCommand(),   modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);

@@ -19,6 +19,7 @@ Monitor Reply::monitor() {
     Monitor monitor{std::bind_front(&Reply::say, this), interrupted};
     if (ProgressLine::isWanted())
         monitor.progress = std::bind_front(&ProgressLine::update, &progress_);
+    monitor.stage = std::bind_front(&ProgressLine::stage, &progress_);
     const auto log = [this](std::string_view line) {
         progress_.clear();
         spdlog::debug("{}", line);

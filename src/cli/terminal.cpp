@@ -87,10 +87,21 @@ void ProgressLine::update(uint64_t cycles) {
     const double seconds = secondsSince(start_);
     if (seconds < std::max(secondsBeforeProgress, shownAt_ + secondsBetweenUpdates))
         return;
-    fmt::print(stderr, "\rcycle {}, {:.0f} s, {} cycles/s\033[K", grouped(cycles), seconds,
+    fmt::print(stderr, "\r{}, {:.0f} s, {} cycles/s\033[K",
+               stage_.empty() ? "cycle " + grouped(cycles) : stage_, seconds,
                withPrefix(static_cast<double>(total_) / seconds));
     shown_ = true;
     shownAt_ = seconds;
+}
+
+void ProgressLine::stage(std::string_view text) {
+    constexpr double secondsBetweenLines = 2;
+    stage_ = text;
+    if (const double seconds = secondsSince(start_);
+        !isWanted() && seconds >= shownAt_ + secondsBetweenLines) {
+        spdlog::info("sluice: {}", text);
+        shownAt_ = seconds;
+    }
 }
 
 void ProgressLine::clear() {

@@ -24,6 +24,9 @@ class ProgressLine {
 public:
     static bool isWanted();
     void update(uint64_t cycles);
+    /// Shows how far a search has come in its place. Without a terminal, that gets a line now and
+    /// then.
+    void stage(std::string_view text);
     void clear();
 
 private:
@@ -32,6 +35,7 @@ private:
     uint64_t last_ = 0;
     uint64_t total_ = 0; ///< of all runs
     bool shown_ = false;
+    std::string stage_;
 };
 
 } // namespace sluice::cli

@@ -46,6 +46,8 @@ void turnKnob(Unit& unit, const UnitSetting& setting) {
         fail(unit.location, "--{}: {} breaks a path, and so needs at least 1",
              wordsFor(setting.knob).option, setting.unit);
     unit.setting = setting.value;
+    for (size_t i = 0; setting.knob == Knob::Depths && i < 2; ++i)
+        unit.depths.at(i) = std::max(unit.leastDepths.at(i), setting.value.at(i));
     if (setting.knob != Knob::Slots)
         return;
     unit.slots = value;

@@ -196,6 +196,9 @@ Unit& OpSite::build(UnitKind kind, Behaviour behaviour) {
     Unit& unit = circuit.units[id];
     unit.behaviour = std::move(behaviour);
     unit.opEnd = op_.span.end;
+    for (const ir::Attribute& attribute : op_.attributes)
+        if (attribute.name == "value" || attribute.name == "predicate")
+            unit.detail = trim(attribute.value.text().substr(0, attribute.value.text().find(':')));
     if (const auto block = attribute("handshake.bb"))
         unit.block = static_cast<int>(block->count(0, INT32_MAX, "a block's number"));
     for (uint32_t i = 0; i < results_.size(); ++i) {

@@ -1,5 +1,7 @@
 #include "dialects/rebuffer.h"
 
+#include "ir/parser.h"
+
 #include <algorithm>
 #include <set>
 
@@ -44,7 +46,8 @@ bool canGo(const Circuit& circuit, const Unit& buffer) {
 
 } // namespace
 
-Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories)
+Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories,
+                       bool withQueues)
     : circuit_(circuit), text_(circuit.source->text()), options_(std::move(options)),
       memories_(std::move(memories)), bracketsTypes_(hasChannelTypes(*circuit.source)) {
     options_.dialect = circuit.dialect;
@@ -65,6 +68,11 @@ Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemorie
             seen.insert(channel.use.offset).second)
             sites_.push_back({id});
     }
+    for (const UnitId id : circuit.units.ids())
+        if (const Unit& unit = circuit.units[id];
+            withQueues && unit.depths[0] > 0 && seen.insert(unit.location.offset).second)
+            for (size_t i = 0; i < 2; ++i)
+                sites_.push_back({{}, unit.depths.at(i), unit.leastDepths.at(i), id});
 }
 
 Circuit Rebufferer::load(std::string text) const {
@@ -147,6 +155,27 @@ void Rebufferer::changeBuffer(const Unit& buffer, uint64_t slots, std::vector<Ed
          buffer.opEnd, ""});
 }
 
+void Rebufferer::changeQueue(const Unit& queue, std::span<const uint64_t> depths,
+                             std::vector<Edit>& edits) const {
+    const std::string attribute =
+        fmt::format("handshake.lsqDepth = #handshake<lsqDepth[{}, {}]>", depths[0], depths[1]);
+    const ir::Span op{queue.location.source, queue.location.offset, queue.opEnd};
+    const ir::Module noAliases;
+    std::optional<size_t> dictionary;
+    for (ir::Parser text(op, noAliases); !text.at(ir::TokenKind::End);) {
+        const ir::Token token = text.take();
+        dictionary = token.text == "{" && !dictionary ? token.end() : dictionary;
+        if (token.text == "handshake.lsqDepth" && text.accept("=")) {
+            edits.push_back({token.offset, text.skipValue().end, attribute});
+            return;
+        }
+    }
+    if (!dictionary)
+        fail(queue.location, "--queues: this queue has no attributes to write its depths among");
+    edits.push_back(
+        {*dictionary, *dictionary, attribute + (text_[*dictionary] == '}' ? "" : ", ")});
+}
+
 /// What a use must say once the buffers that lead up to it, and have no slots left, are gone.
 std::string Rebufferer::operandAt(const Channel& channel, std::span<const uint64_t> slots) const {
     const Channel* at = &channel;
@@ -165,6 +194,12 @@ std::string Rebufferer::text(std::span<const uint64_t> slots, bool ideal) const 
     };
     for (size_t i = 0; i < sites_.size(); ++i) {
         const Site& site = sites_[i];
+        if (site.queue) {
+            if (slots[i] != site.written || slots[i + 1] != sites_[i + 1].written)
+                changeQueue(circuit_.units[site.queue], slots.subspan(i, 2), edits);
+            ++i;
+            continue;
+        }
         if (slots[i] == site.written)
             continue;
         if (site.written == 0) {

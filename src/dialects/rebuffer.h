@@ -9,7 +9,8 @@ namespace sluice::dialects {
 class Rebufferer final : public Rewriter {
 public:
     /// The circuit must have been loaded with these options, and then got these memories.
-    Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories);
+    Rebufferer(const Circuit& circuit, BuildOptions options, PortMemories memories,
+               bool withQueues);
 
     const std::vector<Site>& sites() const override { return sites_; }
     bool addsLatency() const override { return circuit_.bufferSpelling == Style::CirctStages; }
@@ -26,6 +27,8 @@ private:
 
     void addBuffer(size_t site, uint64_t slots, Style style, std::vector<Edit>& edits) const;
     void changeBuffer(const Unit& buffer, uint64_t slots, std::vector<Edit>& edits) const;
+    void changeQueue(const Unit& queue, std::span<const uint64_t> depths,
+                     std::vector<Edit>& edits) const;
     std::string operandAt(const Channel& channel, std::span<const uint64_t> slots) const;
 
     const Circuit& circuit_;

@@ -39,8 +39,8 @@ Engine::~Engine() = default;
 
 bool Engine::runEvents(uint64_t until) {
     if (!events_)
-        events_ =
-            std::make_unique<Events>(context_.machine.netlist, state_, context_.machine.listener);
+        events_ = std::make_unique<Events>(context_.machine.netlist, state_,
+                                           context_.machine.listener, nullptr, witness_);
     if (std::exchange(stale_, Stale::Nothing) != Stale::Nothing)
         events_->reload();
     const uint64_t first = state_.cycle;
@@ -67,6 +67,8 @@ Tier& Engine::tier(Method method) {
 
 /// It may shorten the slice.
 Method Engine::methodFor(uint64_t& until) const {
+    if (witness_)
+        return Method::Events;
     const uint64_t turn = tuning_.turnCycles;
     if (turn == 0)
         return tuning_.method == Method::Fastest ? chooser_.choice() : tuning_.method;
@@ -114,6 +116,13 @@ State& Engine::editInputs() {
 State& Engine::edit() {
     stale_ = Stale::All;
     return editInputs();
+}
+
+void Engine::attend(Witness* witness) {
+    settleTallies();
+    edit();
+    events_.reset();
+    witness_ = witness;
 }
 
 void Engine::reset() {

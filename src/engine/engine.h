@@ -23,6 +23,9 @@ public:
     /// has to prepare. Gives true if the netlist paused it.
     bool advance(uint64_t until);
 
+    /// From now on, runs on events in front of this witness; or with null, as before.
+    void attend(Witness* witness);
+
     const State& state() const { return state_; }
     /// The state, for its user to change before the next cycle. Slots and arrays must not move.
     State& edit();
@@ -58,6 +61,7 @@ private:
     std::optional<Forecast> forecast_;
     enum class Stale { Nothing, Inputs, All } stale_ = Stale::Nothing;
     Tier* last_ = nullptr;
+    Witness* witness_ = nullptr;
     uint64_t slice_; ///< the cycles that are timed together
 };
 

@@ -4,8 +4,9 @@ namespace sluice::engine {
 
 using namespace logic;
 
-Events::Events(const Netlist& netlist, State& state, Listener& listener, Observer* observer)
-    : netlist_(netlist), state_(state), listener_(listener), observer_(observer),
+Events::Events(const Netlist& netlist, State& state, Listener& listener, Observer* observer,
+               Witness* witness)
+    : netlist_(netlist), state_(state), listener_(listener), observer_(observer), witness_(witness),
       fanout_(netlist, Fanout::Reach::Enables), values_(netlist, state),
       agenda_(netlist.nodes.size() + netlist.effects.size()), enabled_(netlist.effects.size()) {
     for (uint32_t i = 0; i < netlist.nodes.size() + netlist.effects.size(); ++i)
@@ -40,6 +41,8 @@ void Events::settle() {
                    value != values_[index]) {
             if (observer_ && netlist_.nodes[index].control)
                 observer_->changes(signalAt(index), value);
+            if (witness_)
+                witness_->changes(signalAt(index), value);
             values_[index] = value;
             for (const uint32_t reader : fanout_.readers(signalAt(index)))
                 agenda_.insert(reader);
@@ -69,7 +72,11 @@ bool Events::commit() {
             listener_.report(effect.target, state_.cycle, values_.gather(operands));
             break;
         case Action::Pause: paused = true; break;
-        case Action::Step: step(netlist_.devices[effect.target]); break;
+        case Action::Step:
+            if (witness_)
+                witness_->steps(effect.target);
+            step(netlist_.devices[effect.target]);
+            break;
         }
     });
     return paused;

@@ -21,7 +21,7 @@ public:
     };
 
     Events(const logic::Netlist& netlist, State& state, Listener& listener,
-           Observer* observer = nullptr);
+           Observer* observer = nullptr, Witness* witness = nullptr);
 
     /// Runs up to `until`. Gives true if the netlist paused it.
     bool run(uint64_t until);
@@ -37,6 +37,7 @@ private:
     State& state_;
     Listener& listener_;
     Observer* observer_;
+    Witness* witness_;
     Fanout fanout_;
     NodeValues values_;
     IndexSet agenda_;

@@ -68,6 +68,16 @@ public:
     virtual void report(uint32_t tag, uint64_t cycle, LimbSpan values) = 0;
 };
 
+/// Sees every signal of the cycles that it attends.
+class Witness {
+public:
+    virtual ~Witness() = default;
+    /// Before the first cycle, every signal counts as 0.
+    virtual void changes(logic::Signal signal, uint64_t value) = 0;
+    /// A device is about to step, with its inputs loaded.
+    virtual void steps(uint32_t device) = 0;
+};
+
 /// The memory that some vectors hold.
 template <class... Items>
 size_t bytesOf(const std::vector<Items>&... vectors) {

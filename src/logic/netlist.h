@@ -114,6 +114,14 @@ struct DeviceSpec {
     uint32_t firstRegister = 0;
 };
 
+/// Why a register that counts goes up or down. Its equations alone leave that open, since it also
+/// depends on itself.
+struct Tide {
+    uint32_t reg;
+    Signal rises;
+    Signal falls;
+};
+
 struct Netlist {
     std::vector<Node> nodes; ///< once compiled, each comes after its operands
     std::vector<Effect> effects;
@@ -122,6 +130,7 @@ struct Netlist {
     std::vector<ArraySpec> arrays;
     std::vector<Function> functions;
     std::vector<DeviceSpec> devices;
+    std::vector<Tide> tides; ///< only in a draft
     uint32_t tallies = 0;
 
     /// Those that exist now.

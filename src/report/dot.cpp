@@ -20,6 +20,17 @@ std::string asLabel(std::string_view text) {
     return label;
 }
 
+/// Graphviz numbers the elements of each drawing from 1. Quotes in a label are entities by now.
+std::string withoutIds(std::string_view svg) {
+    constexpr std::string_view start = " id=\"";
+    std::string text;
+    for (size_t at = svg.find(start); at != svg.npos; at = svg.find(start)) {
+        text += svg.substr(0, at);
+        svg.remove_prefix(svg.find('"', at + start.size()) + 1);
+    }
+    return text.append(svg);
+}
+
 std::string_view shapeOf(UnitKind kind) {
     switch (kind) {
     case UnitKind::Argument:
@@ -35,6 +46,11 @@ std::string_view shapeOf(UnitKind kind) {
 
 } // namespace
 
+std::string anchorOf(const Circuit& circuit, UnitId unit, ChannelId channel) {
+    return fmt::format("#{}{}-L{}", channel ? 'c' : 'u', channel ? channel.index : unit.index,
+                       circuit.units[unit].location.line());
+}
+
 std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, const Marks& marks) {
     const std::set<UnitId> inside(units.begin(), units.end());
     std::set<UnitId> drawn = inside;
@@ -42,37 +58,45 @@ std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, cons
     for (const UnitId id : units)
         for (const auto* pins : {&circuit.units[id].inputs, &circuit.units[id].outputs})
             for (const ChannelId channel : *pins) {
+                const std::array ends{circuit.channels[channel].from.unit,
+                                      circuit.channels[channel].to.unit};
+                if (!marks.withNeighbours &&
+                    !(inside.contains(ends[0]) && inside.contains(ends[1])))
+                    continue;
                 channels.insert(channel);
-                drawn.insert(
-                    {circuit.channels[channel].from.unit, circuit.channels[channel].to.unit});
+                drawn.insert(ends.begin(), ends.end());
             }
 
     std::string text = fmt::format("digraph \"{}\" {{\n  graph [nodesep=0.2, ranksep=0.3];\n"
                                    "  node [fontname=sans, fontsize=10, height=0.3, margin=0.05, "
                                    "style=filled, fillcolor=white];\n",
                                    asLabel(circuit.name));
-    const auto isCulprit = [&](UnitId id) { return !marks.culprits.empty() && marks.culprits[id]; };
     for (const UnitId id : drawn) {
         const Unit& unit = circuit.units[id];
-        text +=
-            fmt::format("  u{} [label=\"{}\\n{}\", shape={}{}{}];\n", id.index, asLabel(unit.op),
-                        asLabel(circuit.nameOf(unit)), shapeOf(unit.kind),
-                        isCulprit(id)         ? ", fillcolor=\"#ffe08a\", penwidth=2, class=culprit"
-                        : inside.contains(id) ? ""
-                                              : ", color=gray, fontcolor=gray40",
-                        marks.linksToLines ? fmt::format(", URL=\"#L{0}\", tooltip=\"line {0}\"",
-                                                         unit.location.line())
-                                           : "");
+        text += fmt::format("  u{} [label=\"{}\\n{}\", shape={}", id.index, asLabel(unit.op),
+                            asLabel(circuit.nameOf(unit)), shapeOf(unit.kind));
+        if (const double heat = marks.heat.empty() ? 0 : marks.heat[id]; heat > 0)
+            text += fmt::format(", fillcolor=\"#ff{:02x}{:02x}\"", 240 - int(90 * heat),
+                                190 - int(110 * heat));
+        if (!inside.contains(id))
+            text += ", color=gray, fontcolor=gray30";
+        if (marks.forPage)
+            text += fmt::format(R"(, class="u{}{}", URL="{}", tooltip="line {}")", id.index,
+                                inside.contains(id) ? " own" : "", anchorOf(circuit, id),
+                                unit.location.line());
+        text += "];\n";
     }
     for (const ChannelId id : channels) {
         const Channel& channel = circuit.channels[id];
-        const double stalled = marks.stalled.empty() ? 0 : marks.stalled[id];
-        text += fmt::format("  u{} -> u{} [tooltip=\"{}\"{}{}];\n", channel.from.unit.index,
+        text += fmt::format("  u{} -> u{} [tooltip=\"{}\"{}", channel.from.unit.index,
                             channel.to.unit.index, asLabel(circuit.nameOf(channel)),
-                            channel.type.width() ? "" : ", style=dashed",
-                            stalled > 0 ? fmt::format(", color=\"#{:02x}2020\", penwidth={:.1f}",
-                                                      90 + int(165 * stalled), 1 + 3 * stalled)
-                                        : "");
+                            channel.type.width() ? "" : ", style=dashed");
+        if (marks.forPage)
+            text += fmt::format(R"(, class="c{} own{}", color="{}", penwidth={})", id.index,
+                                marks.path.contains(id) ? " path" : "",
+                                marks.path.contains(id) ? "#c8321e" : "gray45",
+                                marks.path.contains(id) ? 3 : 1);
+        text += "];\n";
     }
     return text + "}\n";
 }
@@ -108,7 +132,8 @@ std::vector<std::string> layOut(const std::vector<std::string>& graphs) {
     std::vector<std::string> drawings;
     for (size_t begin = text.find("<svg"); begin != std::string::npos;
          begin = text.find("<svg", begin + 1))
-        drawings.push_back(text.substr(begin, text.find("</svg>", begin) + 6 - begin));
+        drawings.push_back(withoutIds(
+            std::string_view(text).substr(begin, text.find("</svg>", begin) + 6 - begin)));
     return drawings.size() == graphs.size() ? drawings : std::vector<std::string>();
 }
 

@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "circuit/names.h"
+
 #include <nlohmann/json.hpp>
 
 #include "support/literal.h"
@@ -58,7 +60,7 @@ void addFindings(Value& object, const Report& report) {
                              {"on", unitValue(circuit, wait.on)}});
         object["deadlock"] = {{"since", report.outcome.cycles}, {"waits", std::move(waits)}};
         if (const ChannelId cure = report.deadlock->cure)
-            object["deadlock"]["cure"] = {{"channel", circuit.nameOf(circuit.channels[cure])},
+            object["deadlock"]["cure"] = {{"channel", nameForRoom(circuit, cure)},
                                           {"slots", report.deadlock->cureSlots}};
     }
     if (!report.races)
@@ -110,6 +112,10 @@ Json::Json(std::initializer_list<std::pair<std::string_view, Json>> members) : J
         append(*value_, std::string(key), *member.value_);
 }
 
+Json Json::null() {
+    return Json(Value());
+}
+
 void Json::merge(const Json& other) {
     if (value_.use_count() > 1)
         value_ = std::make_shared<Value>(*value_);
@@ -130,6 +136,10 @@ std::string Json::dump() const {
 
 Json toJson(LimbSpan values, size_t count, const Type& type) {
     return Json(tokenList(values, count, type));
+}
+
+Json toJson(LimbSpan token, const Type& type) {
+    return type.is(Type::Kind::None) ? Json::null() : Json(tokenValue(token, type));
 }
 
 Json toJson(const Circuit& circuit, UnitId unit) {

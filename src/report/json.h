@@ -22,6 +22,8 @@ public:
     Json(std::initializer_list<std::pair<std::string_view, Json>> members);
     explicit Json(nlohmann::ordered_json value);
 
+    static Json null();
+
     const nlohmann::ordered_json& value() const { return *value_; }
 
     /// Adds the members of another object.
@@ -35,6 +37,7 @@ private:
 };
 
 Json toJson(LimbSpan values, size_t count, const Type& type);
+Json toJson(LimbSpan token, const Type& type);
 Json toJson(const Circuit& circuit, UnitId unit);
 /// The keys that `simulate --json` adds to `version`, `status` and `diagnostics`.
 Json toJson(const Report& report);

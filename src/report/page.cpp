@@ -1,163 +1,159 @@
 #include <algorithm>
-#include <map>
+#include <cmath>
 
-#include "report/dot.h"
+#include "page_assets.h"
 #include "report/profile_report.h"
+#include "report/views.h"
 #include "support/text.h"
 
 namespace sluice::report {
 namespace {
 
-constexpr std::string_view style = R"(
-body { font: 14px sans-serif; margin: 0; display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); height: 100vh; }
-main { overflow: auto; padding: 0 1.2em 2em; }
-aside { overflow: auto; border-left: 1px solid #ccc; background: #fafafa; font: 12px monospace; }
-aside div { white-space: pre; width: max-content; min-width: 100%; scroll-margin: 40vh 0; }
-aside div::before { content: attr(data-n); display: inline-block; width: 3.5em; padding-right: 1em; text-align: right; color: #888; }
-aside div:target { background: #ffe08a; }
-h1 { font-size: 1.4em; } h2, summary { font-size: 1.1em; font-weight: bold; margin: 1em 0 .4em; }
-pre { font-size: 11px; overflow-x: auto; margin: 0; }
-table { border-collapse: collapse; } th, td { padding: .15em .8em .15em 0; text-align: left; vertical-align: top; }
-#timeline { width: 100%; height: 60px; background: #f3f5f8; fill: #4878b0; }
-.view { overflow: auto; max-height: 80vh; border: 1px solid #ccc; margin-top: .5em; }
-.view svg { max-width: 100%; height: auto; } body:has(#full:checked) .view svg { max-width: none; }
-)";
-
-constexpr std::string_view script = R"(
-const chooser = document.getElementById('chooser');
-chooser?.addEventListener('change', () => document.querySelectorAll('.view').forEach((view, i) => {
-  view.hidden = i !== chooser.selectedIndex;
-}));
-)";
-
-/// A part of the circuit that is small enough to lay out and to read.
-struct View {
-    std::string title;
-    std::vector<UnitId> units;
-    std::vector<UnitId> culprits = {};
-};
-
-std::vector<View> viewsOf(const Report& report, const analysis::Profile& profile) {
-    constexpr size_t mostUnits = 120;
-    constexpr size_t mostViews = 60;
-    const Circuit& circuit = report.circuit;
-    std::vector<View> views;
-    const auto addRing = [&](std::string title, const std::vector<UnitId>& ring) {
-        if (!ring.empty() && views.size() < mostViews / 3)
-            views.push_back(
-                {std::move(title),
-                 {ring.begin(), ring.begin() + std::min<ptrdiff_t>(std::ssize(ring), mostUnits)},
-                 ring});
-    };
-    if (report.deadlock) {
-        std::vector<UnitId> waiting;
-        for (const analysis::Wait& wait : report.deadlock->waits)
-            waiting.push_back(wait.unit);
-        addRing("the deadlock", waiting);
-    }
-    for (const analysis::LoopProfile& loop : profile.loops)
-        addRing(fmt::format("what limits the loop at line {}: {}",
-                            circuit.units[loop.loop.header].location.line(), nameOf(loop.kind)),
-                loop.ring);
-    const std::vector<UnitId> culprits = views.empty() ? std::vector<UnitId>() : views[0].culprits;
-
-    // A small circuit is one view. A large one is shown by instance and block, in the file's order.
-    const bool small = circuit.units.size() <= 2 * mostUnits;
-    std::map<std::tuple<ScopeId, int>, std::vector<UnitId>> blocks;
-    for (const UnitId id : circuit.units.ids())
-        blocks[small ? std::tuple(ScopeId{0}, -1)
-                     : std::tuple(circuit.units[id].scope, circuit.units[id].block)]
-            .push_back(id);
-    for (auto& [key, units] : blocks) {
-        const auto& [scope, block] = key;
-        const auto lineOf = [&](UnitId id) { return circuit.units[id].location.line(); };
-        std::ranges::stable_sort(units, {}, lineOf);
-        for (size_t first = 0; first < units.size() && views.size() < mostViews;
-             first += small ? units.size() : mostUnits) {
-            const auto part = std::span(units).subspan(
-                first, small ? units.size() : std::min(mostUnits, units.size() - first));
-            const std::string where = circuit.qualified(
-                scope, block >= 0 ? fmt::format("block {}, lines", block) : "lines");
-            views.push_back({small ? "the whole circuit"
-                                   : fmt::format("{} {} to {}", where, lineOf(part.front()),
-                                                 lineOf(part.back())),
-                             {part.begin(), part.end()},
-                             culprits});
-        }
-    }
-    return views;
-}
-
-std::string drawings(const Report& report, const analysis::Profile& profile,
+std::string drawings(const Circuit& circuit, const Views& views, bool hangs,
                      std::vector<Diagnostic>& warnings) {
-    Marks marks{.linksToLines = true};
-    for (const analysis::ChannelProfile& channel : profile.channels)
-        marks.stalled.add(static_cast<double>(channel.stalls) /
-                          static_cast<double>(std::max<uint64_t>(
-                              1, channel.transfers + channel.stalls + channel.idle)));
-    const std::vector<View> views = viewsOf(report, profile);
     std::vector<std::string> graphs;
-    for (const View& view : views) {
-        marks.culprits = IdVector<UnitId, bool>(report.circuit.units.size());
-        for (const UnitId id : view.culprits)
-            marks.culprits[id] = true;
-        graphs.push_back(writeDot(report.circuit, view.units, marks));
-    }
+    for (const View& view : views.all)
+        graphs.push_back(writeDot(circuit, view.units, view.marks));
     const std::vector<std::string> pictures = layOut(graphs);
-    if (pictures.empty()) {
-        warnings.push_back(warningAt(
-            {}, "the page has no drawing of the circuit: Graphviz's dot is missing, or failed"));
-        return "<p>There is no drawing of the circuit: Graphviz's <code>dot</code> is missing, or "
-               "failed.</p>\n";
+
+    std::string status = hangs ? "Red arrows and orange units wait for each other."
+                               : "Red arrows are the critical path. The darker a unit, the more of "
+                                 "its cycles are spent there.";
+    if (pictures.empty() || views.undrawn > 0) {
+        const std::string missing =
+            pictures.empty() ? "no drawing of the circuit: Graphviz's dot is missing, or failed"
+                             : fmt::format("no drawing of the last {} of this large circuit",
+                                           counted(views.undrawn, "unit"));
+        warnings.push_back(warningAt({}, "the page has {}", missing));
+        status = fmt::format("{} There is {}.", pictures.empty() ? "" : status, missing);
     }
-    std::string html = "<select id=\"chooser\" autocomplete=\"off\">";
-    for (const View& view : views)
-        html += fmt::format("<option>{}</option>", escapeMarkup(view.title));
-    html += "</select> <label><input type=\"checkbox\" id=\"full\">full size</label>\n"
-            "<p>The redder a channel, the longer it is stalled. The cause is yellow. A click on a "
-            "unit shows its line.</p>\n";
-    for (size_t i = 0; i < pictures.size(); ++i)
+
+    std::string options;
+    std::string html;
+    for (size_t i = 0; i < pictures.size(); ++i) {
+        options += fmt::format("<option>{}</option>", escapeMarkup(views.all[i].title));
         html += fmt::format("<div class=\"view\"{}>{}</div>\n", i ? " hidden" : "", pictures[i]);
-    return html;
-}
-
-std::string timeline(const analysis::Profile& profile) {
-    const uint64_t most =
-        std::max<uint64_t>(1, profile.activity.empty() ? 0 : std::ranges::max(profile.activity));
-    std::string html =
-        fmt::format(R"(<svg id="timeline" viewBox="0 0 {} 100" preserveAspectRatio="none">)",
-                    std::max<size_t>(1, profile.activity.size()));
-    for (size_t i = 0; i < profile.activity.size(); ++i) {
-        const double height =
-            100.0 * static_cast<double>(profile.activity[i]) / static_cast<double>(most);
-        html += fmt::format(
-            R"(<rect x="{}" y="{:.1f}" width="1" height="{:.1f}"><title>{} from cycle {}</title></rect>)",
-            i, 100 - height, height, counted(profile.activity[i], "transfer"),
-            grouped(i * profile.cyclesPerSpan));
     }
-    return html + "</svg>\n";
+    return fmt::format(R"(<section id="drawing" aria-label="drawing"><div id="tools">
+<select id="chooser" aria-label="part of the circuit" autocomplete="off">{}</select>
+<button value="-" aria-label="zoom out">&minus;</button><button value="+" aria-label="zoom in">+</button><button value="0">fit</button></div>
+<p id="status" role="status">{}</p>
+<div id="canvas" tabindex="0" role="group" aria-label="Arrow keys pan; plus, minus and 0 zoom">{}</div></section>
+)",
+                       options, escapeMarkup(status), html);
 }
 
-std::string tableMarkup(const ReportTable& table) {
+std::string timeline(const Report& report, const analysis::Profile& profile) {
+    std::vector<double> rates;
+    for (uint64_t first = 0; const uint64_t transfers : profile.activity) {
+        rates.push_back(static_cast<double>(transfers) /
+                        static_cast<double>(
+                            std::clamp<uint64_t>(profile.steps - first, 1, profile.cyclesPerSpan)));
+        first += profile.cyclesPerSpan;
+    }
+    const double most = std::ceil(std::max(1.0, rates.empty() ? 0 : std::ranges::max(rates)));
+    std::string bars;
+    for (size_t i = 0; i < rates.size(); ++i)
+        bars += fmt::format(
+            R"(<rect x="{}" y="{:.1f}" width="{}" height="100"><title>{:.1f} from cycle {}</title></rect>)",
+            i * profile.cyclesPerSpan, 100 - 100 * rates[i] / most, profile.cyclesPerSpan, rates[i],
+            report.circuit.cycleAt(i * profile.cyclesPerSpan));
+    const bool hangs = report.outcome.status == Status::Deadlock;
+    const uint64_t cycles = report.outcome.cycles;
+    return fmt::format(
+        R"(<div id="timeline"><div class="axis up"><span>{}</span><span>0</span></div>
+<div class="plot"><svg role="img" aria-label="transfers in each cycle" viewBox="0 0 {} 100" preserveAspectRatio="none">{}</svg>{}</div>
+<div class="axis along{}"><span>0</span><span>cycle</span><span>{}</span></div></div>
+)",
+        most, std::max<uint64_t>(1, profile.steps), bars,
+        hangs ? fmt::format("<div class=\"hang\">deadlock from cycle {} on</div>", grouped(cycles))
+              : "",
+        hangs ? " hung" : "", grouped(cycles));
+}
+
+std::string tableMarkup(const Circuit& circuit, const ReportTable& table) {
     std::string html = "<table><tr><th>line";
     for (const std::string& heading : table.headings)
         html += "<th>" + escapeMarkup(heading);
     for (const TableRow& row : table.rows) {
-        html += fmt::format("\n<tr><td><a href=\"#L{0}\">{0}</a>", row.line);
-        for (const std::string& cell : row.cells)
-            html += "<td>" + escapeMarkup(cell);
+        const std::string anchor = anchorOf(circuit, row.unit, row.channel);
+        html += fmt::format("\n<tr><td><a href=\"{}\" tabindex=\"-1\">{}</a>", anchor,
+                            circuit.units[row.unit].location.line());
+        const size_t named = table.headings[0] == "cycles" ? 1 : 0;
+        for (size_t i = 0; i < row.cells.size(); ++i) {
+            const std::string cell = escapeMarkup(row.cells[i]);
+            html += i == named ? fmt::format("<td><a href=\"{}\">{}</a>", anchor, cell)
+                               : fmt::format("<td{}>{}",
+                                             cell.find_first_not_of("0123456789.,") == cell.npos
+                                                 ? " class=\"number\""
+                                                 : "",
+                                             cell);
+        }
     }
     return table.rows.empty() ? "<p>None.</p>\n" : html + "</table>\n";
 }
 
+std::string adviceMarkup(const analysis::Limit& limit, uint64_t cycles) {
+    const std::string advice = escapeMarkup(adviceOn(limit, cycles));
+    return advice.empty()
+               ? ""
+               : fmt::format("<p{}>{}</p>\n", limit.remedy ? " class=\"remedy\"" : "", advice);
+}
+
+std::string loopsMarkup(const Report& report, const analysis::Profile& profile,
+                        const Views& views) {
+    const Circuit& circuit = report.circuit;
+    std::string html = profile.loops.empty() ? "<p>None.</p>\n" : "";
+    for (size_t i = 0; i < profile.loops.size(); ++i) {
+        const analysis::LoopProfile& loop = profile.loops[i];
+        const std::string anchor =
+            views.ofLoops[i] ? fmt::format("#v{}-L{}", *views.ofLoops[i],
+                                           circuit.units[loop.loop.header].location.line())
+                             : anchorOf(circuit, loop.loop.header);
+        html += fmt::format("<h3><a href=\"{}\">{}</a></h3>\n", anchor,
+                            escapeMarkup(headlineOf(circuit, loop)));
+        if (loop.limit.kind == analysis::LimitKind::None)
+            continue;
+        html += adviceMarkup(loop.limit, report.outcome.cycles);
+        html +=
+            fmt::format("<details{}><summary>its ring</summary>{}<details><summary>every "
+                        "hop</summary>{}</details></details>\n",
+                        i == 0 ? " open" : "", tableMarkup(circuit, hopsOf(circuit, loop, true)),
+                        tableMarkup(circuit, hopsOf(circuit, loop, false)));
+    }
+    return html;
+}
+
+/// A note at the line of a unit that waits leads to that unit.
+std::string diagnosticMarkup(const Report& report, const Diagnostic& diagnostic) {
+    std::string html =
+        fmt::format("<li><span class=\"{0}\">{0}:</span> ", nameOf(diagnostic.severity));
+    if (diagnostic.place && diagnostic.place->file == report.circuit.source->name()) {
+        std::string anchor = fmt::format("#L{}", diagnostic.place->line);
+        for (const analysis::Wait& wait :
+             report.deadlock ? report.deadlock->waits : std::vector<analysis::Wait>())
+            if (const Unit& unit = report.circuit.units[wait.unit];
+                unit.location.line() == diagnostic.place->line &&
+                diagnostic.message.starts_with(
+                    fmt::format("{} {} ", unit.op, report.circuit.nameOf(unit))))
+                anchor = anchorOf(report.circuit, wait.unit);
+        html += fmt::format("<a href=\"{}\">line {}</a>: ", anchor, diagnostic.place->line);
+    }
+    html += escapeMarkup(diagnostic.message) + "<ul>";
+    for (const Diagnostic& note : diagnostic.notes)
+        html += diagnosticMarkup(report, note);
+    return html + "</ul>\n";
+}
+
 /// The values are folded away below the first line, unless some are wrong.
-std::string summaryMarkup(const Report& report) {
+std::string summaryMarkup(const Report& report, const analysis::Profile& profile) {
     const std::string summary = escapeMarkup(summarise(report));
     const size_t headline = summary.find('\n');
     std::string messages;
-    for (const Diagnostic& diagnostic : report.outcome.diagnostics)
-        messages += escapeMarkup(render(diagnostic));
-    return fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n<pre>{}</pre>\n",
+    for (const auto& list : {report.outcome.diagnostics, notesOn(report.circuit, profile)})
+        for (const Diagnostic& diagnostic : list)
+            messages += diagnosticMarkup(report, diagnostic);
+    return fmt::format("<details{}><summary>{}</summary><pre>{}</pre></details>\n<ul>{}</ul>\n",
                        report.verdict.differences > 0 ? " open" : "", summary.substr(0, headline),
                        summary.substr(headline), messages);
 }
@@ -177,18 +173,25 @@ std::string numberedLines(std::string_view text) {
 
 std::string writePage(const Report& report, const analysis::Profile& profile,
                       std::vector<Diagnostic>& warnings) {
-    const std::vector<ReportTable> tables = tablesOf(report.circuit, profile);
+    const Circuit& circuit = report.circuit;
+    const Views views(report, profile);
     std::string html = fmt::format(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{0}</title>\n"
-        "<style>{1}</style>\n<main><h1>Profile of @{0}</h1>\n{2}<h2>Loops</h2>\n{3}"
-        "<h2>Transfers over time</h2>\n{4}<h2>The circuit</h2>\n{5}",
-        escapeMarkup(report.circuit.name), style, summaryMarkup(report), tableMarkup(tables[0]),
-        timeline(profile), drawings(report, profile, warnings));
-    for (const ReportTable& table : std::span(tables).subspan(1))
-        html += fmt::format("<details><summary>{} ({})</summary>\n{}</details>\n", table.title,
-                            grouped(table.rows.size()), tableMarkup(table));
-    return html + fmt::format("</main>\n<aside>{}</aside>\n<script>{}</script></html>\n",
-                              numberedLines(report.circuit.source->text()), script);
+        "<meta name=\"viewport\" content=\"width=device-width, "
+        "initial-scale=1\"><style>{1}</style>\n"
+        "<main tabindex=\"0\"><h1>Profile of @{0}</h1>\n{2}<h2>Transfers in each "
+        "cycle</h2>\n{3}<h2>Loops, the busiest first</h2>\n{4}{5}",
+        escapeMarkup(circuit.name), pageStyle, summaryMarkup(report, profile),
+        timeline(report, profile), loopsMarkup(report, profile, views),
+        profile.critical.remedy ? adviceMarkup(profile.critical, report.outcome.cycles) : "");
+    for (bool first = true; const ReportTable& table : tablesOf(circuit, profile))
+        html += fmt::format("<details{}><summary>{} ({})</summary>\n{}</details>\n",
+                            std::exchange(first, false) && profile.loops.empty() ? " open" : "",
+                            table.title, grouped(table.rows.size()), tableMarkup(circuit, table));
+    return html + fmt::format("</main>\n{}<aside tabindex=\"0\" "
+                              "aria-label=\"source\">{}</aside>\n<script>{}</script></html>\n",
+                              drawings(circuit, views, report.deadlock.has_value(), warnings),
+                              numberedLines(circuit.source->text()), pageScript);
 }
 
 } // namespace sluice::report

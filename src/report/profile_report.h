@@ -1,13 +1,15 @@
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "report/json.h"
+#include "report/report.h"
 
 namespace sluice::report {
 
 struct TableRow {
-    int line = 0; ///< in the circuit's file
+    UnitId unit; ///< whose line it has
     std::vector<std::string> cells;
+    ChannelId channel = {};
 };
 
 struct ReportTable {
@@ -16,12 +18,22 @@ struct ReportTable {
     std::vector<TableRow> rows = {}; ///< the most telling first
 };
 
-/// The loops, the channels, the buffers and queues, and the tokens that are left.
+/// "loop at line 7 (%i): II 5.00 over 8 iterations, recurrence"
+std::string headlineOf(const Circuit& circuit, const analysis::LoopProfile& loop);
+/// The hops of a loop's ring. With `folded`, those that cost nothing share a row.
+ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bool folded);
+/// The remedy as a sentence, or why there is none, or nothing.
+std::string adviceOn(const analysis::Limit& limit, uint64_t cycles);
+
+/// The critical path, the guesses, the channels, the buffers and queues, and the tokens that are
+/// left.
 std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profile& profile);
 
-/// The tops of those tables, for a terminal.
-std::string summarise(const Circuit& circuit, const analysis::Profile& profile);
+/// The loops and the tops of those tables, for a terminal.
+std::string summarise(const Report& report, const analysis::Profile& profile);
 Json toJson(const Circuit& circuit, const analysis::Profile& profile);
+/// What was only sampled, and why a remedy is missing.
+std::vector<Diagnostic> notesOn(const Circuit& circuit, const analysis::Profile& profile);
 
 /// One self-contained page. Adds a warning if Graphviz is not there to draw the circuit.
 std::string writePage(const Report& report, const analysis::Profile& profile,

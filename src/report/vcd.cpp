@@ -1,9 +1,10 @@
 #include "report/vcd.h"
 
+#include "analysis/occupancy.h"
+#include "circuit/names.h"
+
 #include <algorithm>
 #include <unordered_set>
-
-#include <fnmatch.h>
 
 #include "support/text.h"
 
@@ -24,16 +25,6 @@ std::string codeOf(size_t number) {
     return code;
 }
 
-/// `%12#0` as `v12_0`. Whatever else could mean something to a reader becomes `_` too.
-std::string identifierOf(std::string_view name) {
-    std::string identifier;
-    for (const char c : name)
-        identifier += c == '%'                                                  ? 'v'
-                      : std::isalnum(static_cast<unsigned char>(c)) || c == '.' ? c
-                                                                                : '_';
-    return identifier.empty() ? "_" : identifier;
-}
-
 unsigned packedWidth(const Type& type) {
     unsigned width = type.is(Type::Kind::Tuple) ? 0 : type.width();
     for (const Type& field : type.is(Type::Kind::Tuple) ? type.fields() : std::span<const Type>{})
@@ -50,48 +41,17 @@ bool hasOneValue(const Circuit& circuit, ChannelId channel) {
     return circuit.producer(channel).traits().constant;
 }
 
-std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
-                                         const std::vector<std::string>& patterns) {
-    std::vector<ChannelAlias> all = circuit.channelNames();
-    if (patterns.empty())
-        return all;
-    std::vector<std::string> names;
-    names.reserve(all.size());
-    for (const ChannelAlias& alias : all)
-        names.push_back(circuit.nameOf(alias));
-    std::vector<bool> wanted(all.size());
-    for (const std::string& pattern : patterns) {
-        bool found = false;
-        for (size_t i = 0; i < all.size(); ++i) {
-            // A unit's name stands for all its outputs.
-            const std::array spellings{names[i], names[i].substr(0, names[i].rfind('#')),
-                                       circuit.qualified(all[i].scope, identifierOf(all[i].name))};
-            if (std::ranges::any_of(spellings, [&](const std::string& name) {
-                    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-                }))
-                wanted[i] = found = true;
-        }
-        if (!found)
-            fail({}, "--vcd-channels: no channel matches '{}'; {}", pattern,
-                 suggest(pattern, names));
-    }
-    std::vector<ChannelAlias> chosen;
-    for (size_t i = 0; i < all.size(); ++i)
-        if (wanted[i])
-            chosen.push_back(std::move(all[i]));
-    return chosen;
-}
-
 } // namespace
 
 VcdWriter::VcdWriter(const Circuit& circuit, OutputFile& file, const WaveformSettings& settings)
     : circuit_(circuit), file_(file),
       first_(settings.firstCycle ? settings.firstCycle + circuit.leadIn : 0),
       end_(settings.lastCycle + circuit.leadIn + 1), step_(first_) {
-    declare(chooseChannels(circuit, settings.channels));
+    declare(chooseChannels(circuit, settings.channels, "vcd-channels"),
+            settings.occupancy || settings.around);
 }
 
-void VcdWriter::declare(const std::vector<ChannelAlias>& names) {
+void VcdWriter::declare(const std::vector<ChannelAlias>& names, bool withOccupancy) {
     IdVector<ChannelId, size_t> traceOf(circuit_.channels.size(), untraced);
     size_t variables = 0;
     std::vector<std::vector<const ChannelAlias*>> inScope(circuit_.scopes.size());
@@ -103,6 +63,19 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names) {
         Trace& trace = traces_.emplace_back(Trace{alias.channel, {}});
         for (size_t i = 0; i < (circuit_.channels[alias.channel].type.hasMark() ? 4 : 3); ++i)
             trace.codes.at(i) = codeOf(variables++);
+    }
+    for (const UnitId id : circuit_.units.ids()) {
+        const Unit& unit = circuit_.units[id];
+        const auto isTraced = [&](ChannelId channel) { return traceOf[channel] != untraced; };
+        if (!withOccupancy || unit.added ||
+            (std::ranges::none_of(unit.inputs, isTraced) &&
+             std::ranges::none_of(unit.outputs, isTraced)))
+            continue;
+        if (unit.kind == UnitKind::Buffer)
+            fills_.push_back({id, "token", codeOf(variables++)});
+        for (const std::string_view of : {"load", "store"})
+            if (unit.depths[0] > 0)
+                fills_.push_back({id, of, codeOf(variables++)});
     }
     std::vector<std::vector<ScopeId>> children(circuit_.scopes.size());
     for (const ScopeId scope : circuit_.scopes.ids())
@@ -137,6 +110,15 @@ void VcdWriter::declareScope(ScopeId scope,
             text_ += fmt::format("$var wire 1 {} {} $end\n", codes[3],
                                  *taken.insert(name + "_spec").first);
     }
+    for (const Fill& fill : fills_) {
+        if (circuit_.units[fill.unit].scope != scope)
+            continue;
+        std::string name =
+            fmt::format("{}_{}s", identifierOf(circuit_.units[fill.unit].name), fill.of);
+        while (!taken.insert(name).second)
+            name += '_';
+        text_ += fmt::format("$var integer 32 {} {} $end\n", fill.code, name);
+    }
     for (const ScopeId child : children[scope.index]) {
         text_ += fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name));
         declareScope(child, names, children, traceOf);
@@ -144,8 +126,29 @@ void VcdWriter::declareScope(ScopeId scope,
     text_ += "$upscope $end\n";
 }
 
+void VcdWriter::attachFills(units::Hardware& hardware, logic::Bit tracing) {
+    for (Fill& fill : fills_) {
+        const auto& gauges = hardware.insight().gauges;
+        const auto gauge = std::ranges::find_if(gauges, [&](const units::Gauge& g) {
+            return g.unit == fill.unit && g.label == fill.of;
+        });
+        const logic::Word level = gauge != gauges.end()
+                                      ? gauge->now
+                                      : analysis::levelOf(hardware, circuit_.units[fill.unit]);
+        hardware.report(
+            tracing, {level}, [this, &fill](units::Record&, uint64_t step, LimbSpan value) {
+                if (ended_ || fill.value == value[0])
+                    return;
+                advanceTo(step);
+                fill.value = value[0];
+                text_ += dumped_ ? fmt::format("b{:b} {}\n", fill.value, fill.code) : "";
+            });
+    }
+}
+
 void VcdWriter::attach(units::Hardware& hardware) {
     const logic::Bit tracing = hardware.during(first_, end_);
+    attachFills(hardware, tracing);
     for (Trace& trace : traces_) {
         const units::Link& link = hardware.link(trace.channel);
         const logic::Flag wasValid = hardware.logic().flag();
@@ -206,6 +209,8 @@ void VcdWriter::advanceTo(uint64_t step) {
             if (!trace.codes[3].empty())
                 writeBit(trace.marked, trace.codes[3]);
         }
+        for (const Fill& fill : fills_)
+            text_ += fmt::format("b{:b} {}\n", fill.value, fill.code);
         text_ += "$end\n";
         dumped_ = true;
     }

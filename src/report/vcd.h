@@ -11,6 +11,9 @@ struct WaveformSettings {
     std::vector<std::string> channels; ///< patterns; none means all
     uint64_t firstCycle = 0;
     uint64_t lastCycle = UINT64_MAX - 2;
+    std::optional<std::string> around; ///< an event, which then chooses the cycles
+    std::optional<uint64_t> span;
+    bool occupancy = false;
 
     bool operator==(const WaveformSettings&) const = default;
 };
@@ -38,7 +41,16 @@ private:
         Limbs data = {};
     };
 
-    void declare(const std::vector<ChannelAlias>& names);
+    /// The tokens in a buffer, or the loads or the stores in a queue.
+    struct Fill {
+        UnitId unit;
+        std::string_view of;
+        std::string code;
+        uint64_t value = 0;
+    };
+
+    void declare(const std::vector<ChannelAlias>& names, bool withOccupancy);
+    void attachFills(units::Hardware& hardware, logic::Bit tracing);
     void declareScope(ScopeId scope, const std::vector<std::vector<const ChannelAlias*>>& names,
                       const std::vector<std::vector<ScopeId>>& children,
                       const IdVector<ChannelId, size_t>& traceOf);
@@ -53,6 +65,7 @@ private:
     OutputFile& file_;
     std::string text_;
     std::vector<Trace> traces_;
+    std::vector<Fill> fills_;
     uint64_t first_;
     uint64_t end_;
     uint64_t step_;       ///< the cycle that is being written

@@ -24,7 +24,7 @@ Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probe
     : circuit_(std::move(circuit)), layout_(std::move(layout)), probes_(std::move(probes)),
       hardware_(*circuit_, layout_.shapes), testbench_(hardware_, layout_.patternSizes) {
     addProbes();
-    compiled_ = hardware_.compile();
+    compiled_ = hardware_.compile(probes_.equations);
     for (const Inlet& inlet : testbench_.inlets)
         if (inlet.pace.dice.builder)
             compiled_.inCore[inlet.pace.dice.index] = false;

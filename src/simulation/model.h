@@ -28,6 +28,7 @@ public:
 struct Probes {
     bool transfers = false;           ///< each channel's are counted
     bool data = false;                ///< each channel's can be read
+    bool equations = false;           ///< the hardware keeps them as the units wrote them
     std::vector<ChannelId> taps = {}; ///< the tokens of these go into the record
     std::vector<Watcher*> watchers = {};
 
@@ -76,6 +77,7 @@ public:
     const Testbench& testbench() const { return testbench_; }
     /// What a word that the hardware has kept has become in the netlist.
     logic::Signal signalOf(logic::Word word) const { return compiled_.signals[word.signal]; }
+    const logic::Compiled& compiled() const { return compiled_; }
     uint32_t tallyOf(ChannelId channel) const { return tallies_[channel]; }
     /// For each register, whether it is part of the circuit's state. Those of probes are not, and
     /// nor are the dice.

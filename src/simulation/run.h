@@ -23,6 +23,10 @@ class Run {
 
 public:
     class Snapshot {
+    public:
+        const engine::State& state() const { return state_; }
+
+    private:
         friend class Run;
         Snapshot(const Run& run, engine::State state)
             : model_(run.model_), stimulus_(run.experiment_.stimulus), state_(std::move(state)),

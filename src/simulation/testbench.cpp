@@ -50,7 +50,8 @@ void noteBusy(Record& record, uint64_t step, LimbSpan /*values*/) {
     record.portsBusyUntil = std::max(record.portsBusyUntil, step + 1);
 }
 
-Inlet makeInlet(Hardware& hardware, const Link& link, const Pace& pace, Bit started, Bit draining) {
+Inlet makeInlet(Hardware& hardware, UnitId unit, const Pace& pace, Bit started, Bit draining) {
+    const Link& link = hardware.link(hardware.circuit().units[unit].outputs[0]);
     Builder& logic = hardware.logic();
     const size_t share =
         wordsInAllRings / hardware.circuit().arguments.size() / std::max(1U, link.data.limbs());
@@ -72,6 +73,7 @@ Inlet makeInlet(Hardware& hardware, const Link& link, const Pace& pace, Bit star
     hardware.report(draining & last, {}, noteBusy);
     logic.pause(draining & last & !inlet.open);
 
+    hardware.insight().timers.push_back({unit, pace.allows, units::Delay::Outside, link.transfer});
     const Flag waiting = logic.flag();
     waiting.next(link.valid & !link.ready);
     const Bit left = select(inlet.open, !decide(equal(inlet.taken, inlet.total)), !inlet.done);
@@ -93,6 +95,8 @@ Outlet makeOutlet(Hardware& hardware, size_t result, const Pace& pace) {
                         logic.driven(1),
                         logic.driven(1)};
 
+    hardware.insight().timers.push_back(
+        {port.unit, pace.allows, units::Delay::Outside, link.valid});
     const Bit delivers = (!outlet.done) & link.transfer;
     const logic::Word next = outlet.delivered + outlet.delivered.like(1);
     const Bit last = delivers & (!outlet.endless) & decide(equal(next, outlet.total));
@@ -182,7 +186,7 @@ Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes)
     started.next(logic.bit(true));
     for (size_t i = 0; i < circuit.arguments.size(); ++i) {
         const Port& port = circuit.arguments[i];
-        inlets.push_back(port.unit ? makeInlet(hardware, hardware.link(circuit.channelOf(port)),
+        inlets.push_back(port.unit ? makeInlet(hardware, port.unit,
                                                makePace(logic, patternSizes[i]), started, draining)
                                    : Inlet{});
     }

@@ -9,6 +9,13 @@ Operands::Operands(const Wiring& wiring, const Operation& operation, Bit firing)
       c(unit.ins().size() > 2 ? unit.in(2).data : Word{}), width(unit.out().data.width),
       predicate(operation.predicate), fires(firing) {}
 
+Traits traitsOf(const Operation& operation) {
+    const Signature signature = operation.op->signature;
+    const bool resizes = signature >= Signature::IntExtend && signature <= Signature::IndexCast &&
+                         !operation.op->name.starts_with("comb.");
+    return {.chooses = signature == Signature::Select, .resizes = resizes, .knob = Knob::Latency};
+}
+
 const ArithmeticOp* findArithmeticOp(std::string_view name) {
     for (const auto table : {integerOps(), realOps()})
         if (const auto row = std::ranges::find(table, name, &ArithmeticOp::name);

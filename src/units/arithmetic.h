@@ -59,6 +59,8 @@ struct Operation {
     unsigned predicate = 0; ///< or the lowest bit of an extract
 };
 
+Traits traitsOf(const Operation& operation);
+
 /// What a row of the table computes from.
 struct Operands {
     Operands(const Wiring& wiring, const Operation& operation, Bit firing);

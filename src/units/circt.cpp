@@ -123,7 +123,8 @@ void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
     request.accept(ready);
     data.accept(ready);
     unit.lane({runOf(firstInput, indices.size() + 1), {doneOutput}});
-    unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput));
+    unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput),
+                firstInput);
 }
 
 } // namespace
@@ -155,6 +156,8 @@ Behaviour sync() {
         const Link joined = unit.link(0);
         joinInto(unit, unit.ins(), joined);
         joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
+        for (size_t i = 0; i < unit.ins().size(); ++i)
+            unit.repeats(i, i);
     };
     return {{.splits = true}, equations};
 }
@@ -266,6 +269,8 @@ void load(Wiring& unit) {
     requesting.push_back(rank + 1);
     unit.lane({{rank}, {0}});
     unit.lane({requesting, runOf(1, rank)});
+    for (size_t i = 0; i < rank; ++i)
+        unit.repeats(i, i + 1);
 }
 
 Behaviour store() {
@@ -274,6 +279,8 @@ Behaviour store() {
         std::vector<Word> data = each(unit.ins().first(rank), &Link::data);
         data.insert(data.begin(), unit.in(rank).data);
         offerTogether(unit, unit.ins(), unit.outs(), data);
+        for (size_t i = 0; i <= rank; ++i)
+            unit.repeats(i, (i + 1) % (rank + 1));
     };
     return {{.pairsOutputs = true}, equations};
 }
@@ -310,7 +317,7 @@ Behaviour operation(Operation operation, uint64_t stated, Lowered lowered) {
         if (twoResults)
             out.accept(forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs())));
     };
-    return {{.knob = Knob::Latency}, std::move(equations)};
+    return {traitsOf(operation), std::move(equations)};
 }
 
 } // namespace sluice::units::circt

@@ -128,31 +128,35 @@ Behaviour conditionalBranch() {
     return {{.steers = true}, equations};
 }
 
-void select(Wiring& unit) {
-    const Link& condition = unit.in(0);
-    const Link& out = unit.out();
-    // It fires without the value that it does not choose, and owes that input a token.
-    const std::array owes{unit.logic().flag(), unit.logic().flag()};
-    const Bit chosen = logic::select(decide(condition.data), unit.in(1).valid, unit.in(2).valid);
-    out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
-              alsoMarked(out, logic::select(condition.data, unit.in(1).token, unit.in(2).token),
-                         condition.mark()));
-    condition.accept((!condition.valid) | out.transfer);
-    unit.explain(
-        {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
-            for (size_t i = 0; i < 2; ++i)
-                if (q.value(owes[i]))
-                    return {{i + 1},
-                            "has fired without a value, which it must still take and drop"};
-            if (!q.value(condition.valid))
-                return {{0}, "has no condition"};
-            return {{q.value(condition.data) ? size_t{1} : size_t{2}}, "has made its choice"};
-        });
-    for (size_t i = 0; i < 2; ++i) {
-        const Link& in = unit.in(i + 1);
-        in.accept((!in.valid) | out.transfer | owes[i]);
-        owes[i].next((!in.valid) & (out.transfer | owes[i]));
-    }
+Behaviour select() {
+    const auto equations = [](Wiring& unit) {
+        const Link& condition = unit.in(0);
+        const Link& out = unit.out();
+        // It fires without the value that it does not choose, and owes that input a token.
+        const std::array owes{unit.logic().flag(), unit.logic().flag()};
+        const Bit chosen =
+            logic::select(decide(condition.data), unit.in(1).valid, unit.in(2).valid);
+        out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
+                  alsoMarked(out, logic::select(condition.data, unit.in(1).token, unit.in(2).token),
+                             condition.mark()));
+        condition.accept((!condition.valid) | out.transfer);
+        unit.explain(
+            {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
+                for (size_t i = 0; i < 2; ++i)
+                    if (q.value(owes[i]))
+                        return {{i + 1},
+                                "has fired without a value, which it must still take and drop"};
+                if (!q.value(condition.valid))
+                    return {{0}, "has no condition"};
+                return {{q.value(condition.data) ? size_t{1} : size_t{2}}, "has made its choice"};
+            });
+        for (size_t i = 0; i < 2; ++i) {
+            const Link& in = unit.in(i + 1);
+            in.accept((!in.valid) | out.transfer | owes[i]);
+            owes[i].next((!in.valid) & (out.transfer | owes[i]));
+        }
+    };
+    return {{.chooses = true}, equations};
 }
 
 Behaviour merge(Hdl hdl) {
@@ -242,6 +246,7 @@ void load(Wiring& unit) {
     fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
     unit.lane({{0}, {0}});
     unit.lane({{1}, {1}});
+    unit.repeats(0, 0);
 }
 
 Behaviour store() {
@@ -273,6 +278,7 @@ void validMerger(Wiring& unit) {
               "together, and they are not");
     unit.lane({{0}, {0}});
     unit.lane({{0, 1}, {1}});
+    unit.repeats(1, 1);
 }
 
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {

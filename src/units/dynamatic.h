@@ -32,7 +32,7 @@ Behaviour lazyFork();
 /// Also `blocker`: the data is that of the first input.
 void join(Wiring& unit);
 Behaviour conditionalBranch();
-void select(Wiring& unit);
+Behaviour select();
 Behaviour merge(Hdl hdl);
 Behaviour mux(Hdl hdl);
 void controlMerge(Wiring& unit);

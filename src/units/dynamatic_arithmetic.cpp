@@ -168,7 +168,7 @@ Behaviour operation(Operation operation, uint64_t stated, Hdl hdl) {
         if (latency)
             pipeline(joined, unit.out(), latency);
     };
-    return {{.knob = Knob::Latency}, std::move(equations)};
+    return {traitsOf(operation), std::move(equations)};
 }
 
 } // namespace sluice::units::dynamatic

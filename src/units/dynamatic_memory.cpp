@@ -29,7 +29,8 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         checkRange(unit, write.input, write.granted, address, "writes");
         array.write(write.granted & address.inside, address.offset, write.data);
         writeOffsets.push_back(address.offset);
-        unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1);
+        unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1,
+                    write.input + 1);
     }
 
     const Register last = unit.logic().newRegister(Role::Data, array.width);

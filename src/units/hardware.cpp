@@ -97,6 +97,7 @@ Hardware::Hardware(const Circuit& circuit, Shapes shapes)
                 throw;
             fail(circuit.units[id].location, "{}", error.what());
         }
+        insight_.endOfRegisters.add(logic_.draft().registers.size());
     }
     watchWaveringOffers(*this);
 }
@@ -156,10 +157,14 @@ void Hardware::keep(Word word) {
         kept_.push_back(word.limb(i).signal);
 }
 
-logic::Compiled Hardware::compile() {
+logic::Compiled Hardware::compile(bool keepsEquations) {
+    if (keepsEquations)
+        equations_ = logic_.draft();
     auto compiled = logic::compile(logic_.draft(), kept_, core_);
     if (!compiled) {
         resolveLoops();
+        if (keepsEquations)
+            equations_ = logic_.draft();
         compiled = logic::compile(logic_.draft(), kept_, core_);
     }
     if (!compiled)

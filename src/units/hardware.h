@@ -46,7 +46,9 @@ public:
     /// Says that all that is added from now on only looks on.
     void beginProbes() { core_ = {logic_.draft().effects.size(), kept_.size()}; }
     /// Refuses a ring with no buffer, and settles loops through `ready`.
-    logic::Compiled compile();
+    logic::Compiled compile(bool keepsEquations = false);
+    /// The draft, in which each channel still has wires of its own, if that was kept.
+    const logic::Netlist& equations() const { return equations_; }
 
     /// How many reports there are so far. Each has its number as its tag.
     size_t tags() const { return handlers_.size(); }
@@ -74,6 +76,7 @@ private:
     std::vector<Handler> handlers_;
     std::multimap<uint64_t, Switch> switches_;
     logic::Core core_;
+    logic::Netlist equations_;
     std::vector<Diagnostic> warnings_;
 };
 

@@ -44,18 +44,34 @@ void Wiring::explainSelection(bool reversed) const {
     });
 }
 
-void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int rank) const {
+void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int rank,
+                    size_t dataInput) const {
     const Unit& unit = hardware_.circuit().units[unit_];
-    hardware_.insight().accesses.push_back({accessAt(input), unit.memory, writes, happens, offset,
-                                            rank, unit.traits().ordersAccesses});
+    hardware_.insight().accesses.push_back({accessAt(input),
+                                            unit.memory,
+                                            writes,
+                                            happens,
+                                            offset,
+                                            rank,
+                                            dataInput,
+                                            {unit_, static_cast<uint32_t>(input)},
+                                            unit.traits().ordersAccesses});
 }
 
 void Wiring::guesses(Bit right, Bit wrong, Bit dropped) const {
     hardware_.insight().guessers.push_back({unit_, right, wrong, dropped});
 }
 
-void Wiring::gauge(std::string_view label, Word value) const {
-    hardware_.insight().gauges.push_back({unit_, label, value});
+void Wiring::gauge(std::string_view label, Word value, Word now, uint64_t capacity) const {
+    hardware_.insight().gauges.push_back({unit_, label, value, now, capacity});
+}
+
+void Wiring::repeats(size_t input, size_t output) const {
+    hardware_.insight().repeats[{unit_, output}] = input;
+}
+
+Insight& Wiring::insight() const {
+    return hardware_.insight();
 }
 
 } // namespace sluice::units

@@ -2,6 +2,7 @@
 
 // What a unit tells the analyses beside its equations. None of it slows a run.
 
+#include <map>
 #include <optional>
 
 #include "units/wiring.h"
@@ -42,6 +43,8 @@ struct AccessPort {
     Bit happens;
     Word offset;
     int rank = 0;         ///< of two accesses in one cycle, the lower comes first
+    size_t dataInput = 0; ///< of a write
+    Pin pin = {};         ///< the memory unit's first input for it
     bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
 };
 
@@ -50,6 +53,8 @@ struct Gauge {
     UnitId unit;
     std::string_view label;
     Word value;
+    Word now; ///< the present value of what it measures
+    uint64_t capacity;
 };
 
 /// What becomes of a speculator's guesses.
@@ -58,6 +63,59 @@ struct Guesser {
     Bit right;
     Bit wrong;
     Bit dropped; ///< a wrong one, or one that was made after it
+};
+
+/// What a unit spends a cycle of a critical path on.
+enum class Delay : uint8_t {
+    Latency,
+    Turn,    ///< a channel passes one token in a cycle, and had the one before
+    Busy,    ///< another token had the port
+    Full,    ///< a queue has no free entry
+    Order,   ///< a queue holds an access back for an earlier one
+    Outside, ///< the testbench stalls an output, or starves an input
+};
+constexpr size_t kindsOfDelay = 6;
+
+/// A signal that rises when its time has come, and for no other reason. The wait began with the
+/// last rise of `since`; or, if there is a `count`, when that held so many times before.
+struct Timer {
+    UnitId unit;
+    Bit signal;
+    Delay delay;
+    Bit since;
+    Word count = {};
+};
+
+/// How to find out what a device has waited for: step it again without one of its events.
+struct DeviceEvents {
+    struct Event {
+        uint32_t word;
+        uint64_t mask;
+        Bit happens;
+        bool immediate; ///< all that it causes shows in the next cycle
+        /// The kind of delay, if it is the cause of a change of this output word.
+        std::function<Delay(uint32_t output)> delay;
+    };
+    uint32_t device;
+    std::vector<uint32_t> inputs; ///< all its input words
+    std::vector<Event> events;
+};
+
+/// Where a queue's groups and ports are among the inputs of its unit. A store's data follows its
+/// address.
+struct QueueOrder {
+    struct Access {
+        bool writes;
+        size_t address;
+        size_t output; ///< of a load's data
+    };
+    struct Group {
+        size_t input;
+        std::vector<Access> accesses; ///< in program order
+    };
+    UnitId unit;
+    std::vector<Group> groups;
+    uint64_t storeDepth;
 };
 
 struct Insight {
@@ -71,6 +129,12 @@ struct Insight {
     std::vector<AccessPort> accesses;
     std::vector<Gauge> gauges;
     std::vector<Guesser> guessers;
+    std::vector<Timer> timers;
+    std::vector<DeviceEvents> devices;
+    std::vector<QueueOrder> queues;
+    /// The input whose value an output repeats, where its lane has several.
+    std::map<std::pair<UnitId, size_t>, size_t> repeats;
+    IdVector<UnitId, uint32_t> endOfRegisters; ///< a unit's own follow those of the one before
 };
 
 } // namespace sluice::units

@@ -12,11 +12,15 @@ QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t first
     size_t input = firstInput;
     Bit twoGroups = unit.bit(false);
     QueuePins pins{.framed = firstInput > 0, .inputs = unit.ins().size()};
+    QueueOrder order{unit.id(), {}, shape.storeDepth};
     for (const std::vector<Access>& group : shape.groups) {
         twoGroups = twoGroups | (anyGroup_ & unit.in(input).valid);
         pins.groups.push_back(input);
+        order.groups.push_back({input, {}});
         addGroup(unit.in(input++), shape, group);
         for (const Access access : group) {
+            order.groups.back().accesses.push_back(
+                {access == Access::Store, input, pins.loads.size()});
             (access == Access::Load ? pins.loads : pins.stores).push_back(input);
             if (access == Access::Load)
                 addLoad(unit.in(input));
@@ -26,11 +30,13 @@ QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t first
         }
     }
     explainQueue(unit, shape, device_, pins);
+    unit.insight().queues.push_back(std::move(order));
     for (const Access kind : {Access::Load, Access::Store}) {
         const logic::Register peak = unit.logic().newRegister(logic::Role::Data, 32);
         const Word most = select(apply(logic::Op::LtU, peak, held(kind)), held(kind), peak);
         peak.next(most);
-        unit.gauge(kind == Access::Load ? "load" : "store", most);
+        unit.gauge(kind == Access::Load ? "load" : "store", most, held(kind),
+                   kind == Access::Load ? shape.loadDepth : shape.storeDepth);
     }
     unit.fault(twoGroups, {}, [](LimbSpan) {
         return "is offered two groups at once, so their order is lost; a lazy_fork and a buffer "
@@ -114,6 +120,12 @@ void QueuePorts::finish(Bit readTaken, Bit writeTaken, Bit replied, Word reply) 
         }
     }
     device_.step(steps | flag(QueueLayout::Busy), inputs_);
+
+    DeviceEvents causes = queueEvents(at_, events_, readTaken, writeTaken, replied);
+    causes.device = device_.device;
+    for (const Word input : inputs_)
+        causes.inputs.push_back(input.signal - device_.first.signal);
+    unit_.insight().devices.push_back(std::move(causes));
 }
 
 } // namespace sluice::units::dynamatic

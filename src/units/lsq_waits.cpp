@@ -45,6 +45,39 @@ Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, 
 
 } // namespace
 
+DeviceEvents queueEvents(const QueueLayout& at, std::span<const std::vector<Bit>> transfers,
+                         Bit readTaken, Bit writeTaken, Bit replied) {
+    using At = QueueLayout;
+    // An access that a step of the other kind of access sets free was held back to keep the order.
+    const auto of = [firstStore = at.portWord(Access::Store, 0, At::Address),
+                     firstLoad = at.firstPort](std::optional<Access> kind) {
+        return [=](uint32_t output) {
+            if (output == At::FirstLoad || output == At::FirstStore)
+                return Delay::Full;
+            const bool loads =
+                output == At::ReadValid || (output >= firstLoad && output < firstStore);
+            const bool ordered = (loads && kind == Access::Store) ||
+                                 (output == At::WriteValid && kind == Access::Load);
+            return ordered ? Delay::Order : Delay::Latency;
+        };
+    };
+    DeviceEvents causes{};
+    const auto add = [&](At::Event event, bool immediate, std::optional<Access> kind) {
+        for (uint32_t port = 0; port < transfers[event].size(); ++port)
+            causes.events.push_back({at.eventWord(event, port), uint64_t{1} << port % 64,
+                                     transfers[event][port], immediate, of(kind)});
+    };
+    add(At::LoadAddress, false, Access::Load);
+    add(At::StoreAddress, false, Access::Store);
+    add(At::StoreData, false, Access::Store);
+    add(At::LoadData, true, Access::Load);
+    causes.events.push_back({At::Replied, 1, replied, false, of(Access::Load)});
+    causes.events.push_back({At::ReadTaken, 1, readTaken, false, of(Access::Load)});
+    causes.events.push_back({At::WriteTaken, 1, writeTaken, false, of(Access::Store)});
+    add(At::Group, true, {}); // last, since it may also renumber the entries
+    return causes;
+}
+
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins) {
     unit.explain({}, [=](const Question& q) {

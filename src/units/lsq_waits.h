@@ -1,5 +1,6 @@
 #pragma once
 
+#include "units/insight.h"
 #include "units/lsq_device.h"
 #include "units/wiring.h"
 
@@ -11,6 +12,10 @@ struct QueuePins {
     bool framed = false;
     size_t inputs = 0;
 };
+
+/// The events of a queue's device, and what each is to an output that it changes.
+DeviceEvents queueEvents(const QueueLayout& at, std::span<const std::vector<Bit>> transfers,
+                         Bit readTaken, Bit writeTaken, Bit replied);
 
 /// Has a queue say which entry blocks it.
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,

@@ -35,8 +35,12 @@ void answerLater(const Wiring& unit, const Link& in, const Link& out, const Answ
     in.accept(stamped.ready);
     fifo(stamped, oldest, time.most + 1, dynamatic::breaksEverything);
     const Word word{&logic, oldest.data.limb(0).signal, out.data.width};
-    out.offer(oldest.valid & !decide(apply(logic::Op::LtU, clock, oldest.data.limb(0))),
-              out.data.width ? word.limbsFrom(1) : Word{});
+    const Bit ripe = !decide(apply(logic::Op::LtU, clock, oldest.data.limb(0)));
+    const logic::Register inside = logic.newRegister(logic::Role::Data, 32);
+    inside.load(in.transfer ^ out.transfer,
+                inside + select(in.transfer, inside.like(1), inside.like(-1)));
+    unit.insight().timers.push_back({unit.id(), ripe, Delay::Latency, in.transfer, inside});
+    out.offer(oldest.valid & ripe, out.data.width ? word.limbsFrom(1) : Word{});
     oldest.accept(out.transfer);
 }
 
@@ -65,7 +69,7 @@ Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
     dynamatic::joinInto(unit, request, answer);
     checkRange(unit, input, answer.valid, address, "writes");
     unit.array().write(answer.transfer & address.inside, address.offset, data);
-    unit.access(input, true, answer.transfer, address.offset, 1);
+    unit.access(input, true, answer.transfer, address.offset, 1, input + inputs - 1);
     return answer;
 }
 

@@ -41,6 +41,7 @@ using Describe = std::function<std::string(LimbSpan)>;
 
 class Hardware;
 struct Answer;
+struct Insight;
 struct Lane;
 struct Question;
 
@@ -89,8 +90,13 @@ public:
                  std::function<Answer(const Question&)> answer) const;
     /// Explains a mux, whose first input is its select. It may count its inputs from the last.
     void explainSelection(bool reversed = false) const;
-    void access(size_t input, bool writes, Bit happens, Word offset, int rank) const;
-    void gauge(std::string_view label, Word value) const;
+    void access(size_t input, bool writes, Bit happens, Word offset, int rank,
+                size_t dataInput = 0) const;
+    void gauge(std::string_view label, Word value, Word now, uint64_t capacity) const;
+    void repeats(size_t input, size_t output) const;
+    /// For what only one kind of unit has to say.
+    Insight& insight() const;
+    UnitId id() const { return unit_; }
     void guesses(Bit right, Bit wrong, Bit dropped) const;
 
     /// Whether `signal` holds for each link; true if there are none.

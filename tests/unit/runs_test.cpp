@@ -1,6 +1,6 @@
 // A run ends the same whoever watches it, however often it is restored, and whatever ran before it.
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "catch.h"
 #include "random_circuit.h"
 #include "report/vcd.h"

@@ -303,6 +303,14 @@ constexpr Option table[] = {
     {"vcd-channels", "PATTERN,...", ofOutput, "Only these channels, as in %12#0,stage.0/*",
      setChannels},
     {"vcd-cycles", "FIRST..LAST", ofOutput, "Only these cycles", setWindow},
+    {"vcd-around", "EVENT", ofOutput,
+     "Only the cycles around CHANNEL@N, CHANNEL=VALUE, fault, deadlock or end",
+     [](S s, V v) { s.waveform.around = trim(v.text); }},
+    {"vcd-span", "N", ofOutput, "So many cycles on either side of that; by default 100",
+     [](S s, V v) { s.waveform.span = number(v); }},
+    {"vcd-occupancy", "", ofOutput,
+     "Also how full each buffer and queue is; --vcd-around implies it",
+     [](S s, V v) { s.waveform.occupancy = flag(v); }},
 };
 
 const Option& rowNamed(std::string_view name, Location where) {

@@ -216,9 +216,7 @@ private:
                 given->requireShape(contents.shape, element, name);
             contents.values = given->tokens(element, name, &warnings_);
         } else if (memory.initial) {
-            while (contents.values.size() < words * element.limbs())
-                contents.values.insert(contents.values.end(), memory.initial->begin(),
-                                       memory.initial->end());
+            contents.values = initialWords(memory, contents.shape);
         } else if (isInput) {
             warnings_.push_back(warningAt(memory.location,
                                           "{0} ({1}) is read but has no value, so it is "
@@ -240,6 +238,13 @@ private:
 Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
                     std::vector<Diagnostic>& warnings) {
     return Binder(circuit, settings, warnings).bind();
+}
+
+Limbs initialWords(const Memory& memory, std::span<const int64_t> shape) {
+    Limbs words;
+    while (memory.initial && words.size() < wordsIn(shape) * memory.type.element().limbs())
+        words.insert(words.end(), memory.initial->begin(), memory.initial->end());
+    return words;
 }
 
 Stimulus blankStimulus(const Circuit& circuit) {

@@ -13,4 +13,7 @@ Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
 /// One call with zeros, for what needs a netlist but no run.
 Stimulus blankStimulus(const Circuit& circuit);
 
+/// What the file says that a memory starts with, or nothing.
+Limbs initialWords(const Memory& memory, std::span<const int64_t> shape);
+
 } // namespace sluice::api

@@ -120,7 +120,7 @@ void buildDynamaticControlMerge(OpSite& site) {
 
 void buildSelect(OpSite& site) {
     checkArithmetic(site, *units::findArithmeticOp("select"));
-    site.build(UnitKind::Operator, unit::select);
+    site.build(UnitKind::Operator, unit::select());
 }
 
 void buildInit(OpSite& site) {
@@ -170,7 +170,7 @@ void buildValidMerger(OpSite& site) {
     site.expectCounts(2, 2);
     site.expectOut(0, site.in(0));
     site.expectOut(1, site.in(1));
-    site.build(UnitKind::Operator, unit::validMerger);
+    site.build(UnitKind::Wire, unit::validMerger);
 }
 
 constexpr OpDefinition flowTable[] = {
@@ -191,7 +191,7 @@ constexpr OpDefinition flowTable[] = {
     {"arith.select", parseSelect, buildSelect},
     {"init", parseUniform, buildInit},
     {"ready_remover", parseUniform,
-     [](OpSite& site) { buildUnary(site, UnitKind::Operator, unit::readyRemover); }},
+     [](OpSite& site) { buildUnary(site, UnitKind::Wire, unit::readyRemover); }},
     {"valid_merger", parseSideBySide, buildValidMerger},
     {"sharing_wrapper", parseSharingWrapper, buildSharingWrapper},
     {"instance", parseInstance, [](OpSite& site) { site.buildInstance(); }},

@@ -64,17 +64,19 @@ struct Interface {
     size_t begin() const { return surroundings.framed ? 2 : 1; }
     size_t end(const OpSite& site) const { return site.inputs() - (surroundings.framed ? 1 : 0); }
 
-    void build(OpSite& site, size_t loads, size_t stores, Behaviour behaviour) const {
+    Unit& build(OpSite& site, size_t loads, size_t stores, Behaviour behaviour) const {
         site.expectCounts(site.inputs(), loads + 1);
         for (size_t i = 0; i <= loads; ++i)
             site.expectOut(i, i < loads ? word : Type::none());
         site.memory(memory).read = loads > 0;
         site.memory(memory).written = stores > 0;
-        site.build(UnitKind::Memory, std::move(behaviour)).memory = memory;
+        Unit& built = site.build(UnitKind::Memory, std::move(behaviour));
+        built.memory = memory;
         for (size_t i = begin(); i < end(site); ++i)
             site.fixInput(i);
         for (size_t i = 0; i < loads; ++i)
             site.fixOutput(i);
+        return built;
     }
 };
 
@@ -153,6 +155,12 @@ unit::QueueShape readGroups(const OpSite& site, size_t begin, size_t end, const 
     return shape;
 }
 
+void noteDepths(Unit& queue, unit::QueueShape shape) {
+    queue.depths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
+    shape.setDepths(1, 1);
+    queue.leastDepths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
+}
+
 void buildSlaveQueue(OpSite& site) {
     const Type& word = site.in(site.inputs() - 1);
     const unit::QueueShape shape = readGroups(site, 0, site.inputs() - 1, word);
@@ -164,7 +172,7 @@ void buildSlaveQueue(OpSite& site) {
         else
             site.expectOut(i, word);
     }
-    site.build(UnitKind::Memory, unit::slaveQueue(shape));
+    noteDepths(site.build(UnitKind::Memory, unit::slaveQueue(shape)), shape);
     for (size_t i = 0; i < site.inputs(); ++i)
         site.fixInput(i);
     for (size_t i = 0; i < site.outputs(); ++i)
@@ -180,8 +188,9 @@ void buildQueue(OpSite& site) {
     const Interface interface(site, isFramed(site));
     const unit::QueueShape shape =
         readGroups(site, interface.begin(), interface.end(site), interface.word);
-    interface.build(site, shape.ports(Access::Load), shape.ports(Access::Store),
-                    unit::masterQueue(shape, interface.surroundings));
+    noteDepths(interface.build(site, shape.ports(Access::Load), shape.ports(Access::Store),
+                               unit::masterQueue(shape, interface.surroundings)),
+               shape);
 }
 
 void buildAccess(OpSite& site, UnitKind kind, Behaviour behaviour) {

@@ -2,10 +2,11 @@
 // that does no harm, which gives the fewest cycles, and then takes away what does not matter. Each
 // candidate is the rewritten text, loaded again, so what is judged is what the user gets.
 
-#include "analysis/sizing.h"
+#include "analysis/sizing/trial.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "analysis/occupancy.h"
 #include "sluice/random.h"
@@ -31,39 +32,65 @@ uint64_t sum(const Slots& slots) {
     return std::accumulate(slots.begin(), slots.end(), uint64_t{0});
 }
 
-struct Trial {
-    SizeFigures figures = {};
-    std::vector<uint64_t> cycles = {}; ///< of each case
-    std::vector<Limbs> values = {};
-    Slots used = {}; ///< the most that each new buffer held, if that was measured
+/// The result is tried on so many shuffles of the data, which may take so many times as long.
+constexpr uint64_t shuffles = 4;
+constexpr uint64_t timesLongerShuffled = 10;
+/// Each doubling of a queue costs much logic, so none grows beyond this.
+constexpr uint64_t deepestQueue = 128;
 
-    bool finished() const { return figures.status == Status::Finished; }
+/// Other data, and what the sized circuit must do on it.
+struct OtherData {
+    SizingCase data;
+    uint64_t bound;
+    std::vector<Limbs> values;
+    SizeFigures before;
 };
 
 class Sizer {
 public:
-    Sizer(const Rewriter& rewriter, std::span<const SizingCase> cases)
-        : circuit_(cases[0].experiment.circuit()), cases_(cases), editor_(rewriter),
-          bounds_(cases.size(), UINT64_MAX) {
+    Sizer(const Rewriter& rewriter, std::span<const SizingCase> cases, const SizingGoal& goal,
+          bool partial, Sizing& result)
+        : circuit_(cases[0].experiment.circuit()), cases_(cases), editor_(rewriter), goal_(goal),
+          partial_(partial), result_(result), bounds_(cases.size(), UINT64_MAX) {
         for (size_t i = 0; i < editor_.sites().size(); ++i) {
             written_.push_back(editor_.sites()[i].written);
             all_.push_back(i);
         }
     }
 
-    Sizing size(std::optional<uint64_t> target) {
-        const Trial before = run(written_);
+    void size() {
+        const Trial before = Trial::of(load(written_), cases_, {}, partial_, true);
+        simulations_ = cases_.size();
+        result_ = {editor_.text(written_, false),
+                   before.figures,
+                   before.figures,
+                   result_.simulations + simulations_,
+                   {},
+                   {},
+                   {},
+                   {},
+                   0,
+                   result_.prefix};
         adopt(written_, before);
         addRoom();
-        if (!bestTrial_.finished())
-            return {editor_.text(written_, false), before.figures, before.figures, simulations_,
-                    load(withRoom(written_, all_, plenty))};
-        setBounds(target);
+        if (!bestTrial_.finished()) {
+            result_.incurable = load(withRoom(written_, all_, plenty));
+            return;
+        }
+        const Slots ample = best_;
+        result_.roomy = editor_.text(ample, true);
+        result_.roomyCycles = bestTrial_.figures.cycles;
+
+        setBounds(goal_.target);
         trim();
         if (editor_.addsLatency())
-            useRealBuffers(before, target);
+            useRealBuffers(before, goal_.target);
         improveOrder();
-        return {editor_.text(best_, false), before.figures, bestTrial_.figures, simulations_, {}};
+        if (bestTrial_.finished())
+            tryOtherData(ample, before);
+        publish();
+        if (goal_.front && bestTrial_.finished())
+            findFront(before);
     }
 
 private:
@@ -73,33 +100,27 @@ private:
 
     Circuit load(const Slots& slots) const { return editor_.load(editor_.text(slots, ideal_)); }
 
-    Trial run(const Slots& slots, bool measures = false) {
-        const auto models = std::make_shared<Models>(load(slots));
-        const Circuit& circuit = models->circuit();
-        Trial trial{.figures = {.slots = circuit.slots()}, .used = Slots(slots.size())};
-        for (size_t i = 0; i < cases_.size() && trial.finished(); ++i, ++simulations_) {
-            OccupancyMeter meter;
-            const Experiment& original = cases_[i].experiment;
-            Run run({models, original.stimulus, original.context},
-                    {.watchers = std::vector<Watcher*>(measures ? 1 : 0, &meter)});
-            trial.figures.status = run.runToEnd(std::min(cases_[i].maxCycles, bounds_[i]));
-            // When a hang began takes another run to tell, and matters only for the file as it is.
-            trial.cycles.push_back(trial.finished() || simulations_ == i ? run.length()
-                                                                         : run.cycles());
-            trial.figures.cycles = std::max(trial.figures.cycles, trial.cycles.back());
-            for (const units::Delivery& delivery : run.record().deliveries)
-                trial.values.push_back(delivery.values);
-            for (const MemoryId memory : circuit.memories.ids())
-                trial.values.push_back(run.contents(memory));
-            if (measures)
-                meter.finish(run);
-            for (const UnitId id : circuit.units.ids())
-                if (const auto site = measures && circuit.units[id].slots
-                                          ? editor_.siteOf(circuit.units[id])
-                                          : std::nullopt)
-                    trial.used[*site] = std::max(trial.used[*site], meter.highest[id]);
-        }
+    Trial run(const Slots& slots) {
+        if (goal_.progress)
+            goal_.progress(result_.simulations, result_.after);
+        const Trial trial = Trial::of(load(slots), cases_, bounds_, partial_);
+        simulations_ += trial.cycles.size();
+        result_.simulations += trial.cycles.size();
         return trial;
+    }
+
+    Trial runOn(const Slots& slots, const SizingCase& data, uint64_t bound) {
+        ++simulations_;
+        ++result_.simulations;
+        return Trial::of(load(slots), {&data, 1}, {&bound, 1}, partial_);
+    }
+
+    /// Makes the best so far the result, if it can be written as it is.
+    void publish() {
+        if (!bestTrial_.finished() || (ideal_ && editor_.addsLatency()) || exploring_)
+            return;
+        result_.text = editor_.text(best_, false);
+        result_.after = bestTrial_.figures;
     }
 
     void adopt(const Slots& slots, const Trial& trial) {
@@ -109,6 +130,7 @@ private:
             bounds_ = trial.cycles;
             values_ = trial.values;
         }
+        publish();
     }
 
     bool acceptable(const Trial& trial) const {
@@ -120,19 +142,31 @@ private:
         if (!affordable())
             return false;
         const Trial trial = run(slots);
-        if (acceptable(trial)) {
-            best_ = slots;
-            bestTrial_ = trial;
-        }
-        return acceptable(trial);
+        if (!acceptable(trial) || !std::ranges::all_of(others_, [&](const OtherData& other) {
+                return serves(slots, other);
+            }))
+            return false;
+        best_ = slots;
+        bestTrial_ = trial;
+        if (trial.figures.slots + trial.figures.entries <
+            result_.after.slots + result_.after.entries)
+            publish();
+        return true;
+    }
+
+    bool serves(const Slots& slots, const OtherData& other) {
+        const Trial trial = runOn(slots, other.data, other.bound);
+        return trial.finished() && trial.values == other.values;
     }
 
     /// Of the file's own buffers, those that cut no path grow too. The others get a buffer beside
     /// them.
     Slots withRoom(Slots slots, std::span<const size_t> sites, uint64_t depth) const {
         for (const size_t i : sites)
-            if (written_[i] == 0 ||
-                circuit_.producer(editor_.sites()[i].channel).room == Room::Removable)
+            if (editor_.sites()[i].queue)
+                slots[i] = std::max(slots[i], std::min(deepestQueue, written_[i] + depth));
+            else if (written_[i] == 0 ||
+                     circuit_.producer(editor_.sites()[i].channel).room == Room::Removable)
                 slots[i] = std::min(limits::bufferSlots, std::max(slots[i], written_[i] + depth));
         return slots;
     }
@@ -194,11 +228,18 @@ private:
     /// Lowers all new buffers together first: then no single one is left to make up for all others.
     void lowerTogether() {
         Slots held = best_;
-        const Trial measured = run(best_, true);
+        const Circuit measured = load(best_);
+        Slots used(best_.size());
+        for (const SizingCase& data : cases_) {
+            OccupancyMeter meter;
+            Trial::of(measured, {&data, 1}, {}, true, false, &meter);
+            for (const UnitId id : measured.units.ids())
+                if (const auto site = measured.units[id].slots ? editor_.siteOf(measured.units[id])
+                                                               : std::nullopt)
+                    used[*site] = std::max(used[*site], meter.highest[id]);
+        }
         for (const size_t i : all_)
-            held[i] = written_[i] == 0
-                          ? std::min(best_[i], measured.used[i] + (measured.used[i] ? 1 : 0))
-                          : best_[i];
+            held[i] = written_[i] == 0 ? std::min(best_[i], used[i] + (used[i] ? 1 : 0)) : best_[i];
         attempt(held);
         for (uint64_t cap = 1; cap < plenty; cap += std::max<uint64_t>(1, cap / 2)) {
             Slots slots = best_;
@@ -296,9 +337,91 @@ private:
         thin(all_);
     }
 
+    /// What the file does on other data. Where it hangs there, the roomy circuit says what is
+    /// right.
+    std::vector<OtherData> makeOtherData(const Slots& ample, const Trial& before) {
+        std::vector<OtherData> all;
+        const double allowance =
+            before.finished() ? std::max(1.0, static_cast<double>(bestTrial_.figures.cycles) /
+                                                  static_cast<double>(before.figures.cycles + 1))
+                              : 1;
+        const uint64_t patience =
+            timesLongerShuffled * std::max(before.figures.cycles, bestTrial_.figures.cycles) +
+            cyclesSlower;
+        for (uint64_t i = 0; i < shuffles; ++i) {
+            const auto data = shuffled(cases_[i % cases_.size()], goal_.seed + i);
+            if (!data)
+                continue;
+            const Trial file = runOn(written_, *data, patience);
+            const bool real = std::exchange(ideal_, true);
+            const Trial right = file.finished() ? file : runOn(ample, *data, patience);
+            ideal_ = real;
+            if (right.finished())
+                all.push_back({*data,
+                               file.finished()
+                                   ? static_cast<uint64_t>(allowance *
+                                                           static_cast<double>(file.figures.cycles))
+                                   : patience,
+                               right.values, file.figures});
+        }
+        return all;
+    }
+
+    /// Where the result is slower than the file, it gets room back, and is thinned for that data
+    /// too.
+    void tryOtherData(const Slots& ample, const Trial& before) {
+        const std::vector<OtherData> all = makeOtherData(ample, before);
+        for (const OtherData& other : all) {
+            if (serves(best_, other))
+                continue;
+            others_.push_back(other);
+            Slots restored = best_;
+            for (const size_t i : all_)
+                restored[i] = std::max(best_[i], written_[i]);
+            if (attempt(restored) || (ideal_ && attempt(ample)))
+                trim();
+            else
+                others_.pop_back();
+        }
+        for (const OtherData& other : all)
+            result_.shuffled.push_back(
+                {other.before,
+                 runOn(best_, other.data, timesLongerShuffled * other.bound).figures});
+        others_.clear();
+    }
+
+    /// Allows ever more cycles, and thins again each time.
+    void findFront(const Trial& before) {
+        exploring_ = true;
+        const std::vector<uint64_t> fastest = bestTrial_.cycles;
+        std::vector<SizeFigures> points{bestTrial_.figures};
+        if (before.finished())
+            points.push_back(before.figures);
+        for (const double factor :
+             {1.02, 1.05, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 6.0, 10.0, 100.0}) {
+            for (size_t i = 0; i < bounds_.size(); ++i)
+                bounds_[i] = static_cast<uint64_t>(factor * static_cast<double>(fastest[i]));
+            thin(all_);
+            points.push_back(bestTrial_.figures);
+        }
+        std::ranges::sort(points, {}, [](const SizeFigures& point) {
+            return std::pair(point.cycles, point.slots + point.entries);
+        });
+        for (const SizeFigures& point : points)
+            if (result_.front.empty() ||
+                point.slots + point.entries <
+                    result_.front.back().slots + result_.front.back().entries)
+                result_.front.push_back(point);
+    }
+
     const Circuit& circuit_;
     std::span<const SizingCase> cases_;
     const Rewriter& editor_;
+    const SizingGoal& goal_;
+    bool partial_;
+    Sizing& result_;
+    bool exploring_ = false; ///< the result is settled
+    std::vector<OtherData> others_;
     bool ideal_ = true;
     Slots written_;
     std::vector<size_t> all_;
@@ -312,9 +435,9 @@ private:
 
 } // namespace
 
-Sizing sizeBuffers(const Rewriter& rewriter, std::span<const SizingCase> cases,
-                   std::optional<uint64_t> target) {
-    return Sizer(rewriter, cases).size(target);
+void searchSlots(const Rewriter& rewriter, std::span<const SizingCase> cases,
+                 const SizingGoal& goal, bool partial, Sizing& result) {
+    Sizer(rewriter, cases, goal, partial, result).size();
 }
 
 } // namespace sluice::analysis

@@ -1,0 +1,118 @@
+#include "analysis/tokens/why.h"
+
+#include "api/command.h"
+#include "api/options/moments.h"
+#include "report/token_report.h"
+#include "support/literal.h"
+#include "support/shape.h"
+#include "support/text.h"
+
+namespace sluice {
+namespace {
+
+/// A terminal shows this many of the nearest steps, or as many as these where a depth is given.
+constexpr size_t stepsOnScreen = 30;
+constexpr size_t stepsOnRequest = 2000;
+
+/// A token of a channel, the last one if it has no number; or a word of a memory.
+struct Subject {
+    ChannelId channel = {};
+    std::optional<uint64_t> number = {};
+    MemoryId memory = {};
+    uint64_t offset = 0;
+};
+
+/// `3`, `3][4` or `3,4`, as what stands between the outer brackets.
+uint64_t offsetIn(std::string indices, std::span<const int64_t> shape, std::string_view what) {
+    std::ranges::replace(indices, ']', ',');
+    std::erase(indices, '[');
+    const std::vector<std::string_view> items = splitList(indices);
+    const std::vector<int64_t> flat{static_cast<int64_t>(wordsIn(shape))};
+    const std::span<const int64_t> sizes = items.size() == 1 ? flat : shape;
+    uint64_t offset = 0;
+    for (size_t i = 0; i < std::max(items.size(), sizes.size()); ++i) {
+        const auto index =
+            items.size() == sizes.size() ? toNumber<uint64_t>(items[i]) : std::nullopt;
+        if (!index || *index >= static_cast<uint64_t>(sizes[i]))
+            fail({}, "--of: there is no word {}; the array has {}", clip(what),
+                 counted(flat[0], "word"));
+        offset = offset * sizes[i] + *index;
+    }
+    return offset;
+}
+
+Subject subjectOf(const Experiment& experiment, std::string_view what) {
+    const Circuit& circuit = experiment.circuit();
+    const size_t bracket = what.find('[');
+    if (bracket != what.npos && what.ends_with(']')) {
+        const std::string indices(what.substr(bracket + 1, what.size() - bracket - 2));
+        if (const auto result = findPort(circuit.results, what.substr(0, bracket));
+            result && toNumber<uint64_t>(indices) && !findMemory(circuit, what.substr(0, bracket)))
+            return {circuit.channelOf(circuit.results[*result]), toNumber<uint64_t>(indices)};
+        const MemoryId memory = requireMemory(circuit, what.substr(0, bracket), {});
+        return {.memory = memory,
+                .offset = offsetIn(indices, experiment.stimulus->memories[memory].shape, what)};
+    }
+    if (const auto token = api::readToken(circuit, what, "of"))
+        return {token->first, token->second};
+    if (findMemory(circuit, what))
+        fail({}, "--of: {0} is a memory; say which word, as in {0}[0]", what);
+    return {api::channelOrResult(circuit, what)};
+}
+
+void explain(api::Command& command, const report::Report& run, const Subject& subject,
+             std::string_view what, std::optional<uint64_t> depth) {
+    const Circuit& circuit = run.circuit;
+    analysis::History history(command.experiment(), run.cyclesRun + circuit.leadIn);
+    analysis::Provenance provenance(history);
+    std::optional<analysis::Making> making;
+    if (subject.memory) {
+        making = provenance.lastStore(subject.memory, subject.offset);
+    } else {
+        uint64_t total = history.total(analysis::History::streamOf(subject.channel));
+        for (size_t i = 0; i < circuit.results.size(); ++i)
+            total = circuit.channelOf(circuit.results[i]) == subject.channel
+                        ? run.outcome.results[i].tokens
+                        : total;
+        const analysis::Token token{subject.channel,
+                                    subject.number.value_or(std::max<uint64_t>(total, 1) - 1)};
+        if (!history.event(token))
+            fail({}, "--of: there is no {}; that channel has {} in this run", clip(what),
+                 counted(total, "token"));
+        making = provenance.makerOf(token);
+    }
+
+    const std::vector<analysis::Step> steps =
+        making ? explainValue(history, *making, depth.value_or(UINT64_MAX))
+               : std::vector<analysis::Step>();
+    command.found.more = report::toJson(circuit, steps);
+    if (!making) {
+        const Type& type = circuit.memories[subject.memory].type.element();
+        const LimbSpan word = LimbSpan(run.outcome.memories[subject.memory])
+                                  .subspan(subject.offset * type.limbs(), type.limbs());
+        command.say(noteAt(circuit.memories[subject.memory].location,
+                           "no store has written {}: it is {}, as it was at the start", what,
+                           formatLiteral(word, type)));
+        return;
+    }
+    command.found.text += fmt::format("how {} came about\n", what) +
+                          report::drawSteps(circuit, steps, depth ? stepsOnRequest : stepsOnScreen);
+    if (steps.size() + 8 >= analysis::mostSteps && (depth || steps.size() > stepsOnScreen))
+        command.say(noteAt({}, "only the nearest {} were followed", counted(steps.size(), "step")));
+}
+
+} // namespace
+
+Report Job::why(std::string_view what, std::optional<uint64_t> depth,
+                const Monitor& monitor) const {
+    api::Command command(*design_.data_, *data_, monitor);
+    command.found.brief = true;
+    const Subject subject = subjectOf(command.experiment(), what);
+    return command.carryOut([&] {
+        const report::Report& run = command.simulate();
+        if (command.found.status != Status::Interrupted)
+            explain(command, run, subject, what, depth);
+    });
+}
+
+} // namespace sluice
