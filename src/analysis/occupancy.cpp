@@ -4,8 +4,15 @@ namespace sluice::analysis {
 
 using namespace logic;
 
-Register levelOf(units::Hardware& hardware, const Unit& buffer) {
+Word levelOf(units::Hardware& hardware, UnitId id) {
+    const Unit& buffer = hardware.circuit().units[id];
     const uint64_t most = 2 * std::max<uint64_t>(buffer.slots, 1);
+    if (const std::vector<Word>& counts = hardware.insight().holdings[id]; !counts.empty()) {
+        Word sum = resize(counts[0], std::max(counts[0].width, bitsToIndex(counts.size() + 1)));
+        for (const Word count : std::span(counts).subspan(1))
+            sum = sum + resize(count, sum.width);
+        return sum;
+    }
     const uint64_t initial = buffer.initialTokens;
     const Bit in = hardware.link(buffer.inputs[0]).transfer;
     // As control, the levels would multiply the states that the engine keeps.
@@ -21,23 +28,35 @@ void OccupancyMeter::attach(units::Hardware& hardware) {
         const Unit& unit = hardware.circuit().units[id];
         if (unit.kind != UnitKind::Buffer || unit.added)
             continue;
-        const uint64_t initial = unit.initialTokens;
-        const Register level = levelOf(hardware, unit);
-        const Register peak = hardware.logic().newRegister(Role::Data, level.width, {&initial, 1});
-        const Word next = level + level.like(1);
-        peak.load(hardware.link(unit.inputs[0]).transfer & !hardware.link(unit.outputs[0]).transfer,
-                  select(apply(Op::LtU, peak, next), next, peak));
+        const Word level = levelOf(hardware, id);
         hardware.keep(level);
-        hardware.keep(peak);
-        meters_.push_back({id, level, peak});
+        Meter& meter = meters_.emplace_back(Meter{id, level, level});
+        // To count what control shows anyway costs the fast tiers nothing.
+        if (hardware.logic().draft().nodes[level.signal].control) {
+            for (uint64_t tokens = 1;
+                 tokens <= std::min<uint64_t>(maskOf(level.width), 2 * std::max(unit.slots, 1U));
+                 ++tokens)
+                meter.tallies.push_back(hardware.logic().count(decide(equal(level, tokens))));
+            continue;
+        }
+        const Register peak = hardware.logic().newRegister(Role::Data, level.width);
+        meter.peak = select(apply(Op::LtU, peak, level), level, peak);
+        peak.load(hardware.link(unit.outputs[0]).transfer, meter.peak);
+        hardware.keep(meter.peak);
     }
 }
 
 void OccupancyMeter::finish(Run& run) {
     highest = atTheEnd = IdVector<UnitId, uint64_t>(run.circuit().units.size());
+    const std::vector<Tally>& tallies = run.engine().settleTallies();
     for (const Meter& meter : meters_) {
         highest[meter.unit] = run.value(meter.peak);
         atTheEnd[meter.unit] = run.value(meter.level);
+        for (uint64_t tokens = 1; const uint32_t tally : meter.tallies) {
+            highest[meter.unit] =
+                std::max(highest[meter.unit], tallies[tally].count > 0 ? tokens : 0);
+            ++tokens;
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 namespace sluice::analysis {
 
 /// The tokens that a buffer holds at the start of a cycle, as a new probe.
-logic::Register levelOf(units::Hardware& hardware, const Unit& buffer);
+logic::Word levelOf(units::Hardware& hardware, UnitId id);
 
 /// Measures the most tokens that each buffer holds at the end of a cycle.
 class OccupancyMeter : public Watcher {
@@ -22,6 +22,7 @@ private:
         UnitId unit;
         logic::Word level;
         logic::Word peak;
+        std::vector<uint32_t> tallies = {}; ///< in place of that, of each level from 1 on
     };
     std::vector<Meter> meters_;
 };

@@ -10,10 +10,6 @@
 namespace sluice {
 namespace {
 
-/// A terminal shows this many of the nearest steps, or as many as these where a depth is given.
-constexpr size_t stepsOnScreen = 30;
-constexpr size_t stepsOnRequest = 2000;
-
 /// A token of a channel, the last one if it has no number; or a word of a memory.
 struct Subject {
     ChannelId channel = {};
@@ -96,8 +92,8 @@ void explain(api::Command& command, const report::Report& run, const Subject& su
         return;
     }
     command.found.text += fmt::format("how {} came about\n", what) +
-                          report::drawSteps(circuit, steps, depth ? stepsOnRequest : stepsOnScreen);
-    if (steps.size() + 8 >= analysis::mostSteps && (depth || steps.size() > stepsOnScreen))
+                          report::drawSteps(circuit, steps, depth.has_value());
+    if (depth && steps.size() + 8 >= analysis::mostSteps)
         command.say(noteAt({}, "only the nearest {} were followed", counted(steps.size(), "step")));
 }
 

@@ -1,5 +1,7 @@
 #include "report/profile_report.h"
 
+#include <cmath>
+
 #include <fmt/ranges.h>
 
 #include "circuit/names.h"
@@ -58,8 +60,9 @@ Json loopJson(const Circuit& circuit, const analysis::LoopProfile& loop) {
         ring.push_back(toJson(circuit, id));
     std::vector<Json> hops;
     for (const analysis::Share& hop : loop.limit.hops)
-        hops.push_back(
-            {{"unit", toJson(circuit, hop.unit)}, {"waits", hop.waits}, {"cycles", hop.cycles}});
+        hops.push_back({{"unit", toJson(circuit, hop.unit)},
+                        {"waits", hop.waits},
+                        {"cycles", std::round(hop.cycles * 1e6) / 1e6}});
     return {{"header", toJson(circuit, loop.loop.header)},
             {"iterations", loop.iterations.count},
             {"entries", loop.iterations.count - loop.iterations.gaps},
@@ -116,10 +119,10 @@ ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bo
         const auto costly = std::find_if(hop, hops.end(), [&](const analysis::Share& other) {
             return other.cycles > 0 || other.waits != hop->waits;
         });
-        if (!folded || costly == hop) {
-            if (!folded || hop->cycles >= leastShown)
+        if (!folded || costly - hop <= 1) {
+            if (!folded || hop->cycles >= leastShown || hop->cycles == 0)
                 table.rows.push_back({hop->unit,
-                                      {fmt::format("{:.2f}", hop->cycles),
+                                      {hop->cycles > 0 ? fmt::format("{:.2f}", hop->cycles) : "0",
                                        called(circuit, hop->unit), std::string(hop->waits)}});
             ++hop;
             continue;
@@ -127,8 +130,7 @@ ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bo
         // Forks say least, so they are the first to go unnamed.
         std::vector<std::string> names;
         for (const analysis::Share& free : std::span(hop, costly))
-            if (const Unit& unit = circuit.units[free.unit];
-                unit.kind != UnitKind::Fork || costly - hop == 1)
+            if (const Unit& unit = circuit.units[free.unit]; unit.kind != UnitKind::Fork)
                 names.push_back(fmt::format("{}:{}", unit.op, unit.location.line()));
         if (names.size() > mostNamed)
             *(names.erase(names.begin() + mostNamed / 2, names.end() - mostNamed / 2) - 1) +=

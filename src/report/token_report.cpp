@@ -35,21 +35,33 @@ std::string quoteOp(const Unit& unit) {
         return "argument " + unit.name;
     const std::string line = unit.location.source->placeAt(unit.location.offset).lineText;
     const std::string_view op =
-        trim(std::string_view(line).substr(0, std::min(line.find(" {"), line.find(" : "))));
+        trim(std::string_view(line).substr(0, std::min(line.find(" {"), line.rfind(" : "))));
     const bool saysAll = unit.detail.empty() || op.find(unit.detail) != op.npos;
     return clip(op) + (saysAll ? "" : fmt::format(" ({})", clip(unit.detail)));
 }
 
 class Tree {
 public:
-    Tree(const Circuit& circuit, std::span<const Step> steps, size_t most)
-        : circuit_(circuit), steps_(steps), parents_(std::min(most, steps.size()), none) {
-        // A step that several others use is drawn under the first of them, which is the nearest.
-        for (size_t i = 0; i < parents_.size(); ++i)
-            for (const size_t source : steps[i].from)
-                if (source > i && source < parents_.size() && parents_[source] == none)
-                    parents_[source] = i;
-        add(0, "", "");
+    /// A step that several others use is drawn under the nearest of them.
+    Tree(const Circuit& circuit, std::span<const Step> steps, bool whole)
+        : circuit_(circuit), steps_(steps), parents_(steps.size(), none), open_(steps.size()) {
+        size_t rows = 1;
+        std::vector<size_t> waiting{0};
+        for (size_t next = 0; next < waiting.size() && rows < (whole ? mostRows : rowsOnScreen);
+             ++next) {
+            const Step& step = steps[waiting[next]];
+            const Unit& unit = circuit.units[step.unit];
+            open_[waiting[next]] = !step.cut;
+            rows += step.from.size();
+            // Conditions lead back through every iteration, and would hide the value's own way.
+            const bool steered = !whole && (unit.kind == UnitKind::Mux ||
+                                            unit.kind == UnitKind::Branch || unit.traits().chooses);
+            for (const size_t source :
+                 std::span(step.from).subspan(steered && !step.from.empty() ? 1 : 0))
+                if (source > 0 && parents_[source] == none)
+                    parents_[waiting.emplace_back(source)] = waiting[next];
+        }
+        add(0, "", "", true);
     }
 
     std::string text() const {
@@ -71,40 +83,33 @@ public:
 private:
     static constexpr size_t none = SIZE_MAX;
     static constexpr size_t widestTree = 60;
+    static constexpr size_t rowsOnScreen = 24;
+    static constexpr size_t mostRows = 2000;
     struct Row {
         const Step* step;
         std::string tree, note;
     };
 
-    void add(size_t at, const std::string& branch, const std::string& indent) {
+    void add(size_t at, const std::string& branch, const std::string& indent, bool isHome) {
         const Step& step = steps_[at];
-        const bool cut = step.cut || std::ranges::any_of(step.from, [&](size_t source) {
-                             return source >= parents_.size();
-                         });
-        firstCut = firstCut || !cut ? firstCut : &step;
+        const bool drawn = isHome && open_[at];
+        const bool cut = !drawn && (step.cut || !step.from.empty());
+        firstCut = firstCut || !cut || open_[at] ? firstCut : &step;
         rows_.push_back(
             {&step, branch + equation(circuit_, step) + (cut ? " ..." : ""),
              quoteOp(circuit_.units[step.unit]) + (step.remark.empty() ? "" : "; " + step.remark)});
-        std::vector<size_t> sources = step.from;
-        std::erase_if(sources, [&](size_t source) { return source >= parents_.size(); });
-        for (size_t i = 0; i < sources.size(); ++i) {
-            const bool last = i + 1 == sources.size();
-            const std::string stem =
-                indent.size() < widestTree ? indent : indent.substr(0, widestTree);
-            if (parents_[sources[i]] == at && std::ranges::find(sources, sources[i]) ==
-                                                  sources.begin() + static_cast<ptrdiff_t>(i))
-                add(sources[i], stem + (last ? "`-" : "|-"), stem + (last ? "  " : "| "));
-            else
-                rows_.push_back(
-                    {&steps_[sources[i]],
-                     stem + (last ? "`-" : "|-") + equation(circuit_, steps_[sources[i]]),
-                     "(shown elsewhere)"});
+        const std::string stem = indent.substr(0, widestTree);
+        for (auto source = step.from.begin(); drawn && source != step.from.end(); ++source) {
+            const bool last = source + 1 == step.from.end();
+            add(*source, stem + (last ? "`-" : "|-"), stem + (last ? "  " : "| "),
+                parents_[*source] == at && std::ranges::find(step.from, *source) == source);
         }
     }
 
     const Circuit& circuit_;
     std::span<const Step> steps_;
     std::vector<size_t> parents_;
+    std::vector<bool> open_; ///< its sources are drawn
     std::vector<Row> rows_;
 };
 
@@ -120,8 +125,8 @@ std::string_view wordsFor(Difference::Cause cause) {
 
 } // namespace
 
-std::string drawSteps(const Circuit& circuit, std::span<const Step> steps, size_t most) {
-    const Tree tree(circuit, steps, most);
+std::string drawSteps(const Circuit& circuit, std::span<const Step> steps, bool whole) {
+    const Tree tree(circuit, steps, whole);
     return tree.text() + (tree.firstCut
                               ? fmt::format("It goes on at each \"...\": ask again with a token, "
                                             "as in --of '{}', or with --depth N\n",

@@ -5,8 +5,9 @@
 
 namespace sluice::report {
 
-/// The steps as a tree, with their lines. No more than `most` of the nearest are shown.
-std::string drawSteps(const Circuit& circuit, std::span<const analysis::Step> steps, size_t most);
+/// The steps as a tree, with their lines. Unless it is to be `whole`, it fits a screen, and does
+/// not follow conditions.
+std::string drawSteps(const Circuit& circuit, std::span<const analysis::Step> steps, bool whole);
 Json toJson(const Circuit& circuit, std::span<const analysis::Step> steps);
 
 /// The first difference, with a note on its twin and on each of its operands.

@@ -132,9 +132,8 @@ void VcdWriter::attachFills(units::Hardware& hardware, logic::Bit tracing) {
         const auto gauge = std::ranges::find_if(gauges, [&](const units::Gauge& g) {
             return g.unit == fill.unit && g.label == fill.of;
         });
-        const logic::Word level = gauge != gauges.end()
-                                      ? gauge->now
-                                      : analysis::levelOf(hardware, circuit_.units[fill.unit]);
+        const logic::Word level =
+            gauge != gauges.end() ? gauge->now : analysis::levelOf(hardware, fill.unit);
         hardware.report(
             tracing, {level}, [this, &fill](units::Record&, uint64_t step, LimbSpan value) {
                 if (ended_ || fill.value == value[0])

@@ -40,22 +40,28 @@ ElasticFlags elasticControl(const Link& in, const Link& out, unsigned stages, bo
     return {main, spill};
 }
 
+void holdsFlags(const Wiring& unit, std::vector<Word> flags) {
+    if (flags[0].width == 1)
+        unit.holds(std::move(flags));
+}
+
 /// One stage with its own two data registers, which is the cheapest way to hold a short buffer.
-void elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial) {
+ElasticFlags elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial) {
     logic::Builder& logic = *in.valid.builder;
     const ElasticFlags full = elasticControl(in, out, 1, filled);
     const Register main = logic.newRegister(Role::Data, in.token.width, initial);
     const Register spill = logic.newRegister(Role::Data, in.token.width);
     if (in.token.width == 0)
-        return;
+        return full;
     main.load(in.transfer, in.token);
     spill.load(decide(full.main & ~full.spill) & !out.ready, out.token);
     logic.drive(out.token, select(full.spill, spill, main));
+    return full;
 }
 
 } // namespace
 
-void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
+Word fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
     logic::Builder& logic = *in.valid.builder;
     const Occupancy held(logic, depth, firstToken ? 1 : 0);
     const Queue values(logic, depth, in.token.width, firstToken ? *firstToken : LimbSpan{});
@@ -72,23 +78,26 @@ void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const 
     const Bit pop = holds & out.ready;
     held.update(push, pop);
     values.update(push, in.token, pop);
+    return held.count();
 }
 
-void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs* initial) {
+std::vector<Word> elasticStages(const Link& in, const Link& out, uint64_t stages,
+                                const Limbs* initial) {
     logic::Builder& logic = *in.valid.builder;
     const unsigned width = in.token.width;
     const LimbSpan tokens = initial ? *initial : LimbSpan{};
     const bool inRing = stages > 2;
+    std::vector<Word> flags;
     Link from = in;
     for (uint64_t left = stages; left > 0;) {
         const unsigned now = stages > mostSingleStages ? std::min<uint64_t>(left, 64) : 1;
         left -= now;
         const Link to = left ? Link::make(logic, inRing ? 0 : width) : out;
-        if (inRing)
-            elasticControl(from, to, now, initial != nullptr);
-        else
-            elasticStage(from, to, initial != nullptr,
-                         initial ? tokens.subspan(left * limbsFor(width)) : tokens);
+        const auto [main, spill] =
+            inRing ? elasticControl(from, to, now, initial != nullptr)
+                   : elasticStage(from, to, initial != nullptr,
+                                  initial ? tokens.subspan(left * limbsFor(width)) : tokens);
+        flags.insert(flags.end(), {main, spill});
         from = to;
     }
     if (inRing) {
@@ -96,6 +105,7 @@ void elasticStages(const Link& in, const Link& out, uint64_t stages, const Limbs
         values.update(in.transfer, in.token, out.transfer);
         logic.drive(out.token, values.oldest());
     }
+    return flags;
 }
 
 void pipeline(const Link& in, const Link& out, uint64_t stages) {
@@ -119,16 +129,18 @@ void pipeline(const Link& in, const Link& out, uint64_t stages) {
 }
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
-    return {{.breaksReady = !kind.passesReady, .knob = Knob::Slots},
-            [=](Wiring& unit) { fifo(unit.in(), unit.out(), unit.setting(depth), kind); }};
+    return {{.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
+                unit.holds({fifo(unit.in(), unit.out(), unit.setting(depth), kind)});
+            }};
 }
 
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial) {
     if (!initial)
-        return {{.knob = Knob::Slots},
-                [=](Wiring& unit) { elasticStages(unit.in(), unit.out(), unit.setting(stages)); }};
+        return {{.knob = Knob::Slots}, [=](Wiring& unit) {
+                    holdsFlags(unit, elasticStages(unit.in(), unit.out(), unit.setting(stages)));
+                }};
     return [stages, tokens = std::move(*initial)](Wiring& unit) {
-        elasticStages(unit.in(), unit.out(), stages, &tokens);
+        holdsFlags(unit, elasticStages(unit.in(), unit.out(), stages, &tokens));
     };
 }
 

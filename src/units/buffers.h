@@ -14,14 +14,15 @@ struct FifoKind {
 /// Adds room and no latency, and cuts `ready`.
 constexpr FifoKind transparentFifo{.transparent = true, .passesReady = false};
 
-/// A FIFO of `depth` tokens, which may start with one.
-void fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
+/// A FIFO of `depth` tokens, which may start with one. Gives how many it holds.
+Word fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
           const Limbs* firstToken = nullptr);
 
 /// `stages` elastic stages in a row. Each has a latency of one cycle and holds two tokens.
 /// If `initial` is given, each stage starts with a token, and it has their limbs, the last first.
-void elasticStages(const Link& in, const Link& out, uint64_t stages,
-                   const Limbs* initial = nullptr);
+/// Gives the flags of the tokens that they hold.
+std::vector<Word> elasticStages(const Link& in, const Link& out, uint64_t stages,
+                                const Limbs* initial = nullptr);
 
 /// A pipeline that stalls as a whole, and only when its last stage is valid and not taken.
 /// With no stages it is a wire.

@@ -70,6 +70,10 @@ void Wiring::repeats(size_t input, size_t output) const {
     hardware_.insight().repeats[{unit_, output}] = input;
 }
 
+void Wiring::holds(std::vector<Word> counts) const {
+    hardware_.insight().holdings[unit_] = std::move(counts);
+}
+
 Insight& Wiring::insight() const {
     return hardware_.insight();
 }

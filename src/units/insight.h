@@ -119,13 +119,14 @@ struct QueueOrder {
 };
 
 struct Insight {
-    explicit Insight(size_t units) : explainers(units), lanes(units) {}
+    explicit Insight(size_t units) : explainers(units), lanes(units), holdings(units) {}
 
     /// The lane that has this pin. A unit that names none has one of all its ports.
     Lane laneOf(const Circuit& circuit, Pin pin, bool isOutput) const;
 
     IdVector<UnitId, Explain> explainers;
     IdVector<UnitId, std::vector<Lane>> lanes;
+    IdVector<UnitId, std::vector<Word>> holdings;
     std::vector<AccessPort> accesses;
     std::vector<Gauge> gauges;
     std::vector<Guesser> guessers;

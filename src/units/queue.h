@@ -31,6 +31,7 @@ public:
 
     Bit empty() const { return empty_; }
     Bit full() const { return full_; }
+    Word count() const { return count_; }
     /// Call this once.
     void update(Bit up, Bit down) const;
 

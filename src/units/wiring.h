@@ -94,6 +94,8 @@ public:
                 size_t dataInput = 0) const;
     void gauge(std::string_view label, Word value, Word now, uint64_t capacity) const;
     void repeats(size_t input, size_t output) const;
+    /// The tokens in a buffer are the sum of these registers.
+    void holds(std::vector<Word> counts) const;
     /// For what only one kind of unit has to say.
     Insight& insight() const;
     UnitId id() const { return unit_; }

@@ -24,6 +24,7 @@ def without_times(text):
 @over("page", [page for page in PAGES if sessions(page)])
 def test_the_commands_print_what_is_shown(page, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
+    (tmp_path / "tests").symlink_to(EXAMPLES.with_name("tests"))
     (tmp_path / "build").symlink_to(Path(SLUICE).parent)
     for command, shown in sessions(page):
         done = subprocess.run(

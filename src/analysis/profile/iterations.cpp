@@ -30,7 +30,7 @@ std::vector<Gate> gatesOf(const Circuit& circuit, const Loop& loop) {
 
 } // namespace
 
-std::pair<logic::Bit, logic::Bit> Gate::attach(units::Hardware& hardware) const {
+std::pair<logic::Bit, logic::Word> Gate::attach(units::Hardware& hardware) const {
     const auto anyOf = [&](const std::vector<ChannelId>& ids) {
         logic::Bit any = hardware.logic().bit(false);
         for (const ChannelId id : ids)
@@ -38,10 +38,13 @@ std::pair<logic::Bit, logic::Bit> Gate::attach(units::Hardware& hardware) const 
         return any;
     };
     const logic::Bit passes = anyOf(channels);
-    const logic::Flag held = hardware.logic().flag(entries.empty()); // a plain ring starts entered
-    const logic::Bit entered = held | anyOf(entries);
-    held.next(entered & !passes);
-    return {passes, passes & entered};
+    // As control, this would multiply the states that the engine keeps. A plain ring starts
+    // entered.
+    const uint64_t plain = entries.empty() ? 1 : 0;
+    const logic::Register held = hardware.logic().newRegister(logic::Role::Data, 1, {&plain, 1});
+    const logic::Bit enters = anyOf(entries);
+    held.load(enters | passes, !passes);
+    return {passes, logic::Word(passes) & (held | enters)};
 }
 
 IterationMeter::IterationMeter(units::Hardware& hardware, const Loop& loop, logic::Word now) {
@@ -51,27 +54,29 @@ IterationMeter::IterationMeter(units::Hardware& hardware, const Loop& loop, logi
         const auto [passes, first] = gate.attach(hardware);
         const logic::Register last = logic.newRegister(logic::Role::Data, 64);
         const logic::Register closed = logic.newRegister(logic::Role::Data, 64);
+        const logic::Register runs = logic.newRegister(logic::Role::Data, 64);
         last.load(passes, now);
-        closed.load(first, closed + last - now);
-        hardware.keep(last);
-        hardware.keep(closed);
-        meters_.push_back(
-            {std::move(gate), logic.count(first), logic.count(passes & !first), last, closed});
+        closed.load(passes, select(first, closed + last - now, closed));
+        runs.load(passes, runs + resize(first, 64));
+        for (const logic::Word word : {last, closed, runs})
+            hardware.keep(word);
+        meters_.push_back({std::move(gate), logic.count(passes), runs, last, closed});
     }
 }
 
 Iterations IterationMeter::read(Run& run) const {
-    const std::vector<Tally>& tallies = run.engine().settleTallies();
-    const uint64_t entries = tallies[meters_[0].firsts].count;
+    const uint64_t entries = run.value(meters_[0].runs);
     Iterations slowest;
-    for (const auto& [gate, firsts, laters, last, closed] : meters_) {
-        const Tally& later = tallies[laters];
-        const Iterations own{gate,        tallies[firsts].count + later.count,
-                             later.count, run.value(closed) + run.value(last),
-                             later.first, later.last};
+    for (const auto& [gate, tally, runs, last, closed] : meters_) {
+        const Tally passed = run.engine().settleTallies()[tally];
+        const Iterations own{gate,
+                             passed.count,
+                             passed.count - run.value(runs),
+                             run.value(closed) + run.value(last),
+                             passed.first,
+                             passed.last};
         // One that is entered far more often has its inputs the other way round.
-        if (slowest.gaps == 0 ||
-            (own.cycles > slowest.cycles && tallies[firsts].count <= entries + 1))
+        if (slowest.gaps == 0 || (own.cycles > slowest.cycles && run.value(runs) <= entries + 1))
             slowest = own;
     }
     return slowest;

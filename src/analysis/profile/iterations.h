@@ -14,7 +14,7 @@ struct Gate {
 
     /// The signals that hold when an iteration passes, and when that is the first of a run of the
     /// loop.
-    std::pair<logic::Bit, logic::Bit> attach(units::Hardware& hardware) const;
+    std::pair<logic::Bit, logic::Word> attach(units::Hardware& hardware) const;
 };
 
 struct Iterations {
@@ -22,7 +22,7 @@ struct Iterations {
     uint64_t count = 0;
     uint64_t gaps = 0;                    ///< between two iterations of one run of the loop
     uint64_t cycles = 0;                  ///< of those gaps
-    uint64_t firstStep = 0, lastStep = 0; ///< at which a gap ends
+    uint64_t firstStep = 0, lastStep = 0; ///< of its iterations
 
     double ii() const { return gaps ? static_cast<double>(cycles) / static_cast<double>(gaps) : 1; }
 };
@@ -38,8 +38,8 @@ public:
 private:
     struct Meter {
         Gate gate;
-        uint32_t firsts, laters; ///< tallies
-        logic::Word last, closed;
+        uint32_t tally;
+        logic::Word runs, last, closed;
     };
     std::vector<Meter> meters_;
 };

@@ -210,6 +210,13 @@ Remedies::Levers Remedies::searchStages(const Goal& goal) {
         levers = best;
         for (levers[i].more = 1; levers[i].more <= ample; levers[i].more *= 2)
             consider(levers);
+        // The best may lie between two of those.
+        for (uint64_t step = best[i].more / 2; step > 0; step /= 2)
+            for (const uint64_t middle = best[i].more;
+                 const uint64_t more : {middle + step, middle - std::min(middle, step)}) {
+                levers[i].more = more;
+                consider(levers);
+            }
     }
     if (most > 0)
         prune(best, 0, best.size(), goal, most);

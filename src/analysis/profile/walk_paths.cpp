@@ -2,6 +2,7 @@
 // from its end. Of a long one, only samples are.
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "analysis/profile/profile.h"
@@ -12,10 +13,10 @@
 namespace sluice::analysis {
 namespace {
 
-/// A run is walked whole if it has at most so many cycles, or cycles times units: about half a
-/// second.
+/// A run is walked whole if it has at most so many cycles, or so many cycles and transfers
+/// together. That takes about a second.
 constexpr uint64_t cyclesToWalk = 10'000;
-constexpr uint64_t workToWalk = 30'000'000;
+constexpr uint64_t workToWalk = 2'000'000;
 /// A window's log has at most about this many changes.
 constexpr uint64_t changesInWindow = 8'000'000;
 constexpr uint64_t samples = 16;
@@ -26,7 +27,8 @@ constexpr uint64_t longestSample = 2048;
 
 struct LoopWalk {
     const Gate& gate;
-    logic::Bit passes = {}, first = {};
+    logic::Bit passes = {};
+    logic::Word first = {};
     std::optional<Walker> walker = {};
     bool underWay = false;
 };
@@ -57,7 +59,8 @@ public:
         listStarts(circuit);
 
         const uint64_t steps = profile_.steps;
-        if (steps <= cyclesToWalk || steps * circuit.units.size() <= workToWalk)
+        if (steps <= cyclesToWalk || std::accumulate(profile_.activity.begin(),
+                                                     profile_.activity.end(), steps) <= workToWalk)
             walkWhole(run);
         else
             walkSamples(run);

@@ -19,13 +19,9 @@ struct Culprit {
     size_t stepsBack;
 };
 
-/// An output of a device after these steps, had there been no such event in the first.
-uint64_t outputWithout(const logic::Device& device, const DeviceEvents& causes,
-                       std::span<const SignalLog::Step> steps, const DeviceEvents::Event* missing,
-                       uint32_t output) {
-    Limbs words = steps[0].words;
-    if (missing)
-        words[missing->word] &= ~missing->mask;
+/// An output of a device after these steps, had the first begun with these words.
+uint64_t outputAfter(const logic::Device& device, const DeviceEvents& causes,
+                     std::span<const SignalLog::Step> steps, Limbs words, uint32_t output) {
     device.step(words.data());
     for (size_t i = 1; i < steps.size(); ++i) {
         for (const uint32_t input : causes.inputs)
@@ -47,11 +43,16 @@ std::optional<Culprit> findCulprit(const SignalLog& log, const logic::Device& de
         const auto steps = all.last(back);
         if (steps[0].step + back != log.step())
             break;
-        const uint64_t actual = outputWithout(device, causes, steps, nullptr, output);
-        for (const DeviceEvents::Event& event : causes.events)
-            if ((steps[0].words[event.word] & event.mask) != 0 && (back == 1 || !event.immediate) &&
-                outputWithout(device, causes, steps, &event, output) != actual)
+        Limbs words = steps[0].words;
+        const uint64_t actual = outputAfter(device, causes, steps, words, output);
+        // An event that is taken away stays away, since either of two may be enough.
+        for (const DeviceEvents::Event& event : causes.events) {
+            if ((words[event.word] & event.mask) == 0 || (back > 1 && event.immediate))
+                continue;
+            words[event.word] &= ~event.mask;
+            if (outputAfter(device, causes, steps, words, output) != actual)
                 return Culprit{&event, back};
+        }
     }
     return {};
 }

@@ -43,7 +43,11 @@ std::optional<Token> Provenance::handedOn(Token token) {
 Making Provenance::makerOf(Token token) {
     while (const auto earlier = handedOn(token))
         token = *earlier;
-    return {circuit_.channels[token.channel].from.unit, token};
+    // A wrapper has an op compute for it, whose result is its last input.
+    const Unit& unit = circuit_.producer(token.channel);
+    const bool wraps = unit.kind == UnitKind::Operator && unit.traits().steers &&
+                       !unit.traits().speculates && !circuit_.channels[token.channel].fixed;
+    return {circuit_.channels[wraps ? unit.inputs.back() : token.channel].from.unit, token};
 }
 
 Provenance::Origin Provenance::originOf(const Making& making, bool withControl) {
