@@ -33,7 +33,8 @@ def test_the_commands_print_what_is_shown(page, tmp_path):
         parts = re.split(r"\s*\.\.\.\s*", without_times(shown))
         pattern = ".*".join(map(re.escape, parts))
         assert re.fullmatch(pattern, without_times(done.stdout), re.S), done.stdout
-        assert done.returncode == (3 if "error: deadlock" in shown else 0)
+        wanted = 3 if "error: deadlock" in shown else 1 if "first difference" in shown else 0
+        assert done.returncode == wanted
 
 
 @over("page", PAGES)
@@ -45,7 +46,9 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [h.lower().replace("`", "").replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("command", ["simulate", "check", "profile", "size", "test", "kernel"])
+@pytest.mark.parametrize(
+    "command", ["simulate", "check", "profile", "size", "trace", "why", "diff", "test", "kernel"]
+)
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in PAGES)
     options = set(re.findall(r"^\s+(-\w|--[\w-]+)", run(command, "--help").stdout, re.M)) - {"-h"}
