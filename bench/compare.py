@@ -8,6 +8,7 @@ from pathlib import Path
 from measure import BASELINE_SECONDS, CORPUS, ROOT, Programs
 from part_circt import alone, beside_verilator
 from part_cliffs import cliffs
+from part_data import data
 from part_dynamatic import beside_an_estimate
 from part_kernels import kernels
 from part_library import library
@@ -40,6 +41,7 @@ def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], N
         "scaling": lambda: scaling(programs.program),
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
+        "data": lambda: data(programs.program),
     }
 
 
@@ -68,8 +70,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, library or kernels;"
-        " by default all",
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, library, kernels"
+        " or data; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(Programs(options.program, options.baseline), options.cache)

@@ -60,6 +60,11 @@ std::array<uint32_t, 2> Parameters::complex(const std::string& name, std::string
     reject(origin, "{} must be a complex number, as in 1.5,-2, not '{}'", name, clip(text));
 }
 
+std::optional<std::string> Parameters::text(const std::string& name) const {
+    const auto entry = entries_.find(name);
+    return entry == entries_.end() ? std::nullopt : std::optional(entry->second.value);
+}
+
 void Parameters::require(bool holds, std::string_view rule) const {
     if (!holds)
         reject(origin_, "a precondition is broken: {} ({})", rule, describe());
@@ -117,17 +122,19 @@ std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters
     reject(where, "there is no kernel '{}'; {}", name, suggest(name, kernelNames()));
 }
 
+void Buffer::randomise(uint64_t seed) {
+    resize(words);
+    Random random(seed, name);
+    const bool real = type.isReal();
+    for (size_t i = 0; i < words; ++i)
+        setBits(i, real ? std::bit_cast<uint32_t>(static_cast<float>(8 * random.fraction() - 4))
+                        : random.next());
+}
+
 Buffers randomBuffers(const Kernel& kernel, uint64_t seed) {
     Buffers buffers = kernel.buffers();
-    for (Buffer& buffer : buffers) {
-        buffer.resize(buffer.words);
-        Random random(seed, buffer.name);
-        const bool real = buffer.type.isReal();
-        for (size_t i = 0; i < buffer.words; ++i)
-            buffer.setBits(
-                i, real ? std::bit_cast<uint32_t>(static_cast<float>(8 * random.fraction() - 4))
-                        : random.next());
-    }
+    for (Buffer& buffer : buffers)
+        buffer.randomise(seed);
     return buffers;
 }
 

@@ -34,6 +34,9 @@ public:
     /// digits.
     std::array<uint32_t, 2> complex(const std::string& name, std::string_view otherwise);
 
+    /// As it was given, or as it was read.
+    std::optional<std::string> text(const std::string& name) const;
+
     /// Stops, with the rule as the message, unless it holds.
     void require(bool holds, std::string_view rule) const;
     /// Stops if one was given that the kernel has not read.
@@ -62,6 +65,7 @@ struct Buffer {
 
     size_t wordBytes() const { return type.width() / 8; }
     void resize(size_t count);
+    void randomise(uint64_t seed);
     template <class Word>
     Word* data() {
         return reinterpret_cast<Word*>(storage.data());

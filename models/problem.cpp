@@ -50,13 +50,6 @@ const JsonEntry& member(const JsonEntry& object, std::string_view key) {
 
 } // namespace
 
-Problem Problem::random(std::string_view name, Parameters parameters, uint64_t seed) {
-    Problem problem{std::string(name), std::move(parameters)};
-    problem.kernel = makeKernel(name, problem.parameters);
-    problem.buffers = randomBuffers(*problem.kernel, seed);
-    return problem;
-}
-
 Problem Problem::fromVector(const std::filesystem::path& path,
                             const std::vector<std::pair<std::string, std::string>>& overrides) {
     const JsonEntry root = readJsonObject(path);
@@ -107,10 +100,11 @@ void Problem::pose(Job& job, const Buffer& output) const {
 }
 
 sluice::Values valuesOf(const Buffer& buffer) {
-    std::vector<uint64_t> words(buffer.words);
-    for (size_t i = 0; i < words.size(); ++i)
-        words[i] = buffer.bits(i);
-    return sluice::Values::fromBits(buffer.type.spelling(), std::move(words));
+    using Kind = sluice::Values::Array::Kind;
+    return sluice::Values::fromArray({buffer.type.isReal() ? Kind::Real : Kind::Signed,
+                                      static_cast<unsigned>(buffer.wordBytes()),
+                                      {static_cast<int64_t>(buffer.words)},
+                                      buffer.storage.data()});
 }
 
 std::string hexOf(const Buffer& buffer) {

@@ -13,7 +13,6 @@ struct Problem {
     Buffers buffers = {};
     std::optional<Buffer> expected = {}; ///< the output, if a golden vector has it
 
-    static Problem random(std::string_view name, Parameters parameters, uint64_t seed);
     /// From a golden vector. `overrides` are `NAME=VALUE` pairs that count after its own.
     static Problem fromVector(const std::filesystem::path& path,
                               const std::vector<std::pair<std::string, std::string>>& overrides);

@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
 libraries=/usr/lib/$(uname -m)-linux-gnu
+python=/usr/bin/python3 # Debian's, whose packages these scripts install
+with_python=(-DSLUICE_PYTHON=ON "-DPython_EXECUTABLE=$python")
 
 # Packages that were unpacked without root live in .deps.
 use_deps() {

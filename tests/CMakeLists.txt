@@ -43,4 +43,7 @@ foreach(file ${cli_tests})
         ENVIRONMENT "SLUICE=$<TARGET_FILE:sluice-cli>;PYTHONDONTWRITEBYTECODE=1;CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}"
         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
+if(SLUICE_PYTHON)
+    set_property(TEST python APPEND PROPERTY ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+endif()
 set_tests_properties(packages PROPERTIES COST 100) # it builds the library again, so it goes first

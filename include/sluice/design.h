@@ -40,6 +40,10 @@ public:
                        const Externals& externals);
     static Design parse(std::string text, const Options& options, const Externals& externals);
 
+    /// `name` stands for the text in messages.
+    static Design parse(std::string text, std::string name, const Options& options,
+                        const Externals& externals);
+
     /// The top function.
     std::string name() const;
     /// Names, as `Simulator` takes them. An array argument is among the memories.

@@ -70,6 +70,8 @@ public:
     uint64_t slots() const;
     /// The first cycle in which nothing moves any more, if there is one.
     std::optional<uint64_t> still() const;
+    std::vector<std::string> results() const;
+    std::vector<std::string> memories() const;
     Values result(std::string_view name) const;
     Values memory(std::string_view name) const;
     /// With the option `races`.
@@ -82,6 +84,8 @@ public:
     std::optional<Remedy> remedy(size_t loop) const;
     /// The critical path of the whole run by unit, the largest first.
     std::vector<Hop> critical() const;
+    /// The page that `--html` writes.
+    std::string page() const;
     /// Of `bench`.
     std::vector<Speed> speeds() const;
 

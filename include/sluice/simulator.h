@@ -76,7 +76,9 @@ public:
     /// no more than `cycles`, and gives up as soon as it is certain that none can come.
     std::optional<Values> pull(std::string_view result, uint64_t cycles = UINT64_MAX);
 
-    /// Closes the open ports, lets go of those that are held, and runs to the end.
+    /// Closes the open ports, and lets go of those that are held.
+    void closeAll();
+    /// Does that, and runs to the end.
     /// Gives `Finished`, `Deadlock`, `Fault`, or `Limit` for `max-cycles`.
     Status run();
     /// Runs some more cycles, and gives how the run ended if it has. A hang takes some hundreds of

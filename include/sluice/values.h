@@ -2,11 +2,14 @@
 
 #include <bit>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
+
+#include "sluice/diagnostic.h"
 
 namespace sluice {
 
@@ -51,6 +54,35 @@ public:
     }
     /// From bit patterns, for such a type of at most 64 bits.
     static Values fromBits(std::string_view type, std::vector<uint64_t> bits);
+
+    /// A view of an array in row-major order, as NumPy has one.
+    struct Array {
+        enum class Kind { Unsigned, Signed, Real, Complex };
+
+        Kind kind = Kind::Unsigned;
+        unsigned bytes = 1; ///< of a number, or of each part of a complex one: 1, 2, 4 or 8
+        std::vector<int64_t> shape = {};
+        const void* data = nullptr;
+    };
+    /// A copy of the numbers. Where they are used, they take the type that is needed if they fit
+    /// it.
+    static Values fromArray(const Array& array);
+    /// From a value as `--in` takes it, such as "@image.npy", likewise.
+    static Values read(std::string_view value);
+    /// The same numbers in a type. Besides those of `parse`, it can be "f16", which gives bit
+    /// patterns in `i16`, or "complex64", which gives two `f32` for each. `what` names them in a
+    /// message.
+    Values as(std::string_view type, std::string_view what,
+              std::vector<Diagnostic>* warnings = nullptr) const;
+    /// The same numbers, with the order of their dimensions reversed.
+    Values transposed() const;
+
+    /// That of a memory or an array. A single token has no dimension, and a list one.
+    std::vector<int64_t> shape() const;
+    /// Tokens of at most 64 bits, as long as these values live. Bits above a token's width are 0.
+    Array array() const;
+    /// The bytes of a file that has them, in the format of its extension.
+    std::string fileContents(const std::filesystem::path& path) const;
 
     size_t size() const;
     /// As MLIR spells it, such as "i32".

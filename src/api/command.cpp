@@ -48,6 +48,26 @@ std::filesystem::path besides(const Source& circuit, const std::filesystem::path
     return path;
 }
 
+std::filesystem::path Command::besidesInputs(const std::filesystem::path& path,
+                                             bool mayBeCase) const {
+    std::vector<std::filesystem::path> inputs =
+        mayBeCase ? std::vector<std::filesystem::path>() : settings.caseFiles;
+    const auto add = [&](const Given& given) {
+        if (given.origin.source &&
+            std::ranges::count(settings.caseFiles,
+                               std::filesystem::path(given.origin.source->name())) == 0)
+            inputs.emplace_back(given.origin.source->name());
+    };
+    std::ranges::for_each(settings.arguments, add);
+    for (const auto* named : {&settings.inputs, &settings.caseInputs, &settings.expect.memories,
+                              &settings.expect.outputs})
+        std::ranges::for_each(*named, add, &Named::value);
+    for (const std::filesystem::path& input : inputs)
+        if (std::error_code error; is_regular_file(path, error) && equivalent(path, input, error))
+            fail({}, "writing {} would overwrite an input of this run", path.string());
+    return besides(*design.circuit().source, path);
+}
+
 Command::Command(const Design::Data& loaded, const Job::Data& job, const Monitor& monitor)
     : design(loaded), settings(job.settings), monitor_(monitor),
       context_(contextFor(settings, monitor)) {
@@ -147,7 +167,7 @@ const report::Report& Command::simulate(std::vector<Watcher*> watchers) {
     const Comparison comparison(circuit, expectation);
     const OutputFiles outputs(circuit, settings);
     for (const auto& output : settings.outputs)
-        besides(*circuit.source, output.value);
+        besidesInputs(output.value);
     OutputGroup files;
     std::optional<report::VcdWriter> waveform;
     const report::WaveformSettings wanted =
@@ -155,7 +175,7 @@ const report::Report& Command::simulate(std::vector<Watcher*> watchers) {
                                : settings.waveform;
     if (wanted.file)
         watchers.push_back(
-            &waveform.emplace(circuit, files.add(besides(*circuit.source, *wanted.file)), wanted));
+            &waveform.emplace(circuit, files.add(besidesInputs(*wanted.file)), wanted));
     else if (wanted != report::WaveformSettings())
         fail({},
              "--vcd-channels, --vcd-cycles and the other options of a waveform need --vcd FILE");
@@ -219,13 +239,13 @@ void Command::explain(Run& run, report::Report& report) {
 }
 
 void Command::saveCase(OutputGroup& files) {
-    const std::filesystem::path path = besides(*design.circuit().source, *settings.savedCase);
+    const std::filesystem::path path = besidesInputs(*settings.savedCase, true);
     if ((found.status != Status::Finished || !found.differences.empty()) && is_regular_file(path)) {
         say(warningAt({}, "the run failed, so {} stays as it is; remove it to record this run",
                       path.string()));
         return;
     }
-    files.add(path).write(writeCase(*found.run, settings));
+    writeCase(*found.run, settings, path, files);
     if (!circuitOfCase(path))
         say(noteAt({}, "'sluice test' finds a case only beside its circuit, as X.json or "
                        "X.LABEL.json for X.mlir"));

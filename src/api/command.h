@@ -19,6 +19,9 @@ public:
     void say(const std::vector<Diagnostic>& diagnostics);
     /// The design with other inputs, in this command's context.
     Experiment prepare(const Settings& other, std::vector<Diagnostic>& remarks) const;
+    /// The path of an output, unless the command reads that file. A case may be saved over itself.
+    std::filesystem::path besidesInputs(const std::filesystem::path& path,
+                                        bool mayBeCase = false) const;
     /// The circuit of the run, loaded again with more options.
     Circuit rebuild(const Options& options) const;
     const Experiment& experiment() const { return *found.experiment; }

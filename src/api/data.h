@@ -14,7 +14,10 @@ namespace sluice {
 struct Values::Data {
     Type type;
     size_t count;
-    Limbs limbs;
+    std::shared_ptr<const Words> words;
+    std::optional<std::vector<int64_t>> shape = {}; ///< if it is not that of a token or a list
+    /// Numbers that have no type yet. Those of an array also stand above, as the array has them.
+    std::optional<values::Given> given = {};
 };
 
 struct Design::Data {
@@ -65,8 +68,11 @@ struct Report::Data {
     report::Json more; ///< after the keys of the run
 };
 
-Values makeValues(const Type& type, size_t count, LimbSpan limbs);
-Values wordsOf(const Memory& memory, LimbSpan limbs);
+Values makeValues(const Type& type, size_t count, WordSpan limbs);
+Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
+               std::shared_ptr<const Words> words);
+/// What a result has delivered: a list, unless just one token was asked for.
+Values tokensOf(const Port& result, const units::Delivery& delivery, bool single);
 values::Given givenOf(const Values& values);
 values::Given givenOf(Values::Numbers numbers, bool list);
 

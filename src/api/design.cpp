@@ -33,11 +33,12 @@ Limbs callExternal(const std::string& name, const Design::External& external,
     for (const Type& type : results) {
         if (type.is(Type::Kind::None))
             continue;
-        const Values::Data& token = answer++->data();
-        if (token.count != 1 || token.type != type)
+        const Values& token = *answer++;
+        if (token.size() != 1 || (!token.data().given && token.data().type != type))
             fail({}, "@{} gives one {} here, but its callback gave {} of type {}", name,
-                 type.spelling(), counted(token.count, "token"), token.type.spelling());
-        all.insert(all.end(), token.limbs.begin(), token.limbs.end());
+                 type.spelling(), counted(token.size(), "token"), token.type());
+        std::ranges::copy(givenOf(token).tokens(type, "a result of @" + name),
+                          std::back_inserter(all));
     }
     return all;
 }
@@ -127,9 +128,14 @@ Design Design::load(const std::filesystem::path& path, const Options& options,
 }
 
 Design Design::parse(std::string text, const Options& options, const Externals& externals) {
+    return parse(std::move(text), "<text>", options, externals);
+}
+
+Design Design::parse(std::string text, std::string name, const Options& options,
+                     const Externals& externals) {
     api::Settings settings = settingsToLoad(options, externals);
     std::vector<Diagnostic> remarks;
-    Circuit circuit = api::openText(std::move(text), "<text>", settings, remarks);
+    Circuit circuit = api::openText(std::move(text), std::move(name), settings, remarks);
     return Design(
         std::make_shared<Data>(std::move(settings), std::move(circuit), std::move(remarks)));
 }

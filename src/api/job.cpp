@@ -96,7 +96,7 @@ Report Job::profile(const std::filesystem::path& page, const Monitor& monitor) c
     return command.carryOut([&] {
         std::optional<OutputFile> file;
         if (!page.empty())
-            file.emplace(api::besides(*command.design.circuit().source, page));
+            file.emplace(command.besidesInputs(page));
         analysis::Profiler profiler;
         const report::Report& report = command.simulate({&profiler});
         if (command.found.status == Status::Interrupted)

@@ -28,8 +28,8 @@ OutputFiles::OutputFiles(const Circuit& circuit, const Settings& settings) {
 
 void OutputFiles::write(const report::Report& report, OutputGroup& files) const {
     for (const auto& [path, memory, result, type, writer] : targets_) {
-        const Limbs& values =
-            memory ? report.outcome.memories[memory] : report.outcome.results[result].values;
+        const WordSpan values = memory ? WordSpan(report.outcome.memories[memory])
+                                       : report.outcome.results[result].values;
         const std::vector stream{static_cast<int64_t>(values.size() / type.limbs())};
         files.add(path).write(
             writer(values, type, memory ? report.stimulus.memories[memory].shape : stream));

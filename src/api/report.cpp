@@ -168,14 +168,29 @@ std::optional<uint64_t> Report::still() const {
 Values Report::result(std::string_view name) const {
     const report::Report& run = partOf(data_->run, "run");
     const size_t index = requireResult(run.circuit, name);
-    const auto& [tokens, values] = run.outcome.results[index];
-    return makeValues(run.circuit.results[index].type, tokens, values);
+    return tokensOf(run.circuit.results[index], run.outcome.results[index],
+                    !run.stimulus.streams && run.stimulus.results[index].tokens == 1);
 }
 
 Values Report::memory(std::string_view name) const {
     const report::Report& run = partOf(data_->run, "run");
     const MemoryId memory = requireMemory(run.circuit, name, {});
-    return wordsOf(run.circuit.memories[memory], run.outcome.memories[memory]);
+    return wordsOf(run.circuit.memories[memory], run.stimulus.memories[memory].shape,
+                   {data_, &run.outcome.memories[memory]});
+}
+
+std::vector<std::string> Report::results() const {
+    return portNames(partOf(data_->run, "run").circuit.results);
+}
+
+std::vector<std::string> Report::memories() const {
+    return memoryNames(partOf(data_->run, "run").circuit);
+}
+
+std::string Report::page() const {
+    std::vector<Diagnostic> onThePage;
+    return report::writePage(partOf(data_->run, "run"), partOf(data_->profile, "profile"),
+                             onThePage);
 }
 
 std::vector<Report::Race> Report::races() const {

@@ -48,7 +48,7 @@ void Simulator::push(std::string_view argument, const Values& tokens) {
 }
 
 void Simulator::push(std::string_view argument) {
-    push(argument, makeValues(Type::none(), 1, {}));
+    push(argument, makeValues(Type::none(), 1, LimbSpan()));
 }
 
 void Simulator::pushNumbers(std::string_view argument, Values::Numbers numbers) {
@@ -77,8 +77,12 @@ std::optional<Values> Simulator::pull(std::string_view result, uint64_t cycles) 
     return session_->pull(requireResult(session_->run().circuit(), result), cycles);
 }
 
-Status Simulator::run() {
+void Simulator::closeAll() {
     session_->run().closeAll();
+}
+
+Status Simulator::run() {
+    closeAll();
     return step(UINT64_MAX).value_or(Status::Limit);
 }
 
@@ -103,24 +107,24 @@ ChannelState Simulator::channel(std::string_view name) {
     Run& run = session_->run();
     const units::Link& link = run.model().hardware().link(channel);
     const bool valid = run.value(link.valid) != 0;
-    auto token = std::make_shared<Values::Data>(
-        Values::Data{run.circuit().channels[channel].type, valid ? 1U : 0U, {}});
-    for (unsigned i = 0; valid && i < link.data.limbs(); ++i)
-        token->limbs.push_back(run.value(link.data.limb(i)));
-    return {valid, run.value(link.ready) != 0, Values(std::move(token))};
+    Limbs token(valid ? link.data.limbs() : 0);
+    for (unsigned i = 0; i < token.size(); ++i)
+        token[i] = run.value(link.data.limb(i));
+    return {valid, run.value(link.ready) != 0,
+            makeValues(run.circuit().channels[channel].type, valid ? 1 : 0, token)};
 }
 
 Values Simulator::result(std::string_view name) {
     Run& run = session_->run();
     const size_t index = requireResult(run.circuit(), name);
-    const auto& [tokens, values] = run.record().deliveries[index];
-    return makeValues(run.circuit().results[index].type, tokens, values);
+    return tokensOf(run.circuit().results[index], run.record().deliveries[index], false);
 }
 
 Values Simulator::memory(std::string_view name) {
     Run& run = session_->run();
     const MemoryId memory = requireMemory(run.circuit(), name, {});
-    return wordsOf(run.circuit().memories[memory], run.contents(memory));
+    return wordsOf(run.circuit().memories[memory], run.stimulus().memories[memory].shape,
+                   std::make_shared<Words>(run.contents(memory)));
 }
 
 std::vector<Diagnostic> Simulator::diagnostics() {

@@ -6,10 +6,10 @@
 namespace sluice {
 namespace {
 
-LimbSpan tokenAt(const Values::Data& data, size_t index) {
+Limbs tokenAt(const Values::Data& data, size_t index) {
     if (index >= data.count)
         fail({}, "there is no value {} among {}", index, counted(data.count, "value"));
-    return LimbSpan(data.limbs).subspan(index * data.type.limbs(), data.type.limbs());
+    return WordSpan(*data.words).token(index, data.type.limbs());
 }
 
 Type numberType(std::string_view name) {
@@ -25,37 +25,50 @@ Type numberType(std::string_view name) {
 
 Values valuesOf(std::string_view typeName, const values::Given& given) {
     const Type type = numberType(typeName);
-    return makeValues(type, given.size(), given.tokens(type, "a value"));
+    return Values(std::make_shared<Values::Data>(
+        Values::Data{type, given.size(), given.words(type, "a value")}));
 }
 
 } // namespace
 
-Values makeValues(const Type& type, size_t count, LimbSpan limbs) {
-    return Values(
-        std::make_shared<Values::Data>(Values::Data{type, count, {limbs.begin(), limbs.end()}}));
+Values makeValues(const Type& type, size_t count, WordSpan limbs) {
+    return Values(std::make_shared<Values::Data>(
+        Values::Data{type, count, std::make_shared<Words>(bytesFor(type.width()), limbs)}));
 }
 
-Values wordsOf(const Memory& memory, LimbSpan limbs) {
-    return makeValues(memory.type.element(), limbs.size() / memory.type.element().limbs(), limbs);
+Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
+               std::shared_ptr<const Words> words) {
+    const Type& type = memory.type.element();
+    return Values(std::make_shared<Values::Data>(
+        Values::Data{type, words->size() / type.limbs(), std::move(words), std::move(shape)}));
+}
+
+Values tokensOf(const Port& result, const units::Delivery& delivery, bool single) {
+    Values::Data data = makeValues(result.type, delivery.tokens, delivery.values).data();
+    if (!single)
+        data.shape = {static_cast<int64_t>(delivery.tokens)};
+    return Values(std::make_shared<Values::Data>(std::move(data)));
 }
 
 values::Given givenOf(const Values& values) {
     const Values::Data& data = values.data();
+    if (data.given)
+        return *data.given;
     return {.list = data.count != 1,
             .typed =
-                std::make_shared<values::Typed>(values::Typed{data.type, data.count, data.limbs})};
+                std::make_shared<values::Typed>(values::Typed{data.type, data.count, data.words})};
 }
 
 values::Given givenOf(Values::Numbers numbers, bool list) {
     using Encoding = Values::Numbers::Encoding;
     using Kind = values::Numbers::Kind;
-    values::Numbers own = numbers.encoding == Encoding::Double
-                              ? values::Numbers{Kind::Double, "double"}
-                          : numbers.encoding == Encoding::Signed
-                              ? values::Numbers{Kind::Signed, "signed integers"}
-                              : values::Numbers{Kind::Unsigned, "unsigned integers"};
-    own.words = std::move(numbers.words);
-    return {.list = list, .numbers = std::make_shared<values::Numbers>(std::move(own))};
+    const auto [kind, name] = numbers.encoding == Encoding::Double ? std::pair(Kind::Real, "double")
+                              : numbers.encoding == Encoding::Signed
+                                  ? std::pair(Kind::Signed, "signed integers")
+                                  : std::pair(Kind::Unsigned, "unsigned integers");
+    return {.list = list,
+            .numbers = std::make_shared<values::Numbers>(
+                values::Numbers{kind, name, Words(8, numbers.words)})};
 }
 
 Values Values::parse(std::string_view type, std::string_view list) {
@@ -72,21 +85,21 @@ Values Values::fromBits(std::string_view type, std::vector<uint64_t> bits) {
     if (own.limbs() != 1 ||
         std::ranges::any_of(bits, [&](uint64_t word) { return word > maskOf(own.width()); }))
         fail({}, "these are no bit patterns of {}", type);
-    return Values(std::make_shared<Data>(Data{own, bits.size(), std::move(bits)}));
+    return makeValues(own, bits.size(), bits);
 }
 
 uint64_t Values::bits(size_t index) const {
     if (data_->type.limbs() != 1)
         fail({}, "a value of type {} does not have 1 to 64 bits", type());
-    return tokenAt(*data_, index)[0];
+    return index < data_->count ? (*data_->words)[index] : tokenAt(*data_, index)[0];
 }
 
 std::string Values::json() const {
-    return report::toJson(data_->limbs, data_->count, data_->type).dump();
+    return report::toJson(*data_->words, data_->count, data_->type).dump();
 }
 
 std::string Values::preview(size_t indent) const {
-    return report::preview(data_->limbs, data_->count, data_->type, indent);
+    return report::preview(*data_->words, data_->count, data_->type, indent);
 }
 
 size_t Values::size() const {

@@ -84,8 +84,8 @@ void explain(api::Command& command, const report::Report& run, const Subject& su
     command.found.more = report::toJson(circuit, steps);
     if (!making) {
         const Type& type = circuit.memories[subject.memory].type.element();
-        const LimbSpan word = LimbSpan(run.outcome.memories[subject.memory])
-                                  .subspan(subject.offset * type.limbs(), type.limbs());
+        const Limbs word =
+            WordSpan(run.outcome.memories[subject.memory]).token(subject.offset, type.limbs());
         command.say(noteAt(circuit.memories[subject.memory].location,
                            "no store has written {}: it is {}, as it was at the start", what,
                            formatLiteral(word, type)));

@@ -44,7 +44,10 @@ void declare(CLI::App& app, const Command& command, std::span<const std::string>
     }
     // Words are collected as extras: as positionals, CLI11 would split a list in brackets.
     app.allow_extras();
-    app.footer(fmt::format("In full: sluice {} [OPTIONS] {}", command.name, command.words));
+    app.footer([&command] {
+        return fmt::format("In full: sluice {} [OPTIONS] {}\n{}", command.name, command.words,
+                           command.moreHelp ? command.moreHelp() : "");
+    });
 }
 
 void takeWords(const Command& command, const std::vector<std::string>& extras,

@@ -18,7 +18,7 @@ void benchModels(const Invocation& invocation, Reply& reply) {
         Invocation one{{name}, invocation.options};
         for (const std::string& parameter : parameters)
             one.options.emplace_back(parameterOption.name, parameter);
-        const models::Problem problem = problemOf(one);
+        const models::Problem problem = problemOf(one, reply);
         const Report report = kernelJob(one, problem, problem.solve()).bench(reply.monitor());
         reply.text += report.text();
         reply.failed |= report.failed();

@@ -40,6 +40,7 @@ struct Command {
     Takes takes;
     std::vector<OwnOption> options;
     void (*run)(const Invocation&, Reply&);
+    std::string (*moreHelp)() = nullptr;
 
     /// Its own, and those that it shares with others.
     std::vector<OwnOption> allOptions() const;

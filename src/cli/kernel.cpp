@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernel_options.h"
+#include "sluice/files.h"
 #include "sluice/text.h"
 #include "vector_kernels.h"
 
@@ -8,19 +9,46 @@ namespace sluice::cli {
 namespace {
 
 /// Runs a circuit on the problem, and gives what it leaves in the output.
-models::Buffer runCircuit(const Invocation& invocation, const models::Problem& problem,
+models::Buffer runCircuit(const Invocation& invocation, models::Problem& problem,
                           models::Buffer output, Reply& reply) {
     const size_t named = invocation.option("case") ? 0 : 1;
     const Job job = kernelJob(invocation, problem, output,
                               invocation.words.size() > named ? invocation.words.back() : "");
+    problem.buffers.clear(); // the job has them now, and they may be large
+    output.storage = std::vector<uint64_t>();
     const Report report = job.simulate(reply.monitor());
     reply.take(report);
     const Values words = report.memory(problem.nameIn(job.design(), output));
+    output.resize(output.words);
     for (size_t i = 0; i < output.words; ++i)
         output.setBits(i, words.bits(i));
     if (reply.status == Status::Finished && !reply.failed)
         reply.text += "the circuit equals the native kernel\n";
     return output;
+}
+
+/// The files of `--out`, which are opened before the work. Without a circuit, few options of a run
+/// mean anything.
+std::vector<std::pair<std::string, OutputFile*>>
+openOutputs(const Invocation& invocation, const models::Problem& problem, OutputGroup& files) {
+    std::vector<std::pair<std::string, OutputFile*>> outputs;
+    for (const auto& [option, text] : invocation.libraryOptions(false)) {
+        if (option != "in" && option != "out" && option != "seed" && option != "random" &&
+            option != "unsigned" && !invocation.flag("circuit"))
+            badUsage("--{} is about a circuit's run, and so needs --circuit", option);
+        if (option != "out")
+            continue;
+        const auto [name, path] = sidesOf(option, text);
+        if (name != problem.buffers.back().name)
+            badUsage("--out: the output of {} is {}, not '{}'", problem.name,
+                     problem.buffers.back().name, clip(name));
+        for (const auto& [other, value] : invocation.options)
+            if (std::error_code error; std::filesystem::equivalent(
+                    other == "case" ? value : value.substr(value.find('@') + 1), path, error))
+                badUsage("writing {} would overwrite an input of this run", path);
+        outputs.emplace_back(path, &files.add(path));
+    }
+    return outputs;
 }
 
 void kernel(const Invocation& invocation, Reply& reply) {
@@ -29,7 +57,9 @@ void kernel(const Invocation& invocation, Reply& reply) {
         badUsage(
             "'{}' is one word too many; a circuit file needs --circuit, and sizes need --param",
             invocation.words.back());
-    const models::Problem problem = problemOf(invocation);
+    models::Problem problem = problemOf(invocation, reply);
+    OutputGroup files;
+    const auto outputs = openOutputs(invocation, problem, files);
     models::vectorKernels(); // to load them is no part of their time
     const auto start = std::chrono::steady_clock::now();
     models::Buffer output = problem.solve();
@@ -40,11 +70,19 @@ void kernel(const Invocation& invocation, Reply& reply) {
         output = runCircuit(invocation, problem, std::move(output), reply);
     else
         reply.text = fmt::format("  {} = {}\n", output.name,
-                                 valuesOf(output).preview(output.name.size() + 5));
+                                 (invocation.flag("unsigned") && !output.type.isReal()
+                                      ? arrayOf(problem, output)
+                                      : valuesOf(output))
+                                     .preview(output.name.size() + 5));
     reply.text.insert(0, heading);
     if (reply.asJson)
         reply.addKeys({{"kernel", problem.name}, {"outputs", {{output.name, hexOf(output)}}}});
 
+    if (reply.status == Status::Finished && !interrupted()) {
+        for (const auto& [path, file] : outputs)
+            file->write(arrayOf(problem, output).fileContents(path));
+        files.commit();
+    }
     if (!problem.expected)
         return;
     const auto wrong = firstDifference(output, *problem.expected);
@@ -65,7 +103,8 @@ Command kernelCommand() {
             Command::Takes::RunOptions,
             {parameterOption,
              {"circuit", "", "Also run its circuit, or the one in FILE, and compare the two"}},
-            kernel};
+            kernel,
+            models::describeKernels};
 }
 
 } // namespace sluice::cli

@@ -5,37 +5,52 @@
 
 namespace sluice::cli {
 
-models::Problem problemOf(const Invocation& invocation) {
+std::pair<std::string, std::string> sidesOf(std::string_view option, const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos)
+        badUsage("--{} needs NAME=VALUE, not '{}'", option, clip(text));
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+models::Problem problemOf(const Invocation& invocation, Reply& reply) {
     std::vector<std::pair<std::string, std::string>> given;
+    models::Arrays arrays;
     for (const auto& [option, text] : invocation.options) {
-        if (option != parameterOption.name)
-            continue;
-        const size_t equals = text.find('=');
-        if (equals == std::string::npos)
-            badUsage("--param needs NAME=VALUE, not '{}'", clip(text));
-        given.emplace_back(text.substr(0, equals), text.substr(equals + 1));
+        if (option == parameterOption.name)
+            given.push_back(sidesOf(option, text));
+        if (option == "in" && !sidesOf(option, text).second.starts_with("random"))
+            arrays.emplace_back(sidesOf(option, text).first,
+                                Values::read(sidesOf(option, text).second));
+        else if (option == "in" && sidesOf(option, text).second != "random")
+            badUsage("a kernel's random values have no bounds to choose; give them in a file");
     }
-    if (const auto vector = invocation.option("case"))
-        return models::Problem::fromVector(*vector, given);
-    if (invocation.words.empty())
+    const auto vector = invocation.option("case");
+    if (!vector && invocation.words.empty())
         badUsage("name a kernel: there are {}", listed(models::kernelNames()));
     models::Parameters parameters;
     for (const auto& [name, value] : given)
         parameters.set(name, value);
-    checkOptions(invocation.libraryOptions(false));
-    const std::string seed = invocation.option("seed").value_or("1");
-    return models::Problem::random(invocation.words[0], std::move(parameters), std::stoull(seed));
+
+    std::vector<Diagnostic> warnings;
+    models::Problem problem = vector ? models::Problem::fromVector(*vector, given)
+                                     : problemOn(invocation.words[0], std::move(parameters), arrays,
+                                                 invocation.number("seed").value_or(1), warnings);
+    for (const auto& [name, array] : vector ? arrays : models::Arrays())
+        fill(problem, name, array, warnings);
+    for (const Diagnostic& warning : warnings)
+        reply.say(warning);
+    return problem;
 }
 
 Job kernelJob(const Invocation& invocation, const models::Problem& problem,
               const models::Buffer& output, const std::filesystem::path& file) {
-    const Options options = invocation.libraryOptions(false);
+    Options options = invocation.libraryOptions(false);
+    std::erase_if(options, [](const auto& option) {
+        return option.first == "in" || option.first == "out";
+    }); // those are the kernel's
     Job job = file.empty() ? Job::parse(problem.circuit(), problem.name + ".mlir", options)
                            : Job::open(file, options);
     problem.pose(job, output);
-    for (const auto& [name, value] : options)
-        if (const size_t equals = value.find('='); name == "in")
-            job.set(value.substr(0, equals), value.substr(equals + 1));
     return job;
 }
 

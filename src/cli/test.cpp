@@ -88,8 +88,13 @@ void test(const Invocation& invocation, Reply& reply) {
     const std::vector<SuiteEntry> all = findCases(invocation.words);
     const auto entries = shardOf(all, invocation.option("shard").value_or("1/1"));
     std::optional<OutputFile> junit;
-    if (const auto path = invocation.option("junit"))
+    if (const auto path = invocation.option("junit")) {
+        for (const SuiteEntry& entry : all)
+            if (std::error_code error; std::filesystem::equivalent(*path, entry.path, error) ||
+                                       std::filesystem::equivalent(*path, entry.circuit, error))
+                badUsage("writing {} would overwrite an input of the suite", *path);
         junit.emplace(*path);
+    }
     if (all.empty()) {
         reply.say({Severity::Error,
                    "no case found: X.json and X.LABEL.json are cases if X.mlir is beside them"});

@@ -106,6 +106,17 @@ void applyUnitSettings(Circuit& circuit, const BuildOptions& options) {
     }
 }
 
+void showUnsigned(Circuit& circuit) {
+    const auto change = [](auto& all) {
+        for (auto& typed : all)
+            typed.type = typed.type.shownUnsigned();
+    };
+    change(circuit.arguments);
+    change(circuit.results);
+    change(circuit.channels);
+    change(circuit.memories);
+}
+
 void addChosenRoom(Circuit& circuit, const BuildOptions& options) {
     if (options.room.empty())
         return;

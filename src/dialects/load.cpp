@@ -181,6 +181,8 @@ public:
         circuit.hardwareFaults = options_.hardwareFaults.value_or(false);
         circuit.bufferSpelling = older.value_or(circuit.bufferSpelling);
         dialect_->finishCircuit(circuit, options_);
+        if (options_.showsUnsigned)
+            showUnsigned(circuit);
         if (adjusts) {
             applyUnitSettings(circuit, options_);
             addChosenRoom(circuit, options_);

@@ -36,6 +36,7 @@ struct BuildOptions {
     std::optional<uint64_t> part; ///< from 1
     std::optional<uint64_t> channelDepth;
     bool bufferAll = false;
+    bool showsUnsigned = false;
     std::optional<bool> hardwareFaults;
     std::optional<bool> transparentFifos;
     std::optional<bool> verilog;                              ///< Dynamatic's back end

@@ -143,7 +143,7 @@ void Engine::restore(const State& saved) {
     std::copy_n(saved.slots.begin(), context_.machine.netlist.registers.size(),
                 state.slots.begin());
     for (size_t i = 0; i < saved.arrays.size(); ++i)
-        std::ranges::copy(saved.arrays[i], state.arrays[i].begin());
+        state.arrays[i].write(0, saved.arrays[i]);
 }
 
 uint64_t Engine::value(logic::Signal signal) {

@@ -61,7 +61,7 @@ bool Events::commit() {
             agenda_.insert(fanout_.signalOf(effect.target));
             break;
         case Action::Write:
-            state_.arrays[effect.target][values_[operands[0]]] = values_[operands[1]];
+            state_.arrays[effect.target].set(values_[operands[0]], values_[operands[1]]);
             for (const uint32_t read : fanout_.readsOf(effect.target))
                 agenda_.insert(read);
             break;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "logic/netlist.h"
+#include "support/words.h"
 
 namespace sluice::engine {
 
@@ -32,7 +33,7 @@ struct State {
         for (const logic::RegisterSpec& spec : netlist.registers)
             slots.push_back(spec.initial);
         for (const logic::ArraySpec& spec : netlist.arrays)
-            arrays.emplace_back(spec.initial).resize(spec.size);
+            arrays.emplace_back(spec.bytes, spec.size).write(0, spec.initial);
     }
 
     /// Goes back to before the first cycle, and moves nothing.
@@ -40,10 +41,12 @@ struct State {
         cycle = 0;
         std::ranges::fill(tallies, Tally());
         std::ranges::transform(netlist.registers, slots.begin(), &logic::RegisterSpec::initial);
-        for (size_t i = 0; i < arrays.size(); ++i)
-            std::fill(std::ranges::copy(netlist.arrays[i].initial, arrays[i].begin()).out,
-                      arrays[i].end(), 0);
+        for (size_t i = 0; i < arrays.size(); ++i) {
+            arrays[i].zero();
+            arrays[i].write(0, netlist.arrays[i].initial);
+        }
     }
+
     /// Makes sure of this many slots. They never move, since code holds their addresses.
     void needSlots(size_t count) {
         if (count > slots.capacity())
@@ -56,7 +59,7 @@ struct State {
     uint64_t cycle = 0; ///< how many have been run
     /// The registers, by their numbers. The tier that is running may use the slots behind them.
     std::vector<uint64_t> slots;
-    std::vector<Limbs> arrays;
+    std::vector<Words> arrays;
     /// Whole only after `Engine::settleTallies`.
     std::vector<Tally> tallies;
 };

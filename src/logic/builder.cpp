@@ -1,5 +1,7 @@
 #include "logic/builder.h"
 
+#include "support/words.h"
+
 #include "logic/expressions.h"
 #include "support/limits.h"
 #include "support/source.h"
@@ -137,6 +139,13 @@ Array Builder::array(size_t size, unsigned width, LimbSpan initial) {
             draft_.arrays.back().initial.push_back(initial[i]);
     }
     return array;
+}
+
+Array Builder::packedArray(size_t size, unsigned width) {
+    const Array packed = array(size, width);
+    if (width > 0)
+        draft_.arrays.back().bytes = bytesFor(width);
+    return packed;
 }
 
 DeviceWords Builder::device(DeviceSpec spec) {

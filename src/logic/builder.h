@@ -95,6 +95,8 @@ public:
     /// `initial` has the limbs of each word in turn. Words past its end are 0.
     Array array(size_t size, unsigned width, LimbSpan initial = {});
 
+    /// An array of zeros whose words take no more bytes than they need.
+    Array packedArray(size_t size, unsigned width);
     DeviceWords device(DeviceSpec spec);
 
     /// A pure function of the operands' limbs, with a result of at most 64 bits.

@@ -77,6 +77,7 @@ struct RegisterSpec {
 struct ArraySpec {
     size_t size; ///< a power of two, so that a mask keeps every address inside
     Limbs initial;
+    unsigned bytes = 8; ///< of each word
 };
 
 enum class Action : uint8_t {

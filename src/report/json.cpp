@@ -18,16 +18,17 @@ void append(Value& object, std::string key, Value value) {
 
 Value tokenValue(LimbSpan token, const Type& type) {
     if (type.isIntegral() && type.limbs() == 1)
-        return integerValue(token[0], type.width());
+        return type.isShownUnsigned() ? Value(token[0])
+                                      : Value(signedValue(token[0], type.width()));
     if (type.is(Type::Kind::Float) && std::isfinite(realValue(token[0], type.width())))
         return shortestDouble(token[0], type.width());
     return formatLiteral(token, type);
 }
 
-Value tokenList(LimbSpan values, size_t count, const Type& type) {
+Value tokenList(WordSpan values, size_t count, const Type& type) {
     Value list = Value::array();
     for (size_t i = 0; i < count; ++i)
-        list.push_back(tokenValue(values.subspan(i * type.limbs(), type.limbs()), type));
+        list.push_back(tokenValue(values.token(i, type.limbs()), type));
     return list;
 }
 
@@ -122,19 +123,11 @@ void Json::merge(const Json& other) {
     value_->update(*other.value_);
 }
 
-Json Json::only(std::initializer_list<std::string> keys) const {
-    Json part;
-    for (const std::string& key : keys)
-        if (value_->contains(key))
-            append(*part.value_, key, value_->at(key));
-    return part;
-}
-
 std::string Json::dump() const {
     return value_->dump(-1, ' ', false, Value::error_handler_t::replace);
 }
 
-Json toJson(LimbSpan values, size_t count, const Type& type) {
+Json toJson(WordSpan values, size_t count, const Type& type) {
     return Json(tokenList(values, count, type));
 }
 

@@ -28,15 +28,13 @@ public:
 
     /// Adds the members of another object.
     void merge(const Json& other);
-    /// The object with none but these members.
-    Json only(std::initializer_list<std::string> keys) const;
     std::string dump() const;
 
 private:
     std::shared_ptr<nlohmann::ordered_json> value_;
 };
 
-Json toJson(LimbSpan values, size_t count, const Type& type);
+Json toJson(WordSpan values, size_t count, const Type& type);
 Json toJson(LimbSpan token, const Type& type);
 Json toJson(const Circuit& circuit, UnitId unit);
 /// The keys that `simulate --json` adds to `version`, `status` and `diagnostics`.

@@ -27,6 +27,6 @@ std::string summarise(const Report& report);
 std::string answerAsRunner(const Report& report);
 
 /// The first few lines of some tokens, of which the first has `indent` columns in use.
-std::string preview(LimbSpan values, size_t count, const Type& type, size_t indent);
+std::string preview(WordSpan values, size_t count, const Type& type, size_t indent);
 
 } // namespace sluice::report

@@ -21,10 +21,10 @@ std::string runnerToken(LimbSpan token, const Type& type) {
     return "(" + fields + ")";
 }
 
-std::string runnerTokens(LimbSpan values, size_t count, const Type& type) {
+std::string runnerTokens(WordSpan values, size_t count, const Type& type) {
     std::string text;
     for (size_t i = 0; i < count; ++i)
-        text += (i ? "," : "") + runnerToken(values.subspan(i * type.limbs(), type.limbs()), type);
+        text += (i ? "," : "") + runnerToken(values.token(i, type.limbs()), type);
     return text + ' ';
 }
 

@@ -11,13 +11,12 @@ namespace {
 constexpr size_t lineWidth = 100;
 
 /// As many tokens as fit in `lines`, the first of which has `indent` columns in use.
-std::string listTokens(LimbSpan values, size_t count, const Type& type, size_t indent,
+std::string listTokens(WordSpan values, size_t count, const Type& type, size_t indent,
                        size_t lines) {
     std::string text;
     size_t column = indent;
     for (size_t i = 0; i < count; ++i) {
-        const std::string token =
-            formatLiteral(values.subspan(i * type.limbs(), type.limbs()), type);
+        const std::string token = formatLiteral(values.token(i, type.limbs()), type);
         const size_t room = lines == 1 && i + 1 < count ? lineWidth - 18 : lineWidth;
         if (i > 0 && column + token.size() + 2 > room) {
             if (--lines == 0)
@@ -93,7 +92,7 @@ std::string describeMemories(const Report& report) {
         if (i == 0 || rank(id) != rank(order[i - 1]))
             text += fmt::format("memories, {}\n", headings.at(rank(id)));
         const Type& element = memories[id].type.element();
-        const Limbs& words = report.outcome.memories[id];
+        const Words& words = report.outcome.memories[id];
         text += fmt::format("{:<{}}{}\n", labels[i], indent,
                             listTokens(words, words.size() / element.limbs(), element, indent,
                                        rank(id) == 0 ? 14 : 1));
@@ -132,7 +131,7 @@ std::string latencyLine(const Report& report) {
 
 } // namespace
 
-std::string preview(LimbSpan values, size_t count, const Type& type, size_t indent) {
+std::string preview(WordSpan values, size_t count, const Type& type, size_t indent) {
     return listTokens(values, count, type, indent, 6);
 }
 

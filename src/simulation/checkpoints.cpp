@@ -14,8 +14,8 @@ constexpr size_t mostSnapshots = 256;
 Checkpoints::Checkpoints(Run& run, uint64_t stride) : run_(run), stride_(stride) {
     const engine::State& state = run.engine().state();
     size_t words = state.slots.size() + 3 * state.tallies.size() + 1;
-    for (const Limbs& array : state.arrays)
-        words += array.size();
+    for (const Words& array : state.arrays)
+        words += array.size() * array.bytes() / 8;
     most_ = std::clamp(bytesForSnapshots / 8 / words, fewestSnapshots, mostSnapshots);
     save();
 }

@@ -10,7 +10,7 @@ struct Outcome {
     /// For a deadlock, the first cycle in which nothing that the outputs need moves.
     uint64_t cycles = 0;
     std::vector<units::Delivery> results;
-    IdVector<MemoryId, Limbs> memories;
+    IdVector<MemoryId, Words> memories;
     IdVector<ChannelId, Tally> transfers; ///< within `cycles`; empty unless they were counted
     /// The warnings, and then the error that ended the run, if any.
     std::vector<Diagnostic> diagnostics;

@@ -5,13 +5,12 @@
 namespace sluice {
 namespace {
 
-void writeWords(engine::State& state, const logic::Array& array, size_t first, LimbSpan words) {
+void writeWords(engine::State& state, const logic::Array& array, size_t first, WordSpan words) {
     const unsigned limbs = limbsFor(array.width);
-    for (unsigned limb = 0; limb < limbs; ++limb) {
-        uint64_t* to = &state.arrays[array.index + limb][first];
-        for (size_t i = limb; i < words.size(); i += limbs)
-            *to++ = words[i];
-    }
+    if (limbs == 1)
+        state.arrays[array.index].write(first, words);
+    for (size_t i = 0; limbs > 1 && i < words.size(); ++i)
+        state.arrays[array.index + i % limbs].set(first + i / limbs, words[i]);
 }
 
 uint64_t capacityOf(const logic::Array& ring) {
@@ -27,7 +26,8 @@ Ports::Ports(const Model& model, const Stimulus& stimulus, engine::Engine& engin
     const Testbench& testbench = model.testbench();
     engine::State& state = engine.edit();
     for (const MemoryId id : circuit.memories.ids())
-        writeWords(state, model.hardware().array(id), 0, stimulus.memories[id].values);
+        if (const auto& words = stimulus.memories[id].values)
+            writeWords(state, model.hardware().array(id), 0, *words);
     for (size_t i = 0; i < feeds_.size(); ++i)
         if (circuit.arguments[i].unit)
             setInlet(state, i);
@@ -57,7 +57,7 @@ void Ports::setPace(engine::State& state, const Pace& pace, const PortPlan& plan
     state.slots[pace.followsPattern.index] = 1;
     state.slots[pace.lastPosition.index] = length - 1;
     state.slots[pace.position.index] = (length - model_->circuit().leadIn) % length;
-    std::ranges::copy(pattern, state.arrays[pace.pattern.index].begin());
+    state.arrays[pace.pattern.index].write(0, Limbs(pattern.begin(), pattern.end()));
 }
 
 void Ports::setInlet(engine::State& state, size_t argument) {
@@ -93,7 +93,8 @@ void Ports::fillRing(engine::State& state, size_t argument, uint64_t end) {
                 ? LimbSpan(feed.pushed).subspan((feed.written - feed.firstPushed) * limbs, limbs)
             : planned.size() > limbs ? planned.subspan(feed.written * limbs, limbs)
                                      : planned;
-        writeWords(state, ring, feed.written & mask, token);
+        for (unsigned limb = 0; limb < token.size(); ++limb)
+            state.arrays[ring.index + limb].set(feed.written & mask, token[limb]);
     }
     writeWords(state, ring, end & mask, token); // the last value stays on the wire
     if (end == feed.total) {

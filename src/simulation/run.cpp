@@ -127,11 +127,11 @@ void Run::requireRoomForTokens() const {
         const Port& port = circuit().results[i];
         const auto& [tokens, values] = now_.record.deliveries[i];
         if (stimulus().results[i].tokens == PortPlan::endless &&
-            std::max<uint64_t>(tokens, values.size()) > 2 * limits::memoryWords)
+            std::max<uint64_t>(tokens, values.size()) > limits::drainedWords)
             fail(port.location,
                  "{0} has given more than the limit of {1} words, and cannot be drained; "
                  "say how many tokens are wanted, with --tokens {0}=N",
-                 port.name, grouped(2 * limits::memoryWords));
+                 port.name, grouped(limits::drainedWords));
     }
 }
 
@@ -234,15 +234,16 @@ uint64_t Run::stuckSince() {
     return since;
 }
 
-Limbs Run::contents(MemoryId memory) const {
+Words Run::contents(MemoryId memory) const {
     const logic::Array& array = model_->hardware().array(memory);
-    const unsigned limbs = limbsFor(array.width);
-    Limbs words(wordsIn(model_->hardware().shape(memory)) * limbs);
-    for (unsigned limb = 0; limb < limbs; ++limb) {
-        const uint64_t* from = machine_->engine.state().arrays[array.index + limb].data();
-        for (size_t i = limb; i < words.size(); i += limbs)
-            words[i] = *from++;
-    }
+    const std::span limbs =
+        std::span(machine_->engine.state().arrays).subspan(array.index, limbsFor(array.width));
+    const size_t count = wordsIn(model_->hardware().shape(memory));
+    if (limbs.size() == 1)
+        return {limbs[0].bytes(), {limbs[0].data(), count, limbs[0].bytes()}};
+    Words words(8, count * limbs.size());
+    for (size_t i = 0; i < words.size(); ++i)
+        words.set(i, limbs[i % limbs.size()][i / limbs.size()]);
     return words;
 }
 

@@ -94,7 +94,7 @@ public:
     const Hang& hang() const { return now_.hang; }
 
     /// The words of a memory, in row-major order.
-    Limbs contents(MemoryId memory) const;
+    Words contents(MemoryId memory) const;
     /// Each channel's, so far. Without that probe, the run must have ended, and is counted again.
     IdVector<ChannelId, Tally> transfers();
     /// A signal of at most 64 bits that the hardware has kept, in the cycle that comes next.

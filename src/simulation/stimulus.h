@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "circuit/circuit.h"
+#include "support/words.h"
 
 namespace sluice {
 
@@ -26,9 +27,9 @@ struct PortPlan {
 
 /// What an array holds at the start.
 struct Contents {
-    std::vector<int64_t> shape; ///< the type's, with a dynamic size filled in
-    Limbs values;               ///< words that are left out are 0
-    bool given = false;         ///< by the user, and not by the file
+    std::vector<int64_t> shape;          ///< the type's, with a dynamic size filled in
+    std::shared_ptr<const Words> values; ///< all of them, or those that are left out, are 0
+    bool given = false;                  ///< by the user, and not by the file
 };
 
 /// Everything that a run is given.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "support/limits.h"
+#include "support/text.h"
 
 namespace sluice {
 namespace fs = std::filesystem;
@@ -25,6 +26,15 @@ void replaceDraft(const char* before, const char* after) {
     for (std::atomic<const char*>& draft : drafts)
         if (const char* expected = before; draft.compare_exchange_strong(expected, after))
             return;
+}
+
+/// The open file that a name such as /dev/stdout stands for. It may be a log that is being appended
+/// to.
+std::optional<int> descriptorOf(const fs::path& path) {
+    if (path == "/dev/stdout" || path == "/dev/stderr")
+        return path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO;
+    const bool numbered = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+    return numbered ? toNumber<int>(path.filename().string()) : std::nullopt;
 }
 
 struct CloseFile {
@@ -69,6 +79,11 @@ void removeDrafts() noexcept {
 }
 
 OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
+    if (const auto descriptor = descriptorOf(name_)) {
+        if (file_ = fdopen(dup(*descriptor), "wb"); !file_)
+            failToWrite();
+        return;
+    }
     std::error_code error;
     const fs::file_status status = fs::status(name_, error);
     if (!fs::exists(status) || fs::is_regular_file(status)) {

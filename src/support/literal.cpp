@@ -163,6 +163,8 @@ std::string formatLiteral(LimbSpan value, const Type& type) {
         return type.is(Kind::Integer) ? "0" : "none";
     if (type.is(Kind::Float))
         return formatReal(value[0], width);
+    if (type.isShownUnsigned())
+        return width > 64 ? unsignedInteger(value).str() : fmt::to_string(value[0]);
     if (width > 64)
         return signedInteger(value, width).str();
     return fmt::to_string(integerValue(value[0], width));

@@ -53,6 +53,18 @@ Type Type::writtenAs(std::string text) const {
     return {kind_, width_, std::make_shared<Parts>(std::move(parts))};
 }
 
+Type Type::shownUnsigned() const {
+    Type type = *this;
+    type.unsigned_ = true;
+    if (!fields().empty()) {
+        Parts parts = *parts_;
+        for (Type& field : parts.fields)
+            field = field.shownUnsigned();
+        type.parts_ = std::make_shared<Parts>(std::move(parts));
+    }
+    return type;
+}
+
 std::string Type::written() const {
     if (parts_ && !parts_->spelling.empty())
         return parts_->spelling;

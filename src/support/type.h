@@ -59,6 +59,9 @@ public:
         return type;
     }
     bool hasMark() const { return hasMark_; }
+    /// The same type, whose integers are shown without a sign. Nor is that part of its identity.
+    Type shownUnsigned() const;
+    bool isShownUnsigned() const { return unsigned_ || width_ == 1; }
     bool operator==(const Type& other) const;
     bool matches(const Type& other) const {
         return is(Kind::Unknown) || other.is(Kind::Unknown) || *this == other;
@@ -71,6 +74,7 @@ private:
 
     Kind kind_ = Kind::None;
     bool hasMark_ = false;
+    bool unsigned_ = false;
     unsigned width_ = 0;
     std::shared_ptr<const Parts> parts_;
 };

@@ -85,7 +85,7 @@ Hardware::Hardware(const Circuit& circuit, Shapes shapes)
     }
     for (const MemoryId id : circuit.memories.ids())
         arrays_.add(
-            logic_.array(wordsIn(shapes_[id]), circuit.memories[id].type.element().width()));
+            logic_.packedArray(wordsIn(shapes_[id]), circuit.memories[id].type.element().width()));
     for (const UnitId id : circuit.units.ids()) {
         try {
             if (const auto& equations = circuit.units[id].behaviour.equations) {

@@ -63,12 +63,12 @@ Given readDat(const std::shared_ptr<const Source>& source) {
     return given;
 }
 
-std::string writeDat(LimbSpan values, const Type& type) {
+std::string writeDat(WordSpan values, const Type& type) {
     std::string text = "[[[runtime]]]\n[[transaction]] 0\n";
-    for (; !values.empty(); values = values.subspan(type.limbs())) {
+    for (size_t first = 0; first < values.size(); first += type.limbs()) {
         text += "0x";
         for (unsigned digit = (type.width() + 3) / 4; digit-- > 0;)
-            text += "0123456789abcdef"[values[digit / 16] >> (digit % 16 * 4) & 15];
+            text += "0123456789abcdef"[values[first + digit / 16] >> (digit % 16 * 4) & 15];
         text += '\n';
     }
     return text + "[[/transaction]]\n[[[/runtime]]]\n";

@@ -7,6 +7,6 @@
 namespace sluice::values {
 
 Given readDat(const std::shared_ptr<const Source>& source);
-std::string writeDat(LimbSpan values, const Type& type);
+std::string writeDat(WordSpan values, const Type& type);
 
 } // namespace sluice::values

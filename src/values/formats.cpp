@@ -10,7 +10,7 @@ namespace sluice::values {
 namespace {
 
 template <char separator>
-std::string writeSeparated(LimbSpan values, const Type& type, std::span<const int64_t> shape) {
+std::string writeSeparated(WordSpan values, const Type& type, std::span<const int64_t> shape) {
     return writeTable(values, type, shape, separator);
 }
 
@@ -40,7 +40,7 @@ ValueWriter writerFor(const std::filesystem::path& path, const Type& type, Locat
     if (extension == ".npy")
         return writeNpy;
     if (extension == ".dat")
-        return [](LimbSpan values, const Type& of, std::span<const int64_t>) {
+        return [](WordSpan values, const Type& of, std::span<const int64_t>) {
             return writeDat(values, of);
         };
     if (extension == ".csv")

@@ -11,7 +11,7 @@ namespace sluice::values {
 Given readValues(const std::filesystem::path& path);
 
 /// Makes the bytes of a file from the words of an array.
-using ValueWriter = std::string (*)(LimbSpan, const Type&, std::span<const int64_t> shape);
+using ValueWriter = std::string (*)(WordSpan, const Type&, std::span<const int64_t> shape);
 
 /// The writer of a file's extension. Stops if there is none, or if it cannot hold the type.
 ValueWriter writerFor(const std::filesystem::path& path, const Type& type, Location where);

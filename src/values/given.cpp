@@ -124,6 +124,16 @@ Given Given::fromText(std::string_view text) {
 
 Limbs Given::tokens(const Type& type, std::string_view what,
                     std::vector<Diagnostic>* warnings) const {
+    const auto packed = words(type, what, warnings);
+    return WordSpan(*packed).token(0, packed->size());
+}
+
+std::shared_ptr<const Words> Given::words(const Type& type, std::string_view what,
+                                          std::vector<Diagnostic>* warnings) const {
+    if (warnings && !skipped.empty())
+        warnings->push_back(noteAt(origin,
+                                   "{}: the values start here; {} above {} taken for a heading",
+                                   what, listed(skipped), skipped.size() > 1 ? "are" : "is"));
     if (rounded && !type.is(Type::Kind::Float))
         fail(origin, "{}: write an integer of this size as a string, so that JSON keeps its digits",
              what);
@@ -137,17 +147,22 @@ Limbs Given::tokens(const Type& type, std::string_view what,
         fail(origin, "{} needs values of type {}, but these are {}", what, type.spelling(),
              typed->type.spelling());
     if (typed)
-        return typed->limbs;
+        return typed->words;
+    if (numbers && numbers->areTokensOf(type))
+        return {numbers, &numbers->words};
+
+    const auto packed = std::make_shared<Words>(bytesFor(type.width()), size() * type.limbs());
     Limbs limbs;
-    limbs.reserve(size() * type.limbs());
     size_t inexact = 0;
     for (size_t i = 0; i < size(); ++i) {
         try {
+            limbs.clear();
             if (numbers)
                 inexact += numbers->convert(i, type, limbs) ? 0 : 1;
             else
                 parseLiteral(bitPatterns ? withoutSignExtension(items[i], type) : items[i], type,
                              limbs);
+            packed->write(i * type.limbs(), limbs);
         } catch (const BadLiteral& bad) {
             fail(Origin{origin.source, offsets.empty() ? origin.offset : offsets[i]}, "{}{}: {}",
                  what, list ? fmt::format("[{}]", i) : "", bad.what());
@@ -157,7 +172,7 @@ Limbs Given::tokens(const Type& type, std::string_view what,
         warnings->push_back(warningAt(origin, "{}: {} rounded from {} to {}", what,
                                       counted(inexact, "value"), numbers->typeName,
                                       type.spelling()));
-    return limbs;
+    return packed;
 }
 
 void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
@@ -177,22 +192,28 @@ void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
 }
 
 void Given::requireFlat(std::string_view what) const {
-    if (isRagged(*this) || strides(shape).size() > 2)
+    // A table of two columns is more likely a list with row numbers or decimal commas than an
+    // image.
+    if (isRagged(*this) || (strides(shape).size() > 2 && !numbers && !typed && shape.back() <= 2))
         misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}",
                                      what, layoutOf(*this)));
 }
 
-Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
+Words randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
                    std::string_view name) {
     Random random(seed, name);
+    Words words(bytesFor(type.width()), count * type.limbs());
     Limbs limbs;
     try {
-        for (uint64_t i = 0; i < count; ++i)
+        for (uint64_t i = 0; i < count; ++i) {
+            limbs.clear();
             addRandom(type, bounds, random, limbs);
+            words.write(i * type.limbs(), limbs);
+        }
     } catch (const BadLiteral& bad) {
         fail({}, "{}: {}", name, bad.what());
     }
-    return limbs;
+    return words;
 }
 
 } // namespace sluice::values

@@ -22,7 +22,7 @@ struct Origin {
 struct Typed {
     Type type;
     size_t count;
-    Limbs limbs;
+    std::shared_ptr<const Words> words;
 };
 
 /// Values as a user gave them, before it is known what type they must have.
@@ -40,6 +40,7 @@ struct Given {
     std::shared_ptr<const Typed> typed = {};     ///< likewise
     /// That of a file's array or table. Rows of different lengths have a dynamic size.
     std::vector<int64_t> shape = {};
+    std::vector<std::string> skipped = {}; ///< the rows above a table's values
 
     /// From the command line: `7`, `2,3,4`, `[5]`, `(1, 2)` or `random:0..9`.
     static Given fromText(std::string_view text);
@@ -50,11 +51,15 @@ struct Given {
     /// The items as tokens of a type. `what` names them in a message.
     Limbs tokens(const Type& type, std::string_view what,
                  std::vector<Diagnostic>* warnings = nullptr) const;
+    /// The same, packed as an array has them. Those that are so already are not copied.
+    std::shared_ptr<const Words> words(const Type& type, std::string_view what,
+                                       std::vector<Diagnostic>* warnings = nullptr) const;
+
     /// Stops unless they can be the words of such an array. Dimensions may be merged or split, but
     /// not swapped.
     void requireShape(std::span<const int64_t> wanted, const Type& element,
                       std::string_view what) const;
-    /// Stops unless they are one row or one column.
+    /// Stops unless they are one row, one column, or an image that is read row by row.
     void requireFlat(std::string_view what) const;
 };
 
@@ -66,7 +71,7 @@ struct Named {
 
 /// `count` random tokens within `bounds`, as `Given::random` has them. Without bounds, integers are
 /// from 0 to 99, and floats from -4 to 4: wild values would be loop counts and addresses too.
-Limbs randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
+Words randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
                    std::string_view name);
 
 } // namespace sluice::values

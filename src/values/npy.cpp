@@ -1,7 +1,6 @@
 #include "values/npy.h"
 
 #include <cmath>
-#include <map>
 
 #include <fmt/ranges.h>
 
@@ -24,31 +23,6 @@ void storeWord(std::string& bytes, uint64_t word, size_t count) {
         bytes += static_cast<char>(word >> (8 * i));
 }
 
-/// The bits of the f32 that equals an f16.
-uint64_t widenHalf(uint64_t half) {
-    const int exponent = static_cast<int>(half >> 10 & 31);
-    const uint64_t fraction = half & 1023;
-    const auto significand = static_cast<float>(exponent ? fraction + 1024 : fraction);
-    return half >> 15 << 31 |
-           (exponent == 31 ? 0x7F800000 | fraction << 13
-                           : bitsOf(std::ldexp(significand, std::max(exponent, 1) - 25)));
-}
-
-/// Puts words whose first index runs fastest into row-major order.
-Limbs fromFortranOrder(const Limbs& words, std::span<const int64_t> shape) {
-    Limbs ordered(words.size());
-    for (size_t from = 0; from < words.size(); ++from) {
-        size_t to = 0;
-        size_t rest = from;
-        for (const int64_t size : shape) {
-            to = to * size + rest % size;
-            rest /= size;
-        }
-        ordered[to] = words[from];
-    }
-    return ordered;
-}
-
 class NpyReader {
 public:
     // A binary file has no line to show, so messages point at an empty one of its name.
@@ -69,7 +43,7 @@ public:
             fail(origin_, "this .npy file goes on for {} after its array; save one array in a file",
                  counted(rest_.size(), "byte"));
         if (const std::string_view order = field("fortran_order"); order.starts_with("True"))
-            numbers.words = fromFortranOrder(numbers.words, shape);
+            numbers.words = fromColumnMajor(numbers.words, shape);
         else if (!order.starts_with("False"))
             badField("fortran_order");
         return {.list = !shape.empty(),
@@ -127,38 +101,27 @@ private:
                                           : "record";
         const std::string_view type =
             code.substr(std::min(code.find_first_not_of("<>|="), code.size()));
-        const std::map<std::string_view, Numbers> types{{"b1", {Numbers::Kind::Unsigned, "bool"}},
-                                                        {"i1", {Numbers::Kind::Signed, "int8"}},
-                                                        {"i2", {Numbers::Kind::Signed, "int16"}},
-                                                        {"i4", {Numbers::Kind::Signed, "int32"}},
-                                                        {"i8", {Numbers::Kind::Signed, "int64"}},
-                                                        {"u1", {Numbers::Kind::Unsigned, "uint8"}},
-                                                        {"u2", {Numbers::Kind::Unsigned, "uint16"}},
-                                                        {"u4", {Numbers::Kind::Unsigned, "uint32"}},
-                                                        {"u8", {Numbers::Kind::Unsigned, "uint64"}},
-                                                        {"f2", {Numbers::Kind::Float, "float16"}},
-                                                        {"f4", {Numbers::Kind::Float, "float32"}},
-                                                        {"f8", {Numbers::Kind::Double, "float64"}}};
-        if (!types.contains(type))
+        constexpr std::string_view known[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                              "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
+        if (std::ranges::count(known, type) == 0)
             fail(origin_,
                  "this array has the type '{}'{}; sluice reads bool, and integers and floats of up "
                  "to 64 bits",
-                 clip(code),
-                 type.starts_with('c') ? ", which is complex"
-                 : type == "O"         ? ", for objects"
-                                       : "");
+                 clip(code), type == "O" ? ", for objects" : "");
 
-        Numbers numbers = types.at(type);
-        const unsigned bytes = type[1] - '0';
-        const std::string_view data = take(count * bytes);
-        numbers.words.reserve(count);
-        for (size_t at = 0; at < data.size(); at += bytes) {
-            const uint64_t word = loadWord(data.substr(at, bytes), code[0] == '>');
-            numbers.words.push_back(type[0] == 'i'   ? signedValue(word, 8 * bytes)
-                                    : type[0] == 'b' ? std::min<uint64_t>(word, 1)
-                                    : type == "f2"   ? widenHalf(word)
-                                                     : word);
-        }
+        using enum Numbers::Kind;
+        const Numbers::Kind kind = type[0] == 'i'   ? Signed
+                                   : type[0] == 'f' ? Real
+                                   : type[0] == 'c' ? Complex
+                                                    : Unsigned;
+        const unsigned parts = kind == Complex ? 2 : 1;
+        const unsigned bytes = toNumber<unsigned>(type.substr(1)).value_or(1) / parts;
+        const std::string_view data = take(count * parts * bytes);
+        Numbers numbers{kind, type == "b1" ? "bool" : numpyName(kind, bytes),
+                        Words(bytes, {data.data(), count * parts, bytes})};
+        for (size_t i = 0; (code[0] == '>' || type == "b1") && i < numbers.words.size(); ++i)
+            numbers.words.set(i, type == "b1" ? std::min<uint64_t>(numbers.words[i], 1)
+                                              : loadWord(data.substr(i * bytes, bytes), true));
         return numbers;
     }
 
@@ -173,12 +136,34 @@ Given readNpy(const Source& source) {
     return NpyReader(source).read();
 }
 
-std::string writeNpy(LimbSpan values, const Type& type, std::span<const int64_t> shape) {
-    const unsigned bytes = std::bit_ceil((type.width() + 7) / 8);
-    const char kind = type.is(Type::Kind::Float) ? 'f' : type.width() == 1 ? 'b' : 'i';
+Words fromColumnMajor(const Words& words, std::span<const int64_t> shape) {
+    Words ordered(words.bytes(), words.size());
+    const size_t count = wordsIn(shape);
+    const size_t parts = count ? words.size() / count : 0;
+    for (size_t from = 0; from < count; ++from) {
+        size_t to = 0;
+        size_t rest = from;
+        for (const int64_t size : shape) {
+            to = to * size + rest % size;
+            rest /= size;
+        }
+        for (size_t part = 0; part < parts; ++part)
+            ordered.set(to * parts + part, words[from * parts + part]);
+    }
+    return ordered;
+}
+
+std::string writeNpy(WordSpan values, const Type& type, std::span<const int64_t> shape) {
+    const unsigned bytes = bytesFor(type.width());
+    const bool complex = values.size() > wordsIn(shape);
+    const char kind = complex                      ? 'c'
+                      : type.is(Type::Kind::Float) ? 'f'
+                      : type.width() == 1          ? 'b'
+                      : type.isShownUnsigned()     ? 'u'
+                                                   : 'i';
     std::string header = fmt::format(
         "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : '<',
-        kind, bytes, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+        kind, complex ? 2 * bytes : bytes, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
     constexpr size_t beforeHeader = 10;
     header.append(63 - (beforeHeader + header.size()) % 64, ' ') += '\n'; // the data is aligned
 
@@ -186,8 +171,10 @@ std::string writeNpy(LimbSpan values, const Type& type, std::span<const int64_t>
     storeWord(file, 1, 2); // version 1.0
     storeWord(file, header.size(), 2);
     file += header;
-    for (const uint64_t word : values)
-        storeWord(file, kind == 'i' ? signedValue(word, type.width()) : word, bytes);
+    if (values.bytes() == bytes && type.width() == 8 * bytes)
+        return file.append(values.data(), values.size() * bytes);
+    for (size_t i = 0; i < values.size(); ++i)
+        storeWord(file, kind == 'i' ? signedValue(values[i], type.width()) : values[i], bytes);
     return file;
 }
 

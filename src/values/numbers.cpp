@@ -20,6 +20,16 @@ uint64_t realBits(double value, const Type& type) {
                               : std::bit_cast<uint64_t>(value);
 }
 
+/// The bits of the f32 that equals an f16.
+uint64_t widenHalf(uint64_t half) {
+    const int exponent = static_cast<int>(half >> 10 & 31);
+    const uint64_t fraction = half & 1023;
+    const auto significand = static_cast<float>(exponent ? fraction + 1024 : fraction);
+    return half >> 15 << 31 |
+           (exponent == 31 ? 0x7F800000 | fraction << 13
+                           : bitsOf(std::ldexp(significand, std::max(exponent, 1) - 25)));
+}
+
 template <class Integer>
 void convertInteger(Integer value, const Type& type, Limbs& into) {
     const auto word = static_cast<uint64_t>(value);
@@ -44,16 +54,27 @@ void convertInteger(Integer value, const Type& type, Limbs& into) {
 
 } // namespace
 
+std::string numpyName(Numbers::Kind kind, unsigned bytes) {
+    constexpr std::array names{"uint", "int", "float", "complex"};
+    return fmt::format("{}{}", names.at(static_cast<size_t>(kind)),
+                       (kind == Numbers::Kind::Complex ? 16 : 8) * bytes);
+}
+
 bool Numbers::canBe(const Type& type) const {
-    return type.is(Type::Kind::Float) ||
-           (type.isIntegral() && (kind == Kind::Signed || kind == Kind::Unsigned));
+    return kind != Kind::Complex &&
+           (type.is(Type::Kind::Float) || (type.isIntegral() && kind != Kind::Real));
+}
+
+bool Numbers::areTokensOf(const Type& type) const {
+    return type.width() == 8 * words.bytes() && type.is(Type::Kind::Float) == (kind == Kind::Real);
 }
 
 bool Numbers::convert(size_t index, const Type& type, Limbs& into) const {
-    const uint64_t word = words[index];
-    const unsigned width = kind == Kind::Float ? 32 : 64;
+    const bool half = kind == Kind::Real && words.bytes() == 2;
+    const uint64_t word = half ? widenHalf(words[index]) : words[index];
+    const unsigned width = half ? 32 : 8 * words.bytes();
     if (kind == Kind::Signed) {
-        convertInteger(static_cast<int64_t>(word), type, into);
+        convertInteger(signedValue(word, width), type, into);
     } else if (kind == Kind::Unsigned) {
         convertInteger(word, type, into);
     } else if (width == type.width()) {

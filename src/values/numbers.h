@@ -4,22 +4,28 @@
 
 #include "support/bits.h"
 #include "support/type.h"
+#include "support/words.h"
 
 namespace sluice::values {
 
 /// Numbers in binary, as a `.npy` file or a program has them.
 struct Numbers {
-    enum class Kind { Unsigned, Signed, Float, Double };
+    enum class Kind { Unsigned, Signed, Real, Complex };
 
     Kind kind;
     std::string typeName; ///< as their owner knows it, such as "float64"
-    Limbs words = {};     ///< one for each; a signed one is extended to 64 bits
+    Words words;          ///< as their owner has them; a complex number has two
 
     /// Floats are no values of an integer type, even if they are whole.
     bool canBe(const Type& type) const;
+    /// Whether their bits are tokens of that type already.
+    bool areTokensOf(const Type& type) const;
     /// Appends one as a token, and gives whether that is exact. Only a double can be rounded: any
     /// other number that would change is a `BadLiteral`.
     bool convert(size_t index, const Type& type, Limbs& into) const;
 };
+
+/// "int8", "float16" or "complex64", for words of so many bytes.
+std::string numpyName(Numbers::Kind kind, unsigned bytes);
 
 } // namespace sluice::values

@@ -66,6 +66,15 @@ std::string separatorsOf(std::string_view rows) {
     return semicolon ? ";" : looseComma || (comma && !tab) ? "," : " \t";
 }
 
+/// Whether the two bytes at a place are a row of their own, with a value further on.
+bool isBetweenValues(std::string_view rows, size_t at) {
+    const auto endsRow = [&](size_t i) {
+        return i < rows.size() && (rows[i] == '\n' || rows[i] == '\r');
+    };
+    return at > 0 && endsRow(at - 1) && endsRow(at + 2) &&
+           rows.find_first_of(decimalDigits, at) != rows.npos;
+}
+
 class TableReader {
 public:
     explicit TableReader(const std::shared_ptr<const Source>& source)
@@ -77,6 +86,8 @@ public:
         forEachRow(text_.substr(given_.origin.offset), [&](std::string_view row) {
             if (first.empty())
                 (startsLikeValue(row) ? first : heading) = row;
+            if (first.empty())
+                given_.skipped.push_back(fmt::format("'{}'", clip(row)));
         });
         if (first.empty())
             fail(given_.origin, "no row of this file starts with a value");
@@ -88,8 +99,14 @@ public:
         const std::vector<Cell> above = cellsOf(heading);
         if (above.size() > 1 && above.size() == cellsOf(first).size() &&
             std::all_of(above.begin() + 1, above.end(),
-                        [](const Cell& cell) { return startsLikeValue(cell.text); }))
+                        [](const Cell& cell) { return startsLikeValue(cell.text); })) {
             addRow(heading);
+            given_.skipped.pop_back();
+        }
+        // A spreadsheet writes the empty cell of a single column like this.
+        for (size_t at = rows.find("\"\""); at != rows.npos; at = rows.find("\"\"", at + 1))
+            if (isBetweenValues(rows, at))
+                fail(this->at(offsetOf(rows) + at), "this cell is empty; give it a value");
         forEachRow(rows, [&](std::string_view row) { addRow(row); });
         readDecimalMarks();
         given_.list = given_.items.size() != 1;
@@ -209,14 +226,14 @@ Given readTable(const std::shared_ptr<const Source>& source) {
     return TableReader(source).read();
 }
 
-std::string writeTable(LimbSpan values, const Type& type, std::span<const int64_t> shape,
+std::string writeTable(WordSpan values, const Type& type, std::span<const int64_t> shape,
                        char separator) {
     const size_t columns = shape.size() > 1 ? shape.back() : 1;
     const std::string_view quote = type.is(Type::Kind::Tuple) ? "\"" : "";
     std::string text;
     for (size_t i = 0; i < values.size() / type.limbs(); ++i)
         text.append(quote)
-            .append(formatLiteral(values.subspan(i * type.limbs(), type.limbs()), type))
+            .append(formatLiteral(values.token(i, type.limbs()), type))
             .append(quote) += (i + 1) % columns == 0 ? '\n' : separator;
     return text;
 }

@@ -10,7 +10,7 @@ namespace sluice::values {
 Given readTable(const std::shared_ptr<const Source>& source);
 
 /// One line for each row of the last dimension, or for each value if there is only one.
-std::string writeTable(LimbSpan values, const Type& type, std::span<const int64_t> shape,
+std::string writeTable(WordSpan values, const Type& type, std::span<const int64_t> shape,
                        char separator);
 
 } // namespace sluice::values

@@ -92,7 +92,8 @@ Limbs effectsOf(const std::vector<Block>& blocks, bool native) {
         (native ? compileNative(blocks, machine) : interpret(blocks, machine))->run(0, 12);
 
     Limbs all{exit, state.cycle};
-    for (const Limbs& part : {state.slots, state.arrays[0], journal.words})
+    for (const Limbs& part :
+         {state.slots, WordSpan(state.arrays[0]).token(0, blockWords), journal.words})
         all.insert(all.end(), part.begin(), part.end());
     return all;
 }

@@ -1,5 +1,5 @@
+#include "arrays.h"
 #include "catch.h"
-#include "problem.h"
 #include "random_circuit.h"
 #include "support/bits.h"
 #include "vector_kernels.h"
@@ -65,7 +65,8 @@ Problem problemOf(const std::string& kernel, const Sizes& sizes, uint64_t seed =
     models::Parameters parameters;
     for (const auto& [name, value] : sizes)
         parameters.set(name, value);
-    return Problem::random(kernel, parameters, seed);
+    std::vector<Diagnostic> warnings;
+    return models::problemOn(kernel, parameters, {}, seed, warnings);
 }
 
 /// Random sizes, with zeros, subnormals, infinities and NaNs among the floats.

@@ -42,7 +42,7 @@ constexpr uint64_t deepestQueue = 128;
 struct OtherData {
     SizingCase data;
     uint64_t bound;
-    std::vector<Limbs> values;
+    std::vector<Words> values;
     SizeFigures before;
 };
 
@@ -426,7 +426,7 @@ private:
     Slots written_;
     std::vector<size_t> all_;
     std::vector<uint64_t> bounds_; ///< the most cycles that each case may take
-    std::optional<std::vector<Limbs>> values_;
+    std::optional<std::vector<Words>> values_;
     Slots best_, roomy_;
     Trial bestTrial_;
     uint64_t simulations_ = 0;

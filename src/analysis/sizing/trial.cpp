@@ -20,10 +20,10 @@ Trial Trial::of(Circuit circuit, std::span<const SizingCase> cases,
         // When a hang began takes another run to tell.
         trial.cycles.push_back(trial.finished() || timesHangs ? run.length() : run.cycles());
         trial.figures.cycles = std::max(trial.figures.cycles, trial.cycles.back());
-        for (units::Delivery& delivery : run.record().deliveries)
-            trial.values.push_back(std::move(delivery.values));
+        for (const units::Delivery& delivery : run.record().deliveries)
+            trial.values.emplace_back(8, delivery.values);
         for (const MemoryId memory : models->circuit().memories.ids())
-            trial.values.push_back(partial ? Limbs() : run.contents(memory));
+            trial.values.push_back(partial ? Words() : run.contents(memory));
         if (watcher)
             watcher->finish(run);
     }
@@ -46,8 +46,11 @@ std::optional<SizingCase> shuffled(const SizingCase& original, uint64_t seed) {
     for (size_t i = 0; i < circuit.arguments.size(); ++i)
         shuffle(stimulus.arguments[i].values, circuit.arguments[i].type.limbs());
     for (const MemoryId id : circuit.memories.ids())
-        shuffle(stimulus.memories[id].values,
-                stimulus.memories[id].given ? circuit.memories[id].type.element().limbs() : 0);
+        if (Contents& contents = stimulus.memories[id]; contents.given && contents.values) {
+            Limbs words = WordSpan(*contents.values).token(0, contents.values->size());
+            shuffle(words, circuit.memories[id].type.element().limbs());
+            contents.values = std::make_shared<Words>(contents.values->bytes(), words);
+        }
     SizingCase other = original;
     other.experiment.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
     return changed ? std::optional(other) : std::nullopt;

@@ -15,7 +15,7 @@ struct Trial {
 
     SizeFigures figures = {};
     std::vector<uint64_t> cycles = {}; ///< of each case
-    std::vector<Limbs> values = {};
+    std::vector<Words> values = {};
 };
 
 /// The case with the words of each array that it is given, and the tokens of each input, in another

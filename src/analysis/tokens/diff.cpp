@@ -352,12 +352,10 @@ private:
             if (id.index >= expected.memories.size() ||
                 expected.memories[id].size() != actual.memories[id].size())
                 continue;
-            const auto wrong =
-                std::ranges::mismatch(expected.memories[id], actual.memories[id]).in2;
-            if (wrong == actual.memories[id].end())
+            const size_t wrong = WordSpan(expected.memories[id]).mismatch(actual.memories[id]);
+            if (wrong == actual.memories[id].size())
                 continue;
-            const uint64_t offset = (wrong - actual.memories[id].begin()) /
-                                    circuit_.memories[id].type.element().limbs();
+            const uint64_t offset = wrong / circuit_.memories[id].type.element().limbs();
             const auto right = Provenance(goodRun()).lastStore(id, offset);
             const auto store = Provenance(badRun()).lastStore(id, offset);
             if (!right || !store)

@@ -178,7 +178,7 @@ std::optional<History::Place> History::lastWrite(MemoryId memory, uint64_t offse
     const uint64_t first = std::min(step, steps_ - 1) / stride_ * stride_;
     if (const auto write = latestIn(windowAt(first)))
         return write;
-    const Limbs& written = checkpoints_.stateAt(first).arrays[writtenAt_[memory].index];
+    const Words& written = checkpoints_.stateAt(first).arrays[writtenAt_[memory].index];
     const uint64_t after = offset < written.size() ? written[offset] : 0;
     return after ? latestIn(windowAt(after - 1)) : std::nullopt;
 }

@@ -105,6 +105,7 @@ void readExpected(Expectation& expect, const JsonValue& value) {
 
 void applyCase(Settings& settings, const std::shared_ptr<const Source>& source) {
     const json document = parseJson(*source);
+    settings.caseFiles.emplace_back(source->name());
     for (const JsonValue& value : JsonValue(document, {source, 0}).members()) {
         const std::string& key = value.key();
         if (key == "function") {

@@ -62,7 +62,7 @@ std::vector<ChannelId> findChannels(const Circuit& circuit, const Expectation& e
 Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
     : circuit_(circuit), expect_(expect), channels_(findChannels(circuit, expect)) {
     const auto tokensOf = [](const std::string& name, const Type& type, const Given& given) {
-        return Tokens{name, type, given.tokens(type, name), given.size()};
+        return Tokens{name, type, given.words(type, name), given.size()};
     };
     if (expect.results) {
         const size_t count = std::ranges::count_if(circuit.results, &Port::carriesData);
@@ -83,15 +83,18 @@ Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
     }
 }
 
-void Comparison::compare(const Tokens& expected, LimbSpan actual, size_t count,
+void Comparison::compare(const Tokens& expected, WordSpan actual, size_t count,
                          Verdict& verdict) const {
     ++verdict.checked;
     if (count != expected.count)
         differ(verdict, {expected.name, counted(expected.count, "value"), counted(count, "value")});
     const size_t limbs = expected.type.limbs();
-    for (size_t i = 0; i < std::min(count, expected.count); ++i) {
-        const LimbSpan want = LimbSpan(expected.values).subspan(i * limbs, limbs);
-        const LimbSpan got = actual.subspan(i * limbs, limbs);
+    const WordSpan wanted = *expected.values;
+    for (size_t i = 0; limbs > 0 && (i = wanted.mismatch(actual, i * limbs) / limbs) <
+                                        std::min(count, expected.count);
+         ++i) {
+        const Limbs want = wanted.token(i, limbs);
+        const Limbs got = actual.token(i, limbs);
         if (!agree(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
             differ(verdict,
                    {count == 1 ? expected.name : fmt::format("{}[{}]", expected.name, i),

@@ -20,11 +20,11 @@ private:
     struct Tokens {
         std::string name;
         Type type;
-        Limbs values;
+        std::shared_ptr<const Words> values;
         size_t count;
     };
 
-    void compare(const Tokens& expected, LimbSpan actual, size_t count, Verdict& verdict) const;
+    void compare(const Tokens& expected, WordSpan actual, size_t count, Verdict& verdict) const;
 
     const Circuit& circuit_;
     const Expectation& expect_;

@@ -6,14 +6,19 @@
 
 #include "circuit/names.h"
 #include "report/json.h"
+#include "support/shape.h"
+#include "values/npy.h"
 
 namespace sluice::api {
 namespace {
 
 using CaseJson = nlohmann::ordered_json;
 
+/// A longer list goes to a file of its own.
+constexpr size_t mostWordsInCase = 1 << 14;
+
 /// A circuit can tell one NaN from another, so an input that is one is written as its bits.
-CaseJson exactTokens(LimbSpan values, const Type& type) {
+CaseJson exactTokens(WordSpan values, const Type& type) {
     CaseJson list = report::toJson(values, values.size() / type.limbs(), type).value();
     for (size_t i = 0; type.is(Type::Kind::Float) && i < values.size(); ++i)
         if (std::isnan(realValue(values[i], type.width())))
@@ -27,8 +32,10 @@ std::string nameToSave(std::span<const Port> ports, size_t index) {
 
 class CaseWriter {
 public:
-    CaseWriter(const report::Report& report, const Settings& settings)
-        : report_(report), circuit_(report.circuit), stimulus_(report.stimulus) {
+    CaseWriter(const report::Report& report, const Settings& settings, std::filesystem::path path,
+               OutputGroup& files)
+        : path_(std::move(path)), files_(files), report_(report), circuit_(report.circuit),
+          stimulus_(report.stimulus) {
         for (const auto& [name, text] : settings.shaping) {
             const std::string_view form = optionNamed(name).value;
             if (name == "tokens" || name.starts_with("top")) // these are written as they came out
@@ -48,7 +55,7 @@ public:
         addInputs(settings.drain);
     }
 
-    std::string text() const {
+    std::string text() {
         const CaseJson whole{{"function", circuit_.name},
                              {"options", options_},
                              {"inputs", inputs_},
@@ -67,16 +74,20 @@ private:
             if (!port.carriesData() || port.type.limbs() == 0 ||
                 (plan.values.empty() && plan.tokens > 0))
                 continue;
-            const CaseJson list = exactTokens(plan.values, port.type);
-            streamed[i] = list.size() == plan.tokens && (stimulus_.streams || list.size() != 1);
-            inputs_[nameToSave(circuit_.arguments, i)] = streamed[i] ? list : list[0];
+            const CaseJson list = listOf(port.name, plan.values, port.type, true);
+            const size_t count = plan.values.size() / port.type.limbs();
+            streamed[i] = count == plan.tokens && (stimulus_.streams || count != 1);
+            inputs_[nameToSave(circuit_.arguments, i)] =
+                streamed[i] || list.is_string() ? list : list[0];
             if (streamed[i])
                 calls = std::max(calls.value_or(0), plan.tokens);
         }
         for (const MemoryId id : circuit_.memories.ids())
-            if (stimulus_.memories[id].given)
-                inputs_[circuit_.nameOf(circuit_.memories[id])] = exactTokens(
-                    stimulus_.memories[id].values, circuit_.memories[id].type.element());
+            if (const Contents& contents = stimulus_.memories[id]; contents.given) {
+                const std::string name = circuit_.nameOf(circuit_.memories[id]);
+                inputs_[name] = listOf(name, *contents.values, circuit_.memories[id].type.element(),
+                                       true, contents.shape);
+            }
 
         const auto addTokens = [&](std::span<const Port> ports, size_t i, uint64_t tokens,
                                    bool always) {
@@ -90,13 +101,45 @@ private:
             addTokens(circuit_.results, i, stimulus_.results[i].tokens, drains);
     }
 
-    CaseJson expectations() const {
-        CaseJson expect{{"status", nameOf(report_.outcome.status)}};
-        expect.update(
-            report::toJson(report_).only({"cycles", "results", "memories", "transfers"}).value());
-        for (const Memory& memory : circuit_.memories)
-            if (!memory.written)
-                expect["memories"].erase(circuit_.nameOf(memory));
+    /// The tokens, or the name of a `.npy` file beside the case that has them.
+    CaseJson listOf(const std::string& name, WordSpan values, const Type& type, bool isInput,
+                    std::vector<int64_t> shape = {}) {
+        if (values.size() <= mostWordsInCase || type.limbs() != 1 || type.is(Type::Kind::Tuple))
+            return isInput ? exactTokens(values, type)
+                           : report::toJson(values, values.size() / type.limbs(), type).value();
+        if (wordsIn(shape) != values.size())
+            shape = {static_cast<int64_t>(values.size())};
+        const std::string file = fmt::format("{}.{}.{}.npy", path_.stem().string(),
+                                             isInput ? "in" : "expect", identifierOf(name));
+        files_.add(path_.parent_path() / file).write(values::writeNpy(values, type, shape));
+        return "@" + file;
+    }
+
+    CaseJson expectations() {
+        const Outcome& outcome = report_.outcome;
+        CaseJson expect{{"status", nameOf(outcome.status)},
+                        {"cycles", outcome.cycles},
+                        {"results", CaseJson::array()},
+                        {"memories", CaseJson::object()}};
+        for (size_t i = 0; i < circuit_.results.size(); ++i) {
+            const Port& port = circuit_.results[i];
+            const auto& [tokens, values] = outcome.results[i];
+            if (!port.carriesData())
+                continue;
+            const CaseJson list = values.empty() ? report::toJson(values, tokens, port.type).value()
+                                                 : listOf(port.name, values, port.type, false);
+            const bool single = !stimulus_.streams && stimulus_.results[i].tokens == 1;
+            expect["results"].push_back(!single ? list : tokens ? list[0] : CaseJson());
+        }
+        for (const MemoryId id : circuit_.memories.ids())
+            if (const Memory& memory = circuit_.memories[id]; memory.written)
+                expect["memories"][circuit_.nameOf(memory)] =
+                    listOf(circuit_.nameOf(memory), outcome.memories[id], memory.type.element(),
+                           false, stimulus_.memories[id].shape);
+        if (report_.withTransfers)
+            for (const ChannelAlias& alias : circuit_.channelNames())
+                expect["transfers"][circuit_.nameOf(alias)] =
+                    report::countFirstLast(circuit_, outcome.transfers[alias.channel]);
         return expect;
     }
 
@@ -112,6 +155,8 @@ private:
         return fmt::format("{{{}\n{}}}", text, std::string(indent, ' '));
     }
 
+    std::filesystem::path path_;
+    OutputGroup& files_;
     const report::Report& report_;
     const Circuit& circuit_;
     const Stimulus& stimulus_;
@@ -121,8 +166,9 @@ private:
 
 } // namespace
 
-std::string writeCase(const report::Report& report, const Settings& settings) {
-    return CaseWriter(report, settings).text();
+void writeCase(const report::Report& report, const Settings& settings,
+               const std::filesystem::path& path, OutputGroup& files) {
+    files.add(path).write(CaseWriter(report, settings, path, files).text());
 }
 
 } // namespace sluice::api

@@ -257,6 +257,8 @@ constexpr Option table[] = {
     {"hardware-faults", "", ofCircuit,
      "The values of the upstream hardware where it is wrong; the default for a Dynamatic folder",
      [](S s, V v) { s.build.hardwareFaults = flag(v); }},
+    {"unsigned", "", ofCircuit, "Print and write integers without a sign",
+     [](S s, V v) { s.build.showsUnsigned = flag(v); }},
     {"lsq-depth", "[UNIT=]L,S", ofCircuit,
      "The depths of Dynamatic's load and store queues, or of one", setQueueDepths},
     {"in", "NAME=VALUE", ofRun,

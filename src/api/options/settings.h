@@ -56,6 +56,7 @@ struct Settings {
     dialects::BuildOptions build;
     engine::Tuning tuning;
     std::vector<Given> arguments; ///< by position; these count after a case's inputs
+    std::vector<std::filesystem::path> caseFiles;
     std::vector<Named> caseInputs;
     std::vector<Named> inputs;
     std::optional<std::filesystem::path> vectors;

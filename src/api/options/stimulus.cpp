@@ -169,8 +169,9 @@ private:
             if (plan.tokens > limits::memoryWords / std::max(1U, port.type.limbs()))
                 fail({}, "{} random tokens for {} are over the limit", grouped(plan.tokens),
                      port.name);
-            plan.values =
+            const Words words =
                 values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name);
+            plan.values = WordSpan(words).token(0, words.size());
         } else if (given) {
             given->requireFlat(port.name);
             plan.values = given->tokens(port.type, port.name, &warnings_);
@@ -205,7 +206,8 @@ private:
         const bool isInput = memory.read && (isArgument || !memory.written) && !memory.initial;
         contents.given = given || randomBounds(given, isInput);
         if (const auto bounds = randomBounds(given, isInput)) {
-            contents.values = values::randomTokens(element, words, *bounds, settings_.seed, name);
+            contents.values = std::make_shared<Words>(
+                values::randomTokens(element, words, *bounds, settings_.seed, name));
         } else if (given) {
             if (settings_.runner && !given->origin.source && given->size() < words)
                 warnings_.push_back(warningAt(
@@ -214,7 +216,7 @@ private:
                     describeArray(contents.shape, element), counted(given->size(), "value")));
             else
                 given->requireShape(contents.shape, element, name);
-            contents.values = given->tokens(element, name, &warnings_);
+            contents.values = given->words(element, name, &warnings_);
         } else if (memory.initial) {
             contents.values = initialWords(memory, contents.shape);
         } else if (isInput) {
@@ -240,11 +242,13 @@ Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
     return Binder(circuit, settings, warnings).bind();
 }
 
-Limbs initialWords(const Memory& memory, std::span<const int64_t> shape) {
+std::shared_ptr<const Words> initialWords(const Memory& memory, std::span<const int64_t> shape) {
+    if (!memory.initial)
+        return {};
     Limbs words;
-    while (memory.initial && words.size() < wordsIn(shape) * memory.type.element().limbs())
+    while (words.size() < wordsIn(shape) * memory.type.element().limbs())
         words.insert(words.end(), memory.initial->begin(), memory.initial->end());
-    return words;
+    return std::make_shared<Words>(bytesFor(memory.type.element().width()), words);
 }
 
 Stimulus blankStimulus(const Circuit& circuit) {

@@ -14,6 +14,6 @@ Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
 Stimulus blankStimulus(const Circuit& circuit);
 
 /// What the file says that a memory starts with, or nothing.
-Limbs initialWords(const Memory& memory, std::span<const int64_t> shape);
+std::shared_ptr<const Words> initialWords(const Memory& memory, std::span<const int64_t> shape);
 
 } // namespace sluice::api

@@ -80,7 +80,7 @@ private:
                 break;
             case Kind::Store: state.slots[i.number] = values[a]; break;
             case Kind::Put: state.slots[i.upper() + values[b]] = values[a]; break;
-            case Kind::Write: state.arrays[i.number][values[a]] = values[b]; break;
+            case Kind::Write: state.arrays[i.number].set(values[a], values[b]); break;
             case Kind::Count: count(pointerTo<Tally>(values[a])[-1]); break;
             case Kind::Report:
                 if (values[block.lists[a]])

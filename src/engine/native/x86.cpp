@@ -104,11 +104,7 @@ private:
     void write(const Instruction& i) {
         const auto [a, b, c] = i.operands;
         switch (i.kind) {
-        case Kind::Read: {
-            const x86::Mem word = wordOf(i.number, a);
-            a_.mov(r_.resultOver(a), word);
-            return;
-        }
+        case Kind::Read: return read(i.number, a);
         case Kind::Pick: {
             const x86::Mem slot = slotAt(i.lower(), r_.inGp(a));
             a_.mov(r_.resultOver(a), slot);
@@ -117,7 +113,7 @@ private:
         case Kind::Put:
             r_.leaveSlot(i.lower());
             return r_.storeInto(slotAt(i.upper(), r_.inGp(b)), a);
-        case Kind::Write: return r_.storeInto(wordOf(i.number, a), b);
+        case Kind::Write: return write(i.number, a, b);
         case Kind::Store: return r_.store(i.number, a);
         case Kind::Guard: guard(i); break;
         case Kind::Lookup: lookUp(i); break;
@@ -132,15 +128,37 @@ private:
     x86::Mem wordOf(uint64_t array, Value address) {
         const State& state = assembly_.runtime.machine().state;
         const auto known = r_.constantOf(address);
-        const int64_t words = addressOf(state.arrays[array].data() + known.value_or(0)).value();
+        const unsigned bytes = state.arrays[array].bytes();
+        const int64_t words =
+            addressOf(state.arrays[array].data() + bytes * known.value_or(0)).value();
         const int64_t distance = words - addressOf(state.slots.data()).value();
         const bool isNear = distance == static_cast<int32_t>(distance);
         if (!isNear)
             a_.mov(x86::rax, words);
-        x86::Mem word = x86::qword_ptr(isNear ? slotBase : x86::rax, isNear ? distance : 0);
+        x86::Mem word = x86::ptr(isNear ? slotBase : x86::rax,
+                                 isNear ? static_cast<int32_t>(distance) : 0, bytes);
         if (!known)
-            word.setIndex(r_.inGp(address), 3);
+            word.setIndex(r_.inGp(address), std::countr_zero(bytes));
         return word;
+    }
+
+    void read(uint64_t array, Value address) {
+        const x86::Mem word = wordOf(array, address);
+        const x86::Gp result = r_.resultOver(address);
+        if (word.size() < 4)
+            a_.movzx(result.r32(), word);
+        else
+            a_.mov(word.size() == 4 ? x86::Gp(result.r32()) : result, word);
+    }
+
+    void write(uint64_t array, Value address, Value value) {
+        const unsigned bytes = assembly_.runtime.machine().state.arrays[array].bytes();
+        if (bytes == 8)
+            return r_.storeInto(wordOf(array, address), value);
+        const x86::Gp whole = r_.inGp(value);
+        a_.mov(wordOf(array, address), bytes == 4   ? x86::Gp(whole.r32())
+                                       : bytes == 2 ? x86::Gp(whole.r16())
+                                                    : x86::Gp(whole.r8()));
     }
 
     void guard(const Instruction& i) {

@@ -184,7 +184,7 @@ void Replay::settleTallies() {
 
 Replay::Stop Replay::interpret(uint64_t until) {
     uint64_t* const slots = state_.slots.data();
-    Limbs* const arrays = state_.arrays.data();
+    Words* const arrays = state_.arrays.data();
     const Instruction* const code = table_.code.data();
     bool paused = false;
 
@@ -200,7 +200,7 @@ Replay::Stop Replay::interpret(uint64_t until) {
         case Code::Move: slots[i.to] = slots[i.a]; break;
         case Code::Constant: slots[i.to] = i.constant(); break;
         case Code::Read: slots[i.to] = arrays[i.b][slots[i.a]]; break;
-        case Code::Write: arrays[i.to][slots[i.a]] = slots[i.b]; break;
+        case Code::Write: arrays[i.to].set(slots[i.a], slots[i.b]); break;
         case Code::Call: slots[i.to] = netlist_.functions[i.b]({slots + i.a, i.c}); break;
         case Code::Step: state_.step(netlist_.devices[i.to]); break;
         case Code::Report:

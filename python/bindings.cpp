@@ -1,0 +1,283 @@
+// The public library, as the package in python/sluice sees it. All that is pleasant is in that
+// package.
+
+#include <atomic>
+#include <chrono>
+
+#include <pybind11/functional.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "arrays.h"
+#include "sluice/job.h"
+#include "sluice/options.h"
+#include "sluice/simulator.h"
+
+namespace sluice::python {
+namespace {
+
+namespace py = pybind11;
+using Clock = std::chrono::steady_clock;
+using Kind = Values::Array::Kind;
+using Unlocked = py::call_guard<py::gil_scoped_release>;
+
+/// Python sees Ctrl-C only while it holds its lock, which is taken so often.
+constexpr std::chrono::milliseconds betweenSignalChecks(20);
+
+void checkSignals() {
+    const py::gil_scoped_acquire lock;
+    if (PyErr_CheckSignals() != 0)
+        throw py::error_already_set();
+}
+
+/// Stops commands on other threads, which get no signals.
+struct Stop {
+    std::atomic<bool> wanted = false;
+};
+
+Monitor monitorFor(const Stop* stop) {
+    return {.interrupted = [stop, checked = Clock::now()]() mutable {
+        if (const auto now = Clock::now(); now - checked > betweenSignalChecks) {
+            checked = now;
+            checkSignals();
+        }
+        return stop && stop->wanted;
+    }};
+}
+
+/// Calls `part` with ever more cycles, until it gives true or they are used up.
+template <class Part>
+void inParts(Simulator& simulator, uint64_t cycles, Part part) {
+    for (uint64_t length = 1 << 12;; checkSignals()) {
+        const Clock::time_point start = Clock::now();
+        const uint64_t first = simulator.cycles();
+        const uint64_t now = std::min(length, cycles);
+        if (part(now) || (cycles -= now) == 0 || simulator.cycles() < first + now)
+            return;
+        length *= Clock::now() - start < betweenSignalChecks ? 2 : 1;
+    }
+}
+
+std::optional<std::string_view> step(Simulator& simulator, uint64_t cycles) {
+    std::optional<Status> status;
+    inParts(simulator, cycles,
+            [&](uint64_t part) { return (status = simulator.step(part)).has_value(); });
+    return status ? std::optional(nameOf(*status)) : std::nullopt;
+}
+
+std::optional<Values> pull(Simulator& simulator, const std::string& result, uint64_t cycles) {
+    std::optional<Values> token;
+    inParts(simulator, cycles,
+            [&](uint64_t part) { return (token = simulator.pull(result, part)).has_value(); });
+    return token;
+}
+
+constexpr std::string_view kindLetters = "uifc"; // as NumPy has them, in the order of `Kind`
+
+Values fromBuffer(char kind, unsigned bytes, std::vector<int64_t> shape, const py::buffer& data) {
+    return Values::fromArray(
+        {static_cast<Kind>(kindLetters.find(kind)), bytes, std::move(shape), data.request().ptr});
+}
+
+py::tuple toBuffer(const Values& values) {
+    const Values::Array array = values.array();
+    return py::make_tuple(
+        kindLetters[static_cast<size_t>(array.kind)], array.bytes, array.shape,
+        py::bytearray(static_cast<const char*>(array.data), values.size() * array.bytes));
+}
+
+using Body = std::pair<std::function<std::vector<Values>(const std::vector<Values>&)>, uint64_t>;
+
+Design::Externals externalsOf(const std::map<std::string, Body>& bodies) {
+    Design::Externals externals;
+    for (const auto& [name, body] : bodies)
+        externals[name] = {body.first, body.second};
+    return externals;
+}
+
+models::Problem problemOf(const std::string& name, const Options& given,
+                          const models::Arrays& arrays, uint64_t seed) {
+    models::Parameters parameters;
+    for (const auto& [key, value] : given)
+        parameters.set(key, value);
+    std::vector<Diagnostic> warnings;
+    models::Problem problem = problemOn(name, std::move(parameters), arrays, seed, warnings);
+    for (const Diagnostic& warning : warnings)
+        if (PyErr_WarnEx(PyExc_UserWarning, warning.message.c_str(), 2) != 0)
+            throw py::error_already_set();
+    return problem;
+}
+
+void bindValues(py::module_& m) {
+    py::class_<Values>(m, "Values")
+        .def(py::init(&fromBuffer))
+        .def_static("read", &Values::read)
+        .def("buffer", &toBuffer)
+        .def("type", &Values::type)
+        .def("shape", &Values::shape)
+        .def("size", &Values::size)
+        .def("json", &Values::json);
+}
+
+void bindReport(py::module_& m) {
+    py::class_<Report>(m, "Report")
+        .def("status", [](const Report& report) { return nameOf(report.status()); })
+        .def("diagnostics", [](const Report& report) { return toJson(report.diagnostics()); })
+        .def("failed", &Report::failed)
+        .def("text", &Report::text)
+        .def("json", &Report::json, Unlocked())
+        .def("cycles", &Report::cycles)
+        .def("results", &Report::results)
+        .def("memories", &Report::memories)
+        .def("result", &Report::result)
+        .def("memory", &Report::memory)
+        .def("page", &Report::page, Unlocked())
+        .def("sized", &Report::sizedCircuit);
+}
+
+void bindJob(py::module_& m) {
+    py::class_<Stop>(m, "Stop").def(py::init()).def("set", [](Stop& stop) { stop.wanted = true; });
+    py::class_<Design>(m, "Design")
+        .def_static("load",
+                    [](const std::string& path, const Options& options,
+                       const std::map<std::string, Body>& bodies) {
+                        return Design::load(path, options, externalsOf(bodies));
+                    })
+        .def_static("parse",
+                    [](std::string text, const std::string& name, const Options& options,
+                       const std::map<std::string, Body>& bodies) {
+                        return Design::parse(std::move(text), name, options, externalsOf(bodies));
+                    })
+        .def("name", &Design::name)
+        .def("arguments", &Design::arguments)
+        .def("results", &Design::results)
+        .def("memories", &Design::memories)
+        .def("channels", &Design::channels);
+    py::class_<Job>(m, "Job")
+        .def(py::init<const Design&, const Options&>())
+        .def("set", py::overload_cast<std::string_view, const Values&>(&Job::set))
+        .def(
+            "simulate",
+            [](const Job& job, const Stop* stop) { return job.simulate(monitorFor(stop)); },
+            Unlocked())
+        .def(
+            "profile",
+            [](const Job& job, const std::string& page) {
+                return job.profile(page, monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "size",
+            [](const Job& job, const std::string& output, std::optional<uint64_t> target,
+               bool queues, bool pareto) {
+                return job.sizeFor({target, queues, pareto}, output, monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "trace",
+            [](const Job& job, std::vector<std::string> channels, uint64_t first, uint64_t last) {
+                return job.trace({std::move(channels), first, last}, monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "why",
+            [](const Job& job, const std::string& what, std::optional<uint64_t> depth) {
+                return job.why(what, depth, monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "diff",
+            [](const Job& job, const Design& bad) { return job.diff(bad, monitorFor(nullptr)); },
+            Unlocked())
+        .def(
+            "bench", [](const Job& job) { return job.bench(monitorFor(nullptr)); }, Unlocked());
+    m.def(
+        "check",
+        [](const std::string& path, const Options& options) { return checkFile(path, options); },
+        Unlocked());
+}
+
+void bindSimulator(py::module_& m) {
+    const py::class_<Simulator::Snapshot> snapshot(m, "Snapshot",
+                                                   "All that a run is at one moment.");
+    py::class_<Simulator>(m, "Simulator")
+        .def(py::init<const Design&, const Options&>())
+        .def("set", [](Simulator& run, const std::string& name,
+                       const Values& values) { run.set(name, values); })
+        .def("open",
+             [](Simulator& run, const std::optional<std::string>& port) {
+                 port ? run.open(*port) : run.open();
+             })
+        .def("waveform", [](Simulator& run, const std::string& path) { run.writeWaveform(path); })
+        .def("push",
+             [](Simulator& run, const std::string& name, const std::optional<Values>& tokens) {
+                 tokens ? run.push(name, *tokens) : run.push(name);
+             })
+        .def("pull", &pull, Unlocked())
+        .def("step", &step, Unlocked())
+        .def("waiting", &Simulator::waiting)
+        .def("close", &Simulator::close)
+        .def("close_all", &Simulator::closeAll)
+        .def("hold", &Simulator::hold)
+        .def("snapshot", &Simulator::snapshot)
+        .def("restore", &Simulator::restore)
+        .def("cycles", &Simulator::cycles)
+        .def("channel",
+             [](Simulator& run, const std::string& name) {
+                 const ChannelState state = run.channel(name);
+                 return std::tuple(state.valid, state.ready, state.data);
+             })
+        .def("result", &Simulator::result)
+        .def("memory", &Simulator::memory)
+        .def(
+            "diagnostics", [](Simulator& run) { return toJson(run.diagnostics()); }, Unlocked());
+}
+
+void bindKernels(py::module_& m) {
+    py::class_<models::Problem>(m, "Problem")
+        .def(py::init(&problemOf))
+        .def(
+            "solve",
+            [](const models::Problem& problem) { return arrayOf(problem, problem.solve()); },
+            Unlocked())
+        .def("circuit", &models::Problem::circuit)
+        .def("inputs", [](const models::Problem& problem) {
+            models::Arrays inputs;
+            for (const models::Buffer& buffer : problem.buffers)
+                inputs.emplace_back(buffer.name, valuesOf(buffer));
+            for (const auto& [name, value] : problem.kernel->scalars())
+                inputs.emplace_back(name, Values::of("i32", value));
+            return inputs;
+        });
+}
+
+} // namespace
+} // namespace sluice::python
+
+PYBIND11_MODULE(_core, m) {
+    using namespace sluice::python;
+    py::register_exception_translator([](std::exception_ptr thrown) {
+        try {
+            std::rethrow_exception(std::move(thrown));
+        } catch (const sluice::Error& error) {
+            const py::object type = py::module_::import("sluice._results").attr("Error");
+            const py::object raised =
+                type(py::bytes(render(error.diagnostic())), nameOf(error.status()),
+                     sluice::toJson({error.diagnostic()}));
+            PyErr_SetObject(type.ptr(), raised.ptr());
+        }
+    });
+    m.attr("version") = SLUICE_VERSION;
+    m.def("circuit_options", [] {
+        std::vector<std::string_view> names;
+        for (const sluice::OptionInfo& option : sluice::optionTable())
+            if (option.group == sluice::OptionInfo::Group::Circuit)
+                names.push_back(option.name);
+        return names;
+    });
+    bindValues(m);
+    bindReport(m);
+    bindJob(m);
+    bindSimulator(m);
+    bindKernels(m);
+}

@@ -1,0 +1,86 @@
+"""A run that a program drives."""
+
+from typing import Any, NamedTuple
+
+from . import _core
+from ._convert import FOREVER, from_values, to_values
+from ._results import Record, records
+
+
+class Channel(NamedTuple):
+    """A channel in one cycle. Without a token, `data` is None."""
+
+    valid: bool
+    ready: bool
+    data: Any
+
+
+class Run:
+    """One run of a design, from `Design.start`. Use it on one thread at a time."""
+
+    def __init__(self, simulator: _core.Simulator) -> None:
+        self._simulator = simulator
+
+    @property
+    def cycles(self) -> int:
+        """How many have been run."""
+        return self._simulator.cycles()
+
+    @property
+    def diagnostics(self) -> list[Record]:
+        """The notes and warnings so far, and then any fault or deadlock."""
+        return list(records(self._simulator.diagnostics()))
+
+    def push(self, argument: str, value: Any = None) -> None:
+        """Queues a token, each token of an array, or with no value a control token."""
+        self._simulator.push(argument, None if value is None else to_values(value))
+
+    def pull(self, result: str, cycles: int = FOREVER) -> Any:
+        """Runs until a result gives a token. Gives None if none can come, or none within `cycles`.
+
+        A control token is True.
+        """
+        token = self._simulator.pull(result, cycles)
+        return None if token is None else token.type() == "none" or from_values(token)
+
+    def step(self, cycles: int = 1) -> str | None:
+        """Runs some cycles, and gives the status if the run has ended."""
+        return self._simulator.step(cycles)
+
+    def finish(self) -> str:
+        """Closes the ports, runs to the end, and gives the status."""
+        self._simulator.close_all()
+        return self.step(FOREVER) or "limit"
+
+    def hold(self, result: str, held: bool = True) -> None:
+        """Keeps a result from being ready, or lets it go again."""
+        self._simulator.hold(result, held)
+
+    def close(self, argument: str) -> None:
+        """Says that an argument gets no more tokens."""
+        self._simulator.close(argument)
+
+    def waiting(self, argument: str) -> int:
+        """How many tokens of an argument the circuit has not taken."""
+        return self._simulator.waiting(argument)
+
+    def snapshot(self) -> _core.Snapshot:
+        """All that the run is now, for `restore`."""
+        return self._simulator.snapshot()
+
+    def restore(self, snapshot: _core.Snapshot) -> None:
+        """Goes back or forward to a snapshot, inputs and results included."""
+        self._simulator.restore(snapshot)
+
+    def channel(self, name: str) -> Channel:
+        """A channel in the cycle that the next `step` runs."""
+        valid, ready, data = self._simulator.channel(name)
+        return Channel(valid, ready, from_values(data) if valid else None)
+
+    def result(self, name: str) -> Any:
+        """All that a result has delivered, as an array."""
+        return from_values(self._simulator.result(name))
+
+    def memory(self, name: str) -> Any:
+        """A memory as it is now."""
+        return from_values(self._simulator.memory(name))

@@ -1,0 +1,123 @@
+// Values as whole arrays: from programs and files, and back.
+
+#include <algorithm>
+
+#include "api/data.h"
+#include "support/limits.h"
+#include "support/shape.h"
+#include "support/text.h"
+#include "values/formats.h"
+#include "values/npy.h"
+
+namespace sluice {
+namespace {
+
+using NumberKind = values::Numbers::Kind;
+
+/// Until they get a type, numbers from an array count as the tokens that have their bits.
+Values untyped(values::Given given) {
+    Values::Data data{Type::none(), given.size(), std::make_shared<Words>(), given.shape};
+    if (const auto& numbers = given.numbers) {
+        const unsigned width = 8 * numbers->words.bytes();
+        const bool real = numbers->kind >= NumberKind::Real && width >= 32;
+        data.type = real                                  ? Type::real(width)
+                    : numbers->kind == NumberKind::Signed ? Type::integer(width)
+                                                          : Type::integer(width).shownUnsigned();
+        data.words = {numbers, &numbers->words};
+    } else if (given.shape.empty() || std::ranges::count(given.shape, Type::dynamicSize) > 0 ||
+               given.shape.back() == 1) {
+        data.shape = {static_cast<int64_t>(given.size())};
+    }
+    data.given = std::move(given);
+    return Values(std::make_shared<Values::Data>(std::move(data)));
+}
+
+} // namespace
+
+Values Values::fromArray(const Array& array) {
+    const auto kind = static_cast<NumberKind>(array.kind);
+    const unsigned least = kind == NumberKind::Complex ? 4 : kind == NumberKind::Real ? 2 : 1;
+    if (!std::has_single_bit(array.bytes) || array.bytes < least || array.bytes > 8 ||
+        std::ranges::any_of(array.shape, [](int64_t size) { return size < 0; }))
+        fail({}, "sluice takes arrays of integers and floats of up to 64 bits");
+    if (wordsIn(array.shape) > limits::memoryWords)
+        fail({}, "this array has more than the limit of {} words", grouped(limits::memoryWords));
+    const WordSpan words(array.data, wordsIn(array.shape) * (kind == NumberKind::Complex ? 2 : 1),
+                         array.bytes);
+    return untyped({.list = !array.shape.empty(),
+                    .numbers = std::make_shared<values::Numbers>(values::Numbers{
+                        kind, values::numpyName(kind, array.bytes), Words(array.bytes, words)}),
+                    .shape = array.shape});
+}
+
+Values Values::read(std::string_view value) {
+    return untyped(api::readGiven({"in", value, {}}));
+}
+
+Values Values::as(std::string_view type, std::string_view what,
+                  std::vector<Diagnostic>* warnings) const {
+    values::Given given = givenOf(*this);
+    if (given.random)
+        fail({}, "{} needs values, and cannot be 'random' here", what);
+    const auto& numbers = given.numbers;
+    const bool halves = type == "f16" && numbers && numbers->kind == NumberKind::Real &&
+                        numbers->words.bytes() == 2;
+    const bool complex = type == "complex64" && numbers && numbers->kind == NumberKind::Complex;
+    if (numbers && numbers->kind == NumberKind::Real && type == "f16" && !halves)
+        fail(given.origin, "{} needs float16, or its bit patterns as integers, but these are {}",
+             what, numbers->typeName);
+    if (type == "complex64" && !complex && shape().size() > 1)
+        fail(given.origin, "{} needs a matrix of complex numbers, or one list of their parts",
+             what);
+    if (halves || complex)
+        given.numbers = std::make_shared<values::Numbers>(values::Numbers{
+            halves ? NumberKind::Unsigned : NumberKind::Real, numbers->typeName, numbers->words});
+    const Type wanted = parse(type == "f16"         ? "i16"
+                              : type == "complex64" ? "f32"
+                                                    : type,
+                              "")
+                            .data()
+                            .type;
+    const bool isUnsigned = numbers && numbers->kind == NumberKind::Unsigned;
+    return Values(
+        std::make_shared<Data>(Data{isUnsigned ? wanted.shownUnsigned() : wanted, given.size(),
+                                    given.words(wanted, what, warnings), shape()}));
+}
+
+Values Values::transposed() const {
+    if (data_->type.limbs() != 1)
+        fail({}, "values of type {} cannot be transposed", type());
+    std::vector<int64_t> reversed = shape();
+    std::ranges::reverse(reversed);
+    return Values(std::make_shared<Data>(
+        Data{data_->type, data_->count,
+             std::make_shared<Words>(values::fromColumnMajor(*data_->words, reversed)), reversed}));
+}
+
+std::vector<int64_t> Values::shape() const {
+    return data_->shape.value_or(
+        std::vector(data_->count == 1 ? 0 : 1, static_cast<int64_t>(data_->count)));
+}
+
+Values::Array Values::array() const {
+    const Type& own = data_->type;
+    if (own.limbs() != 1 || own.is(Type::Kind::Tuple))
+        fail({}, "values of type {} are no array of numbers", type());
+    const Array::Kind kind = data_->count > wordsIn(shape()) ? Array::Kind::Complex
+                             : own.is(Type::Kind::Float)     ? Array::Kind::Real
+                             : own.isShownUnsigned()         ? Array::Kind::Unsigned
+                                                             : Array::Kind::Signed;
+    return {kind, data_->words->bytes(), shape(), data_->words->data()};
+}
+
+std::string Values::fileContents(const std::filesystem::path& path) const {
+    std::vector<int64_t> sizes = shape();
+    const values::ValueWriter writer = values::writerFor(path, data_->type, {});
+    if (data_->count > wordsIn(sizes) && writer != values::writeNpy)
+        fail({}, "{}: only a .npy file holds complex numbers", path.string());
+    if (data_->type.limbs() == 0)
+        fail({}, "{}: these tokens carry no data", path.string());
+    return writer(*data_->words, data_->type, sizes);
+}
+
+} // namespace sluice

@@ -1,0 +1,171 @@
+"""The Python module, held to the program, to NumPy and to measured cases."""
+
+import json
+import os
+import pickle
+import re
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from harness import EXAMPLES, OWN, ROOT, ask, cases_in, circuit_of, over
+
+sluice = pytest.importorskip("sluice", reason="this build has no Python module")
+
+ENDLESS = """handshake.func @f(%x: i64) -> i64 {
+  %i = merge %x, %back : i64
+  %one = arith.constant 1 : i64
+  %next = arith.addi %i, %one : i64
+  %held = buffer [2] seq %next : i64
+  %end = arith.constant 0 : i64
+  %done = arith.cmpi eq, %held, %end : i64
+  %out, %back = cond_br %done, %held : i64
+  return %out : i64
+}"""
+
+
+def passing(element):
+    return sluice.parse(
+        f"handshake.func @f(%x: {element}) -> {element} {{ return %x : {element} }}"
+    )
+
+
+@over("case", cases_in(OWN / "dynamatic"))
+def test_measured_cases(case):
+    expected = json.loads(case.read_text())["expect"]
+    out = sluice.load(circuit_of(case), case=case).simulate()
+    assert (out.status, out.cycles) == (expected["status"], expected.get("cycles", out.cycles))
+    assert not out.failed
+
+
+@pytest.mark.parametrize(
+    "element, values",
+    [
+        ("i1", np.array([True, False])),
+        ("i8", np.array([-128, 127], "i1")),
+        ("i12", np.array([-2048, 2047], "i2")),
+        ("i64", np.array([-(2**63), 2**63 - 1])),
+        ("f32", np.array([1e-45, np.inf], ">f4")),
+        ("f64", np.arange(6.0)[::-2]),
+        ("i100", [-(2**99), 2**99 - 1]),
+    ],
+)
+def test_values_keep_their_extremes(element, values):
+    assert list(passing(element).simulate({"x": values}).results["out0"]) == list(values)
+
+
+def test_bad_input_raises_with_its_place():
+    with pytest.raises(sluice.Error) as raised:
+        sluice.parse("handshake.func @f(%x: i8) -> i8 {\n  return %y : i8\n}")
+    assert raised.value.diagnostic.line == 2 and "%y" in str(raised.value)
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+    for inputs, options in [({"x": 256}, {}), ({"x": 0.5}, {}), ({"z": 1}, {}), ({}, {"cycle": 1})]:
+        with pytest.raises(sluice.Error):
+            passing("i8").simulate(inputs, **options)
+
+
+def test_a_deadlock_is_a_status_and_size_cures_it():
+    design, inputs = sluice.load(EXAMPLES / "hang.mlir"), {"x": [1, 2, 3, 4]}
+    out = design.simulate(inputs, tokens={"sums": 3})
+    assert out.status == "deadlock" and "%copy#0" in str(out.diagnostics)
+    cured = sluice.parse(design.size(inputs, tokens={"sums": 3}).circuit)
+    assert list(cured.simulate(inputs, tokens={"sums": 3}).results["sums"]) == [3, 5, 7]
+
+
+def test_the_analyses_are_those_of_the_program():
+    dot, case = EXAMPLES / "dot.mlir", EXAMPLES / "dot.json"
+    design = sluice.load(dot, case=case)
+    profile = design.profile()
+    assert profile.loops == ask("profile", dot, "--case", case)["loops"]
+    assert "&lt;!doctype html" in profile._repr_html_().lower()
+    assert design.why(of="sum").steps == ask("why", dot, "--case", case, "--of", "sum")["steps"]
+    assert len(design.trace(channels="%product").tokens) == 8
+    assert design.races() == []
+    inputs = {"a": np.arange(8), "b": np.arange(8)}
+    assert sluice.diff(dot, EXAMPLES / "dot-wrong.mlir", inputs).failed
+    assert not sluice.diff(dot, dot, inputs).failed
+
+
+def test_a_driven_run():
+    run = sluice.load(EXAMPLES / "curve.mlir").start()
+    run.hold("y")
+    run.push("x", 3)
+    assert run.step(20) is None and run.channel("%y") == (True, False, 12)
+    saved = run.snapshot()
+    run.hold("y", False)
+    run.push("x", run.pull("y"))
+    assert run.pull("y") == 156 and run.finish() == "finished"
+    run.restore(saved)
+    assert run.cycles == 20
+
+
+def test_an_exception_in_a_callback_reaches_the_caller():
+    text = """handshake.func private @g(i32) -> i32
+    handshake.func @f(%x: i32) -> i32 { %y = instance @g(%x) : (i32) -> i32
+    return %y : i32 }"""
+    design = sluice.parse(text, externals={"g": (lambda x: 10**6 // x, 2)})
+    stream = np.arange(50_000, -1, -1)
+    with pytest.raises(ZeroDivisionError):
+        design.simulate({"x": stream})
+    assert np.array_equal(design.simulate({"x": stream[:-1]}).results["out0"], 10**6 // stream[:-1])
+
+
+def test_many_runs():
+    pairs = np.random.default_rng(1).integers(1, 10**6, (200, 2))
+    outs = sluice.load(EXAMPLES / "gcd.mlir").simulate_many({"0": a, "1": b} for a, b in pairs)
+    assert [out.results["gcd"] for out in outs] == list(np.gcd(*pairs.T))
+
+
+@pytest.mark.parametrize("how", ["simulate", "many", "finish"])
+def test_ctrl_c_from_a_thread_that_runs_meanwhile(how):
+    design = sluice.parse(ENDLESS)
+    work = {
+        "simulate": lambda: design.simulate({"x": 1}),
+        "many": lambda: design.simulate_many([{"x": 1}] * 3),
+        "finish": lambda: design.start({"x": 1}, open=[]).finish(),
+    }[how]
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=lambda: (time.sleep(0.3), os.kill(os.getpid(), signal.SIGINT))).start()
+    with pytest.raises(KeyboardInterrupt):
+        work()
+    signal.signal(signal.SIGINT, before)
+
+
+def test_a_sweep_on_a_dask_cluster():
+    from distributed import Client, LocalCluster
+
+    design = sluice.load(EXAMPLES / "gcd.mlir")
+    inputs = [{"0": 12 * n, "1": 18} for n in range(1, 9)]
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as c:
+        outs = c.gather(c.map(design.simulate, inputs))
+    assert [out.results["gcd"] for out in outs] == [np.gcd(12 * n, 18) for n in range(1, 9)]
+
+
+def test_the_kernels_equal_numpy():
+    rng = np.random.default_rng(2)
+
+    def whole(*shape):  # sums of small whole numbers are exact in any order
+        return rng.integers(-9, 9, shape).astype("f4")
+
+    a, b, c, d = whole(3, 5), whole(4), whole(4), whole(4)
+    assert np.array_equal(
+        sluice.kernels.mul_maximum(a, b, c, d), np.maximum(a[..., None] * b, c) + d
+    )
+    x, y, z = (whole(*shape) + 1j * whole(*shape) for shape in [(16, 32), (32, 48), (16, 48)])
+    assert np.array_equal(sluice.kernels.cgemm(x, y, z, 2j, -1), 2j * x @ y - z)
+    halves = np.array([[0, 1], [-2, 1.5]] * 16, "f2")
+    codes = sluice.kernels.cast(halves, format="1.4.3")
+    assert codes.tolist() == [[0, 0x40], [0xC8, 0x44]] * 16
+
+
+def test_the_manual_runs(tmp_path, monkeypatch):
+    for folder in ("examples", "tests"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    page = (ROOT / "docs/python.md").read_text()
+    exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), {})
+    assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
