@@ -29,7 +29,7 @@ def stepping(program: Path, cache: Path) -> None:
     )
     for case in (CORPUS / "bench/fir.long.json", CORPUS / "bench-dynamatic/matmul.long.json"):
         transfers = answer_case(program, case, "--transfers").answer["transfers"]
-        channel = max(transfers, key=lambda name: transfers[name][0])
+        channel = max(transfers, key=lambda name: int(transfers[name][0]))
         runs = [drive(program, "step", case, channel) for _ in range(3)]
         if runs[0]["transfers"] != transfers[channel][0]:
             sys.exit(f"stepping {case} saw other transfers on {channel}")

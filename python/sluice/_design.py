@@ -30,7 +30,7 @@ def call_external(
 
 
 class Design:
-    """A circuit from `load` or `parse`. It never changes, threads may share it, and it can be pickled.
+    """A circuit from `load` or `parse`. It never changes, and can be shared or pickled.
 
     Each command takes the inputs by name, and the options of the command line as keywords.
     """
@@ -184,7 +184,7 @@ class Design:
         vcd: File | None = None,
         **options: Any,
     ) -> Run:
-        """A run to drive step by step. The ports in `open`, by default all, are left to the caller."""
+        """A run to drive. The ports in `open`, by default all, are left to the caller."""
         simulator = _core.Simulator(*self._split(options))
         for name, value in (inputs or {}).items():
             simulator.set(name, to_values(value))

@@ -68,7 +68,7 @@ class Report:
         return "\n".join([*errors, self._text.rstrip()])
 
     def __getstate__(self) -> dict[str, Any]:
-        """All that is worked out on demand is worked out now, since the library's part stays behind."""
+        """What is lazy is worked out now, since the library's part stays behind."""
         lazy = [
             name
             for name in dir(type(self))
@@ -110,7 +110,8 @@ class Profile(Outcome):
         return self._report.page()
 
     def _repr_html_(self) -> str:
-        return f'<iframe srcdoc="{html.escape(self.page)}" style="width:100%;height:720px;border:0"></iframe>'
+        style = "width:100%;height:720px;border:0"
+        return f'<iframe srcdoc="{html.escape(self.page)}" style="{style}"></iframe>'
 
 
 class Sizing(Report):

@@ -33,7 +33,7 @@ def laplacian(image: Any, **parameters: Any) -> Any:
 
 
 def cast(halves: Any, **parameters: Any) -> Any:
-    """From float16 to the bit patterns of an 8-bit float, in the same shape if there is no padding."""
+    """From float16 to the bits of an 8-bit float, in the same shape if there is no padding."""
     codes = from_values(_problem("cast", {"src": halves}, parameters).solve())
     return codes if parameters.get("panel_rows") else codes.reshape(np.shape(halves))
 

@@ -66,15 +66,6 @@ std::string separatorsOf(std::string_view rows) {
     return semicolon ? ";" : looseComma || (comma && !tab) ? "," : " \t";
 }
 
-/// Whether the two bytes at a place are a row of their own, with a value further on.
-bool isBetweenValues(std::string_view rows, size_t at) {
-    const auto endsRow = [&](size_t i) {
-        return i < rows.size() && (rows[i] == '\n' || rows[i] == '\r');
-    };
-    return at > 0 && endsRow(at - 1) && endsRow(at + 2) &&
-           rows.find_first_of(decimalDigits, at) != rows.npos;
-}
-
 class TableReader {
 public:
     explicit TableReader(const std::shared_ptr<const Source>& source)
@@ -91,6 +82,7 @@ public:
         });
         if (first.empty())
             fail(given_.origin, "no row of this file starts with a value");
+        refuseEmptyCell(heading.empty() ? given_.origin.offset : offsetOf(heading));
         given_.origin.offset = offsetOf(first);
         const std::string_view rows = text_.substr(offsetOf(first));
         separators_ = separatorsOf(rows);
@@ -103,10 +95,6 @@ public:
             addRow(heading);
             given_.skipped.pop_back();
         }
-        // A spreadsheet writes the empty cell of a single column like this.
-        for (size_t at = rows.find("\"\""); at != rows.npos; at = rows.find("\"\"", at + 1))
-            if (isBetweenValues(rows, at))
-                fail(this->at(offsetOf(rows) + at), "this cell is empty; give it a value");
         forEachRow(rows, [&](std::string_view row) { addRow(row); });
         readDecimalMarks();
         given_.list = given_.items.size() != 1;
@@ -118,6 +106,16 @@ private:
         std::string text;
         size_t offset;
     };
+
+    /// A spreadsheet writes the empty cell of a single column as a row of two quotes.
+    void refuseEmptyCell(size_t from) const {
+        const auto endsRow = [&](size_t i) { return text_[i] == '\n' || text_[i] == '\r'; };
+        const size_t last = text_.find_last_of(decimalDigits);
+        for (size_t i = text_.find("\"\"", from); last != text_.npos && i < last;
+             i = text_.find("\"\"", i + 1))
+            if ((i == from || endsRow(i - 1)) && endsRow(i + 2))
+                fail(at(i), "this cell is empty; give it a value");
+    }
 
     size_t offsetOf(std::string_view part) const { return part.data() - text_.data(); }
     Location at(size_t offset) const { return {given_.origin.source.get(), offset}; }

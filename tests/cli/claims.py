@@ -180,7 +180,7 @@ def same(given, value):
 
 
 def check_why(case, folder):
-    """Computes every step again, for the results and for the last word that changed in each array."""
+    """Computes every step again, for the results and the last changed word of each array."""
     circuit, options = circuit_of(case), inputs_only(case, folder)
     lines, inputs = circuit.read_text().splitlines(), json.loads(case.read_text()).get("inputs", {})
     plain = ask("simulate", circuit, *options)

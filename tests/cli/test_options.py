@@ -1,4 +1,4 @@
-"""Options that change one part of a run. Each is held equal to an edit of the file, or to a count."""
+"""Options that change one part of a run. Each equals an edit of the file, or a count."""
 
 import json
 import re
@@ -11,7 +11,8 @@ SAXPY = OWN / "dynamatic" / "prog-saxpy"
 WIRE = "handshake.func @f(%x: i32) -> i32 { return %x : i32 }"
 # Loads each word that it is asked for, and stores it, doubled, four words further on.
 COPIER = """handshake.func @f(%at: i3, %word: i32, %stored: none) -> (i3, tuple<i3, i32>, none)
-    attributes {argNames = ["at", "m_ld0.data", "m_st0.done"], resNames = ["m_ld0.addr", "m_st0", "done"]} {
+    attributes {argNames = ["at", "m_ld0.data", "m_st0.done"],
+                resNames = ["m_ld0.addr", "m_st0", "done"]} {
   %four = arith.constant 4 : i3
   %later = buffer [32] fifo %at {sequential = false} : i3
   %to = arith.addi %later, %four : i3

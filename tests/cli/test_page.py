@@ -18,12 +18,15 @@ LOOK = """
 const box = (element) => element.getBoundingClientRect();
 const picked = document.querySelector('.view:not([hidden]) .picked');
 if (!picked) return null;
-const [canvas, aside, line] = ['#canvas', 'aside', 'aside .picked'].map((s) => box(document.querySelector(s)));
+const [canvas, aside, line] = ['#canvas', 'aside', 'aside .picked']
+  .map((s) => box(document.querySelector(s)));
 const own = box(picked.matches('.edge') ? picked.querySelector('polygon') : picked);
 const label = document.querySelector('.view:not([hidden]) .node text');
 return {
-  off: Math.hypot(own.x + own.width / 2 - canvas.x - canvas.width / 2, own.y + own.height / 2 - canvas.y - canvas.height / 2),
-  label: box(label).height, text: picked.textContent, line: document.querySelector('aside .picked').dataset.n,
+  off: Math.hypot(own.x + own.width / 2 - canvas.x - canvas.width / 2,
+                  own.y + own.height / 2 - canvas.y - canvas.height / 2),
+  label: box(label).height, text: picked.textContent,
+  line: document.querySelector('aside .picked').dataset.n,
   seen: line.top >= aside.top && line.bottom <= aside.bottom && aside.bottom <= innerHeight + 1 };
 """
 
@@ -76,7 +79,8 @@ def visit(browser, page, width):
     """Browsers have no window as narrow as a telephone, so the page gets a frame of that width."""
     frame = page.with_name(f"frame{width}.html")
     frame.write_text(
-        f'<body style="margin:0"><iframe src="{page.name}" style="border:0" width={width} height=700>'
+        f'<body style="margin:0"><iframe src="{page.name}" '
+        f'style="border:0" width={width} height=700>'
     )
     browser.get(frame.as_uri())
     browser.switch_to.frame(0)
@@ -121,7 +125,8 @@ def test_every_row_leads_to_its_drawing_and_its_line(browser, large, width):
         )
         <= 0
     )
-    undrawn = """return [...document.querySelectorAll('td a')].map((a) => a.hash.slice(1).split('-')[0])
+    undrawn = """return [...document.querySelectorAll('td a')]
+        .map((a) => a.hash.slice(1).split('-')[0])
         .filter((name) => !document.querySelector(`.view .${name}.own`))"""
     assert browser.execute_script(undrawn) == []
     links = browser.find_elements(By.CSS_SELECTOR, "td a:not([tabindex])")

@@ -162,7 +162,8 @@ def test_an_array_goes_through_two_instances():
     store = (
         "%x = constant %go {value = 9 : i8} : i8",
         "%d, %at = store [%i] %x, %go : index, i8",
-        f"%r = extmemory[ld = 0, st = 1] (%m : {array}) (%d, %at) {{id = 0 : i32}} : (i8, index) -> none",
+        f"%r = extmemory[ld = 0, st = 1] (%m : {array}) (%d, %at) {{id = 0 : i32}}"
+        " : (i8, index) -> none",
     )
     text = function(arguments, "none", call.format("g"))
     text += function(arguments, "none", call.format("h")).replace("@f", "@g")

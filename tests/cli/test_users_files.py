@@ -49,9 +49,10 @@ def test_an_image_is_a_stream_and_pixels_print_as_pixels(tmp_path):
 
 def test_an_empty_cell_is_an_error_and_a_heading_is_named(tmp_path):
     path = tmp_path / "x.csv"
-    path.write_text('1\n""\n3\n')
-    answer = ask("simulate", "--in", f"x=@{path}", text=passing("i32"))
-    assert answer["exit"] == 2 and "empty" in answer["messages"]
+    for content in ('1\n""\n3\n', 'x\n""\n3\n', '""\r\n3\r\n'):
+        path.write_text(content)
+        answer = ask("simulate", "--in", f"x=@{path}", text=passing("i32"))
+        assert answer["exit"] == 2 and "empty" in answer["messages"]
     path.write_text("NA\n2\n3\n")
     answer = ask("simulate", "--in", f"x=@{path}", text=passing("i32"))
     assert answer["results"] == [[2, 3]] and "NA" in answer["messages"]
