@@ -6,7 +6,7 @@
 
 #include <cblas.h>
 
-#include "problem.h"
+#include "arrays.h"
 #include "vector_kernels.h"
 
 namespace sluice::models {
@@ -28,7 +28,8 @@ Problem problemWith(std::string_view name, const std::map<std::string, std::stri
     Parameters parameters;
     for (const auto& [key, value] : sizes)
         parameters.set(key, value);
-    Problem problem = Problem::random(name, parameters, 1);
+    std::vector<Diagnostic> warnings;
+    Problem problem = problemOn(name, parameters, {}, 1, warnings);
     Buffers plain = problem.buffers;
     problem.kernel->runPlain(plain);
     if (firstDifference(problem.solve(), plain.back()))

@@ -114,8 +114,8 @@ public:
     std::vector<Diagnostic> diagnostics();
 
 private:
-    void setNumbers(std::string_view name, Values::Numbers numbers, bool list);
-    void pushNumbers(std::string_view argument, Values::Numbers numbers);
+    void setNumbers(std::string_view name, const Values::Numbers& numbers, bool list);
+    void pushNumbers(std::string_view argument, const Values::Numbers& numbers);
 
     class Session;
     std::unique_ptr<Session> session_;

@@ -107,7 +107,7 @@ public:
     const Data& data() const { return *data_; }
 
 private:
-    static Values fromNumbers(std::string_view type, Numbers numbers);
+    static Values fromNumbers(std::string_view type, const Numbers& numbers);
 
     std::shared_ptr<const Data> data_;
 };

@@ -21,7 +21,7 @@ constexpr size_t mostVisits = 20'000'000;
 
 struct Unmet {
     Need need;
-    size_t reachedFrom;     ///< itself, if it is the testbench's
+    size_t reachedFrom = 0; ///< itself, if it is the testbench's
     std::string state = {}; ///< of the unit that is asked
 };
 
@@ -103,7 +103,8 @@ Path verticesOnRings(const WaitGraph& graph) {
         if (std::any_of(first, end, [&](size_t next) { return component[next] == component[at]; }))
             found.push_back(at);
     }
-    std::ranges::stable_partition(found, [&](size_t at) { return graph[at].need.room; });
+    std::stable_partition(found.begin(), found.end(),
+                          [&](size_t at) { return graph[at].need.room; });
     return found;
 }
 

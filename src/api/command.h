@@ -9,7 +9,7 @@ namespace sluice::api {
 /// has its engine, its progress and its cancellation.
 class Command {
 public:
-    Command(const Design::Data& design, const Job::Data& job, const Monitor& monitor);
+    Command(const Design::Data& loaded, const Job::Data& job, const Monitor& monitor);
 
     /// Gives what `work` has put into `found`, also if that is interrupted.
     /// `salvage` is then called last.

@@ -74,7 +74,7 @@ Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
 /// What a result has delivered: a list, unless just one token was asked for.
 Values tokensOf(const Port& result, const units::Delivery& delivery, bool single);
 values::Given givenOf(const Values& values);
-values::Given givenOf(Values::Numbers numbers, bool list);
+values::Given givenOf(const Values::Numbers& numbers, bool list);
 
 /// Applies options after those of a design, of which they may not change the circuit.
 api::Settings settingsAfter(const Design::Data& design, const Options& options);

@@ -17,9 +17,8 @@ void Simulator::set(std::string_view name, const Values& values) {
     session_->settingsFor("an input").inputs.push_back({std::string(name), givenOf(values)});
 }
 
-void Simulator::setNumbers(std::string_view name, Values::Numbers numbers, bool list) {
-    session_->settingsFor("an input")
-        .inputs.push_back({std::string(name), givenOf(std::move(numbers), list)});
+void Simulator::setNumbers(std::string_view name, const Values::Numbers& numbers, bool list) {
+    session_->settingsFor("an input").inputs.push_back({std::string(name), givenOf(numbers, list)});
 }
 
 void Simulator::open(std::string_view port) {
@@ -51,8 +50,8 @@ void Simulator::push(std::string_view argument) {
     push(argument, makeValues(Type::none(), 1, LimbSpan()));
 }
 
-void Simulator::pushNumbers(std::string_view argument, Values::Numbers numbers) {
-    session_->push(argument, givenOf(std::move(numbers), false));
+void Simulator::pushNumbers(std::string_view argument, const Values::Numbers& numbers) {
+    session_->push(argument, givenOf(numbers, false));
 }
 
 uint64_t Simulator::waiting(std::string_view argument) {

@@ -59,7 +59,7 @@ values::Given givenOf(const Values& values) {
                 std::make_shared<values::Typed>(values::Typed{data.type, data.count, data.words})};
 }
 
-values::Given givenOf(Values::Numbers numbers, bool list) {
+values::Given givenOf(const Values::Numbers& numbers, bool list) {
     using Encoding = Values::Numbers::Encoding;
     using Kind = values::Numbers::Kind;
     const auto [kind, name] = numbers.encoding == Encoding::Double ? std::pair(Kind::Real, "double")
@@ -76,8 +76,8 @@ Values Values::parse(std::string_view type, std::string_view list) {
     return valuesOf(type, {.items = {items.begin(), items.end()}});
 }
 
-Values Values::fromNumbers(std::string_view type, Numbers numbers) {
-    return valuesOf(type, givenOf(std::move(numbers), false));
+Values Values::fromNumbers(std::string_view type, const Numbers& numbers) {
+    return valuesOf(type, givenOf(numbers, false));
 }
 
 Values Values::fromBits(std::string_view type, std::vector<uint64_t> bits) {

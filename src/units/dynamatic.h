@@ -38,7 +38,7 @@ Behaviour mux(Hdl hdl);
 void controlMerge(Wiring& unit);
 Behaviour init(bool ones);
 Behaviour shiftRegister(uint64_t stages);
-Behaviour counterBuffer(uint64_t latency);
+Behaviour counterBuffer(uint64_t stated);
 /// A buffer from before there were types. An opaque one cuts data and valid.
 Behaviour olderBuffer(uint64_t slots, bool opaque);
 
@@ -55,7 +55,7 @@ void validMerger(Wiring& unit);
 /// Outputs: each operation's result, then the shared op's operands.
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency);
 
-Behaviour operation(Operation operation, uint64_t latency, Hdl hdl);
+Behaviour operation(Operation operation, uint64_t stated, Hdl hdl);
 
 /// What a memory interface is connected to.
 struct Surroundings {

@@ -81,7 +81,7 @@ constexpr size_t kindsOfDelay = 6;
 struct Timer {
     UnitId unit;
     Bit signal;
-    Delay delay;
+    Delay delay = {};
     Bit since;
     Word count = {};
 };

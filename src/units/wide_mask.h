@@ -26,7 +26,7 @@ struct Wide {
 private:
     template <class Combine>
     Wide with(const Wide& other, Combine combine) const {
-        Wide result;
+        Wide result{};
         std::ranges::transform(word, other.word, result.word, combine);
         return result;
     }

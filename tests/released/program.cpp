@@ -37,12 +37,15 @@ void stepEuclid(const std::filesystem::path& examples) {
     Simulator first(design, Options{{"engine", "event"}, {"max-cycles", "100"}});
     first.set("a", 1071);
     first.set("b", "462");
-    first.onTransfer("%rest", [](int64_t cycle, const Values& token) { std::cout << cycle << ':' << token.text() << ' '; });
+    first.onTransfer("%rest", [](int64_t cycle, const Values& token) {
+        std::cout << cycle << ':' << token.text() << ' ';
+    });
     Simulator simulator = std::move(first);
     const std::optional<Status> early = simulator.step();
     const auto [valid, ready, data] = simulator.channel("%x");
-    std::cout << early.has_value() << valid << ready << data.integer() << ' ' << verdictOn(simulator.run()) << ' '
-              << simulator.cycles() << ' ' << simulator.result("gcd").integers()[0] << '\n';
+    std::cout << early.has_value() << valid << ready << data.integer() << ' '
+              << verdictOn(simulator.run()) << ' ' << simulator.cycles() << ' '
+              << simulator.result("gcd").integers()[0] << '\n';
 }
 
 void multiply(const std::filesystem::path& examples) {
@@ -51,8 +54,8 @@ void multiply(const std::filesystem::path& examples) {
     simulator.set(std::string("b"), std::vector(8, 0.5F));
     const Status status = simulator.step(1000).value();
     const Values b = simulator.memory("b");
-    std::cout << nameOf(status) << ' ' << simulator.result("sum").real() << ' ' << b.type() << ' ' << b.size() << ' '
-              << b.reals()[7] << ' ' << simulator.diagnostics().size() << '\n';
+    std::cout << nameOf(status) << ' ' << simulator.result("sum").real() << ' ' << b.type() << ' '
+              << b.size() << ' ' << b.reals()[7] << ' ' << simulator.diagnostics().size() << '\n';
 }
 
 void misspell() {
@@ -61,7 +64,8 @@ void misspell() {
     } catch (const Error& error) {
         const auto& [severity, message, place, notes] = error.diagnostic();
         const auto& [file, line, column, lineText] = place.value();
-        std::cout << nameOf(error.status()) << ' ' << nameOf(severity) << ' ' << file << ' ' << line << '\n';
+        std::cout << nameOf(error.status()) << ' ' << nameOf(severity) << ' ' << file << ' ' << line
+                  << '\n';
     }
     std::cout << render(Diagnostic{Severity::Note, "mine", Place{"f", 1, 2, ""}});
 }

@@ -38,7 +38,7 @@ public:
 private:
     struct Meter {
         Gate gate;
-        uint32_t tally;
+        uint32_t tally = 0;
         logic::Word runs, last, closed;
     };
     std::vector<Meter> meters_;

@@ -116,7 +116,7 @@ void describeLoop(const Circuit& circuit, const Parts& parts, LoopProfile& loop)
     }
     if (const auto gate = std::ranges::find(merged, loop.iterations.gate.unit, &Hop::unit);
         gate != merged.end())
-        std::ranges::rotate(merged, gate);
+        std::rotate(merged.begin(), gate, merged.end());
 
     const double scale =
         loop.iterations.ii() / static_cast<double>(std::max<uint64_t>(parts.cycles, 1));

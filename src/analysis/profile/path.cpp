@@ -59,7 +59,7 @@ void Path::cut(size_t first, Shapes& into) {
         return;
 
     if (&into == &rings_)
-        std::ranges::rotate(part, std::ranges::min_element(part, {}, &Hop::place));
+        std::rotate(part.begin(), std::ranges::min_element(part, {}, &Hop::place), part.end());
     std::vector<uint64_t> places;
     std::ranges::transform(part, std::back_inserter(places), &Hop::place);
     const auto [entry, isNew] = into.try_emplace(std::move(places), part);

@@ -103,7 +103,7 @@ private:
     Trial run(const Slots& slots) {
         if (goal_.progress)
             goal_.progress(result_.simulations, result_.after);
-        const Trial trial = Trial::of(load(slots), cases_, bounds_, partial_);
+        Trial trial = Trial::of(load(slots), cases_, bounds_, partial_);
         simulations_ += trial.cycles.size();
         result_.simulations += trial.cycles.size();
         return trial;

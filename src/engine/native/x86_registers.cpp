@@ -48,7 +48,7 @@ void Registers::finish() {
 void Registers::release(Value value) {
     Place& place = places_[value];
     for (Bank* bank : {&gp_, &xmm_})
-        if (const int reg = place.*bank->number; reg >= 0 && bank->holds[reg] == value)
+        if (const int8_t reg = place.*bank->number; reg >= 0 && bank->holds[reg] == value)
             bank->used &= ~(1U << reg);
     if (place.home == Place::InFrame)
         spare_.push_back(place.word);

@@ -12,7 +12,7 @@ public:
     Entries(const Jobs& jobs, const Plan& plan);
 
     /// Sets a pointer of a row, and gives it. Leaves it null if the table refuses that cycle.
-    const void* fill(uint32_t table, const void** row, uint32_t column);
+    const void* fill(uint32_t number, const void** row, uint32_t column);
     /// An entry of a cluster's last table that leaves its registers as the slots have them.
     const void* entryInto(uint32_t cluster, LimbSpan slots);
     /// Sets the slots of a cluster's registers to what an entry of its last table leaves.

@@ -135,7 +135,7 @@ uint32_t Plan::giverOf(Signal signal, Moment moment) const {
 
 void Plan::linkInputs(TablePlan& table) {
     const auto isComputed = [&](Signal s) { return jobs_.originOf(s) == Origin::Computed; };
-    std::ranges::stable_partition(table.inputs, isComputed);
+    std::stable_partition(table.inputs.begin(), table.inputs.end(), isComputed);
     std::map<std::pair<uint32_t, Origin>, std::vector<Field::Part>> byGiver;
     uint32_t factor = 1;
     for (const Signal input : table.inputs) {
