@@ -14,7 +14,9 @@ ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
 LIMIT = 4  # the exit status of a run that --max-cycles stops
 BASELINE_SECONDS = 5  # a baseline that has used this much on one job takes no more turns at it
-OUTCOME = ("status", "cycles", "results", "outputs", "memories", "transfers", "loops", "written")
+OUTCOME = ("status", "cycles", "results", "outputs", "memories", "transfers")
+# Another release may explain the same outcome, or spell its waveform, in another way.
+EXPLAINED = (*OUTCOME, "loops", "written")
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,8 @@ def answer_case(program: Path, case: Path, *options: object, memory: bool = Fals
     return run
 
 
-def require_same(what: str, one: Run, other: Run) -> None:
-    for key in OUTCOME:
+def require_same(what: str, one: Run, other: Run, keys: Sequence[str] = EXPLAINED) -> None:
+    for key in keys:
         values = one.answer.get(key), other.answer.get(key)
         if values[0] != values[1]:
             sys.exit(f"{what} differ in {key}: {values[0]!s:.300} and {values[1]!s:.300}")
@@ -114,7 +116,7 @@ class Turns:
             if self._programs.baseline and spent < BASELINE_SECONDS:
                 self._baseline_runs.append(self._job(self._programs.baseline))
                 what = f"sluice and the baseline, on {self._name},"
-                require_same(what, self._runs[0], self._baseline_runs[-1])
+                require_same(what, self._runs[0], self._baseline_runs[-1], OUTCOME)
         return self
 
     @property

@@ -108,7 +108,7 @@ TEST_CASE("a bound function is called once for each token, in order, and takes i
         given.push_back(arguments.at(0).integer());
         return std::vector{
             Values::of("i32", std::accumulate(given.end() - std::min<int>(2, std::ssize(given)),
-                                              given.end(), 0))};
+                                              given.end(), int64_t{0}))};
     };
     std::vector<int64_t> inputs(5000);
     std::iota(inputs.begin(), inputs.end(), 1);
