@@ -9,6 +9,7 @@ namespace {
 template <class Shapes>
 std::vector<Hops> costliestFirst(const Shapes& shapes) {
     std::vector<Hops> all;
+    all.reserve(shapes.size());
     for (const auto& [places, hops] : shapes)
         all.push_back(hops);
     std::ranges::stable_sort(all, std::greater(), cyclesOf);

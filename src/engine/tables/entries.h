@@ -43,7 +43,7 @@ private:
     std::pair<uint8_t*, bool> intern(Pool& pool, size_t room, std::span<uint8_t>& free);
     void evaluate(std::span<const Signal> gates);
     void writeFields(const TablePlan& table, bool ofNextCycle);
-    const void* finishEntry(uint32_t table);
+    const void* finishEntry(uint32_t number);
 
     const Jobs& jobs_;
     const Plan& plan_;

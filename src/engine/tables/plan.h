@@ -13,6 +13,7 @@ struct Field {
         uint32_t factor;
         uint8_t flipped = 0; ///< the bits that are inverted first
 
+        // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison
         auto operator<=>(const Part&) const = default;
     };
     std::vector<Part> parts;

@@ -91,12 +91,13 @@ private:
         size_t count = 0;
         size_t firstCycle = 0;
 
+        // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison
         auto operator<=>(const Pattern&) const = default;
     };
     static std::vector<Pattern> mostFrequent(LimbSpan keys) {
         std::unordered_map<uint64_t, Pattern> seen;
         for (size_t cycle = 0; cycle < keys.size(); ++cycle)
-            ++seen.try_emplace(keys[cycle], 0, cycle).first->second.count;
+            ++seen.try_emplace(keys[cycle], Pattern{0, cycle}).first->second.count;
         std::vector<Pattern> patterns;
         for (const auto& [key, pattern] : seen)
             patterns.push_back(pattern);
