@@ -99,6 +99,7 @@ private:
         for (size_t cycle = 0; cycle < keys.size(); ++cycle)
             ++seen.try_emplace(keys[cycle], Pattern{0, cycle}).first->second.count;
         std::vector<Pattern> patterns;
+        patterns.reserve(seen.size());
         for (const auto& [key, pattern] : seen)
             patterns.push_back(pattern);
         std::ranges::sort(patterns, std::greater());
