@@ -131,11 +131,4 @@ void Buffer::randomise(uint64_t seed) {
                         : random.next());
 }
 
-Buffers randomBuffers(const Kernel& kernel, uint64_t seed) {
-    Buffers buffers = kernel.buffers();
-    for (Buffer& buffer : buffers)
-        buffer.randomise(seed);
-    return buffers;
-}
-
 } // namespace sluice::models

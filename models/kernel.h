@@ -97,9 +97,6 @@ std::vector<std::string> kernelNames();
 std::unique_ptr<Kernel> makeKernel(std::string_view name, Parameters& parameters,
                                    const Origin& where = {});
 
-/// The kernel's buffers, with random contents.
-Buffers randomBuffers(const Kernel& kernel, uint64_t seed);
-
 std::unique_ptr<Kernel> makeMulMaximum(Parameters& parameters);
 std::unique_ptr<Kernel> makeLaplacian(Parameters& parameters);
 std::unique_ptr<Kernel> makeCast(Parameters& parameters);

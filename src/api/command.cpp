@@ -92,7 +92,10 @@ Circuit Command::rebuild(const Options& options) const {
     Settings changed;
     changed.build = settings.build;
     applyOptions(changed, options);
-    Circuit circuit = dialects::loadCircuit(design.circuit().source, changed.build);
+    return withMemories(dialects::loadCircuit(design.circuit().source, changed.build));
+}
+
+Circuit Command::withMemories(Circuit circuit) const {
     std::vector<Diagnostic> repeated;
     dialects::attachPortMemories(circuit, chooseMemories(design.circuit(), settings, repeated));
     return circuit;

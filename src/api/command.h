@@ -24,6 +24,8 @@ public:
                                         bool mayBeCase = false) const;
     /// The circuit of the run, loaded again with more options.
     Circuit rebuild(const Options& options) const;
+    /// Another circuit, with the memories that this run has behind its ports.
+    Circuit withMemories(Circuit circuit) const;
     const Experiment& experiment() const { return *found.experiment; }
 
     /// Runs the circuit once, judges and explains that, and writes the files that the options name.

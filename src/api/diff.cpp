@@ -1,9 +1,7 @@
 #include "analysis/tokens/diff.h"
 
 #include "api/command.h"
-#include "api/options/memories.h"
 #include "api/options/stimulus.h"
-#include "dialects/port_memories.h"
 #include "report/token_report.h"
 
 namespace sluice {
@@ -37,9 +35,7 @@ void requireSamePorts(const Circuit& good, const Circuit& bad) {
 /// The bad circuit gets the good one's inputs by their places, whatever it calls them.
 Experiment experimentFor(const api::Command& command, Circuit bad) {
     const Experiment& good = command.experiment();
-    std::vector<Diagnostic> repeated;
-    dialects::attachPortMemories(
-        bad, api::chooseMemories(command.design.circuit(), command.settings, repeated));
+    bad = command.withMemories(std::move(bad));
     requireSamePorts(good.circuit(), bad);
     Experiment experiment = good.on(std::move(bad));
     Stimulus stimulus = *good.stimulus;

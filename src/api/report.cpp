@@ -169,7 +169,7 @@ Values Report::result(std::string_view name) const {
     const report::Report& run = partOf(data_->run, "run");
     const size_t index = requireResult(run.circuit, name);
     return tokensOf(run.circuit.results[index], run.outcome.results[index],
-                    !run.stimulus.streams && run.stimulus.results[index].tokens == 1);
+                    run.stimulus.wantsOne(index));
 }
 
 Values Report::memory(std::string_view name) const {

@@ -18,10 +18,12 @@ models::Problem problemOf(const Invocation& invocation, Reply& reply) {
     for (const auto& [option, text] : invocation.options) {
         if (option == parameterOption.name)
             given.push_back(sidesOf(option, text));
-        if (option == "in" && !sidesOf(option, text).second.starts_with("random"))
-            arrays.emplace_back(sidesOf(option, text).first,
-                                Values::read(sidesOf(option, text).second));
-        else if (option == "in" && sidesOf(option, text).second != "random")
+        if (option != "in")
+            continue;
+        const auto [name, value] = sidesOf(option, text);
+        if (!value.starts_with("random"))
+            arrays.emplace_back(name, Values::read(value));
+        else if (value != "random")
             badUsage("a kernel's random values have no bounds to choose; give them in a file");
     }
     const auto vector = invocation.option("case");

@@ -86,7 +86,7 @@ void addResults(Value& object, const Report& report) {
             continue;
         const auto& [tokens, values] = report.outcome.results[i];
         Value list = tokenList(values, tokens, port.type);
-        const bool single = !report.stimulus.streams && report.stimulus.results[i].tokens == 1;
+        const bool single = report.stimulus.wantsOne(i);
         results.push_back(!single ? list : tokens ? list[0] : Value());
         outputs[port.name] = std::move(list);
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "circuit/names.h"
 #include "page_assets.h"
 #include "report/profile_report.h"
 #include "report/views.h"
@@ -132,10 +133,8 @@ std::string diagnosticMarkup(const Report& report, const Diagnostic& diagnostic)
         std::string anchor = fmt::format("#L{}", diagnostic.place->line);
         for (const analysis::Wait& wait :
              report.deadlock ? report.deadlock->waits : std::vector<analysis::Wait>())
-            if (const Unit& unit = report.circuit.units[wait.unit];
-                unit.location.line() == diagnostic.place->line &&
-                diagnostic.message.starts_with(
-                    fmt::format("{} {} ", unit.op, report.circuit.nameOf(unit))))
+            if (report.circuit.units[wait.unit].location.line() == diagnostic.place->line &&
+                diagnostic.message.starts_with(called(report.circuit, wait.unit) + " "))
                 anchor = anchorOf(report.circuit, wait.unit);
         html += fmt::format("<a href=\"{}\">line {}</a>: ", anchor, diagnostic.place->line);
     }

@@ -1,5 +1,7 @@
 #include "simulation/outcome.h"
 
+#include <algorithm>
+
 #include "simulation/aftermath.h"
 #include "support/text.h"
 
@@ -73,6 +75,12 @@ std::vector<Diagnostic> warningsOf(Run& run) {
     for (const auto& [when, warning] : run.record().warnings)
         all.push_back(warning);
     return all;
+}
+
+bool Outcome::hasValuesOf(const Outcome& other) const {
+    return memories == other.memories &&
+           std::ranges::equal(results, other.results, {}, &units::Delivery::values,
+                              &units::Delivery::values);
 }
 
 Outcome outcomeOf(Run& run) {

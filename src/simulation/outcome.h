@@ -14,6 +14,9 @@ struct Outcome {
     IdVector<ChannelId, Tally> transfers; ///< within `cycles`; empty unless they were counted
     /// The warnings, and then the error that ended the run, if any.
     std::vector<Diagnostic> diagnostics;
+
+    /// Whether the results and the memories are the same, whatever the timing.
+    bool hasValuesOf(const Outcome& other) const;
 };
 
 /// Reads the outcome off a run, which is stopped if it has not ended.

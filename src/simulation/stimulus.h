@@ -39,6 +39,9 @@ struct Stimulus {
     IdVector<MemoryId, Contents> memories;
     /// Whether some argument is a list of calls. Results are then lists too.
     bool streams = false;
+
+    /// Whether a result is one token, and not a list.
+    bool wantsOne(size_t result) const { return !streams && results[result].tokens == 1; }
 };
 
 } // namespace sluice

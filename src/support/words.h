@@ -74,6 +74,7 @@ public:
     char* data() { return storage_.data(); }
     const char* data() const { return storage_.data(); }
     bool operator==(const Words&) const = default;
+    Limbs unpacked() const { return WordSpan(*this).token(0, size()); }
 
     uint64_t operator[](size_t i) const { return WordSpan(storage_.data(), 0, bytes_)[i]; }
 

@@ -45,8 +45,7 @@ Diagnostic describeRing(const Circuit& circuit, const IdVector<ChannelId, Link>&
 /// these are the offers of speculation's units: buffer placement takes them to break a ring.
 std::vector<logic::Signal> toleratedInLoops(const Circuit& circuit,
                                             const IdVector<ChannelId, Link>& links) {
-    const bool placed =
-        std::ranges::any_of(circuit.units, [](const Unit& unit) { return unit.slots > 0; });
+    const bool placed = circuit.slots() > 0;
     std::vector<logic::Signal> signals;
     for (const ChannelId id : circuit.channels.ids()) {
         signals.push_back(links[id].ready.signal);

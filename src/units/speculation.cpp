@@ -252,9 +252,4 @@ Behaviour speculatingBranch() {
             [](Wiring& unit) { branch(unit, unit.in(0).mark(), unit.in(1).data); }};
 }
 
-void nonSpeculative(Wiring& unit) {
-    unit.out().offer(unit.in().valid, unit.in().data);
-    unit.in().accept(unit.out().ready);
-}
-
 } // namespace sluice::units::dynamatic

@@ -16,6 +16,5 @@ Behaviour saveCommit(uint64_t depth);
 Behaviour commit();
 /// Inputs: the tag, the token. Outputs: for a marked tag, and for an unmarked one.
 Behaviour speculatingBranch();
-void nonSpeculative(Wiring& unit);
 
 } // namespace sluice::units::dynamatic

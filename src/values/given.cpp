@@ -124,8 +124,7 @@ Given Given::fromText(std::string_view text) {
 
 Limbs Given::tokens(const Type& type, std::string_view what,
                     std::vector<Diagnostic>* warnings) const {
-    const auto packed = words(type, what, warnings);
-    return WordSpan(*packed).token(0, packed->size());
+    return words(type, what, warnings)->unpacked();
 }
 
 std::shared_ptr<const Words> Given::words(const Type& type, std::string_view what,

@@ -34,8 +34,7 @@ public:
         const Bench bench(text, options_);
         const Outcome outcome = bench.run({.method = engine::Method::Events});
         REQUIRE(outcome.status == Status::Finished);
-        REQUIRE(WordSpan(*outcome.memories.begin()).token(0, outcome.memories.begin()->size()) ==
-                memory_);
+        REQUIRE(outcome.memories.begin()->unpacked() == memory_);
         size_t result = 0;
         for (const Port& port : ports_)
             if (port.loads)

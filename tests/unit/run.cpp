@@ -41,7 +41,7 @@ std::string transcript(const Bench& bench, const Outcome& outcome) {
     for (const units::Delivery& result : outcome.results)
         text += fmt::format("result of {}: {}\n", result.tokens, result.values);
     for (const Words& memory : outcome.memories)
-        text += fmt::format("memory {}\n", WordSpan(memory).token(0, memory.size()));
+        text += fmt::format("memory {}\n", memory.unpacked());
     for (const ChannelId id : outcome.transfers.ids()) {
         const auto [count, first, last] = outcome.transfers[id];
         text += fmt::format("{} {} {} {}\n", bench.circuit().channels[id].name, count, first, last);

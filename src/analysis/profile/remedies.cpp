@@ -90,9 +90,7 @@ Remedies::Trial Remedies::attempt(const Experiment& changed, uint64_t horizon) c
     } else if (trial.sound) {
         const Outcome other = outcomeOf(run);
         trial.cycles = other.cycles;
-        trial.sound = other.memories == outcome_.memories &&
-                      std::ranges::equal(other.results, outcome_.results, {},
-                                         &units::Delivery::values, &units::Delivery::values);
+        trial.sound = other.hasValuesOf(outcome_);
     }
     return trial;
 }

@@ -148,8 +148,7 @@ private:
             return false;
         best_ = slots;
         bestTrial_ = trial;
-        if (trial.figures.slots + trial.figures.entries <
-            result_.after.slots + result_.after.entries)
+        if (trial.figures.room() < result_.after.room())
             publish();
         return true;
     }
@@ -405,12 +404,10 @@ private:
             points.push_back(bestTrial_.figures);
         }
         std::ranges::sort(points, {}, [](const SizeFigures& point) {
-            return std::pair(point.cycles, point.slots + point.entries);
+            return std::pair(point.cycles, point.room());
         });
         for (const SizeFigures& point : points)
-            if (result_.front.empty() ||
-                point.slots + point.entries <
-                    result_.front.back().slots + result_.front.back().entries)
+            if (result_.front.empty() || point.room() < result_.front.back().room())
                 result_.front.push_back(point);
     }
 

@@ -17,6 +17,8 @@ struct SizeFigures {
     uint64_t cycles = 0;
     uint64_t slots = 0;
     uint64_t entries = 0; ///< of queues
+
+    uint64_t room() const { return slots + entries; }
 };
 
 struct Sizing {

@@ -47,7 +47,7 @@ std::optional<SizingCase> shuffled(const SizingCase& original, uint64_t seed) {
         shuffle(stimulus.arguments[i].values, circuit.arguments[i].type.limbs());
     for (const MemoryId id : circuit.memories.ids())
         if (Contents& contents = stimulus.memories[id]; contents.given && contents.values) {
-            Limbs words = WordSpan(*contents.values).token(0, contents.values->size());
+            Limbs words = contents.values->unpacked();
             shuffle(words, circuit.memories[id].type.element().limbs());
             contents.values = std::make_shared<Words>(contents.values->bytes(), words);
         }

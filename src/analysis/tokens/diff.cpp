@@ -78,10 +78,7 @@ public:
         Diff diff{runInLockstep(good_, bad_, twins_, maxCycles)};
         const Outcome& expected = diff.runs.good.outcome;
         const Outcome& actual = diff.runs.bad.outcome;
-        diff.sameOutcome = expected.status == actual.status &&
-                           expected.memories == actual.memories &&
-                           std::ranges::equal(expected.results, actual.results, {},
-                                              &units::Delivery::values, &units::Delivery::values);
+        diff.sameOutcome = expected.status == actual.status && expected.hasValuesOf(actual);
         if (!diff.runs.firstWrongStep && (diff.sameOutcome || expected.status == Status::Limit))
             return diff;
 
@@ -182,6 +179,11 @@ private:
                                                                                     : spoiler;
     }
 
+    Cause causeOfSpoiler(UnitId id) const {
+        return circuit_.units[id].traits().resizes || pairing_.inGood[id] ? Cause::Width
+                                                                          : Cause::Op;
+    }
+
     /// Goes back from a wrong token to the op that is to blame for it.
     Difference blame(Making making, Token expected) const {
         Provenance provenance(badRun());
@@ -210,9 +212,7 @@ private:
                 making = *spoiler;
                 expected =
                     twinOf_[making.token.channel] ? twinOf(making.token) : twinOfOperand(*wrong);
-                cause = circuit_.units[making.unit].traits().resizes || pairing_.inGood[making.unit]
-                            ? Cause::Width
-                            : Cause::Op;
+                cause = causeOfSpoiler(making.unit);
             }
             break;
         }
@@ -272,11 +272,7 @@ private:
             if (const auto suspect = suspectBehind(token))
                 return blame(*suspect, twinOf(suspect->token));
             if (const auto spoiler = spoilerOf(token))
-                return describe(circuit_.units[spoiler->unit].traits().resizes ||
-                                        pairing_.inGood[spoiler->unit]
-                                    ? Cause::Width
-                                    : Cause::Op,
-                                *spoiler, expected);
+                return describe(causeOfSpoiler(spoiler->unit), *spoiler, expected);
             return describe(Cause::Wiring,
                             {circuit_.channels[token.channel].to.unit, token, {token}}, expected);
         }
@@ -322,10 +318,11 @@ private:
             return {};
 
         Provenance provenance(goodRun());
-        Making making = provenance.makerOf(
-            std::ranges::min(missing, {}, &std::pair<uint64_t, Token>::first).second);
+        const Token earliest =
+            std::ranges::min(missing, {}, &std::pair<uint64_t, Token>::first).second;
+        Making making = provenance.makerOf(earliest);
         if (!inBad[making.token.channel])
-            making.token = std::ranges::min(missing, {}, &std::pair<uint64_t, Token>::first).second;
+            making.token = earliest;
         for (size_t steps = 0; steps < mostSteps; ++steps) {
             const Token before = making.token;
             for (const Token source : provenance.originOf(making, true).tokens)

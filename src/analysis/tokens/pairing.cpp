@@ -228,10 +228,7 @@ bool isPlumbing(const Circuit& circuit, const Unit& unit) {
            (unit.kind == UnitKind::Wire && unit.inputs.size() == 1);
 }
 
-Pairing::Pairing(const Circuit& good, const Circuit& bad) {
-    Matcher matcher(good, bad);
-    inBad = std::move(matcher.good.partners);
-    inGood = std::move(matcher.bad.partners);
-}
+Pairing::Pairing(const Circuit& good, const Circuit& bad)
+    : inGood(Matcher(good, bad).bad.partners) {}
 
 } // namespace sluice::analysis

@@ -12,7 +12,6 @@ struct Pairing {
     Pairing(const Circuit& good, const Circuit& bad);
 
     IdVector<UnitId, UnitId> inGood; ///< for each unit of the bad circuit
-    IdVector<UnitId, UnitId> inBad;
 };
 
 /// Whether a unit only hands tokens on, so that a compiler may add it or take it away.

@@ -128,7 +128,7 @@ private:
                 continue;
             const CaseJson list = values.empty() ? report::toJson(values, tokens, port.type).value()
                                                  : listOf(port.name, values, port.type, false);
-            const bool single = !stimulus_.streams && stimulus_.results[i].tokens == 1;
+            const bool single = stimulus_.wantsOne(i);
             expect["results"].push_back(!single ? list : tokens ? list[0] : CaseJson());
         }
         for (const MemoryId id : circuit_.memories.ids())

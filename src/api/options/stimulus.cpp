@@ -169,9 +169,9 @@ private:
             if (plan.tokens > limits::memoryWords / std::max(1U, port.type.limbs()))
                 fail({}, "{} random tokens for {} are over the limit", grouped(plan.tokens),
                      port.name);
-            const Words words =
-                values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name);
-            plan.values = WordSpan(words).token(0, words.size());
+            plan.values =
+                values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name)
+                    .unpacked();
         } else if (given) {
             given->requireFlat(port.name);
             plan.values = given->tokens(port.type, port.name, &warnings_);

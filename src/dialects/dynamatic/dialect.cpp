@@ -91,8 +91,7 @@ public:
     }
 
     void finishCircuit(Circuit& circuit, const BuildOptions& options) const override {
-        const bool placed =
-            std::ranges::any_of(circuit.units, [](const Unit& unit) { return unit.slots > 0; });
+        const bool placed = circuit.slots() > 0;
         circuit.bufferAdvice =
             placed ? "the ring needs a buffer that breaks data and valid, such as ONE_SLOT_BREAK_DV"
                    : "this file is from before buffer placement. The one that becomes hardware is "

@@ -101,7 +101,7 @@ constexpr OpDefinition speculationTable[] = {
     {"spec_commit", parseCommit, buildCommit},
     {"speculating_branch", parseInOrder<2>, buildSpeculatingBranch},
     {"non_spec", parseNonSpec,
-     [](OpSite& site) { buildUnary(site, UnitKind::Wire, units::dynamatic::nonSpeculative); }},
+     [](OpSite& site) { buildUnary(site, UnitKind::Wire, units::dynamatic::wires); }},
 };
 
 } // namespace
