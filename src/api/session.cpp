@@ -56,7 +56,27 @@ void Simulator::Session::follow(ChannelId channel, Callback callback) {
     callbacks_.push_back(std::move(callback));
 }
 
-Run& Simulator::Session::start() {
+template <class Work>
+void Simulator::Session::advance(Work work) {
+    advancing_ = true;
+    try {
+        work();
+    } catch (...) {
+        advancing_ = false;
+        throw;
+    }
+    advancing_ = false;
+}
+
+Run& Simulator::Session::run() {
+    if (advancing_)
+        fail({}, "a bound function cannot use the run that calls it");
+    if (!run_)
+        start();
+    return *run_;
+}
+
+void Simulator::Session::start() {
     if (opensAll_)
         settings_.openPorts = portsToOpen(design_->circuit(), settings_);
     remarks_ = design_->remarks;
@@ -66,9 +86,8 @@ Run& Simulator::Session::start() {
         probes.watchers = {&waveform_.emplace(
             experiment.circuit(), file_.emplace(*settings_.waveform.file), settings_.waveform)};
     pulled_.resize(experiment.circuit().results.size());
-    run_.emplace(experiment, std::move(probes))
-        .run(0); // the cycles before cycle 0, if there are any
-    return *run_;
+    run_.emplace(experiment, std::move(probes));
+    advance([&] { run_->run(0); }); // the cycles before cycle 0, if there are any
 }
 
 ChannelId Simulator::Session::channel(std::string_view name) {
@@ -143,14 +162,17 @@ void Simulator::Session::endWaveform() {
 std::optional<Status> Simulator::Session::step(uint64_t cycles) {
     const uint64_t until = horizon(cycles);
     do {
-        run_->run(taps_.empty() ? until : std::min(until, run_->cycles() + cyclesInBatch));
+        advance([&] {
+            run_->run(taps_.empty() ? until : std::min(until, run_->cycles() + cyclesInBatch));
+        });
     } while (!settle() && run_->cycles() < until);
     return run_->status();
 }
 
 std::optional<Values> Simulator::Session::pull(size_t result, uint64_t cycles) {
     if (run().record().deliveries[result].tokens == pulled_[result]) {
-        run_->awaitToken(result, horizon(cycles));
+        const uint64_t until = horizon(cycles);
+        advance([&] { run_->awaitToken(result, until); });
         settle();
     }
     const units::Delivery& delivery = run_->record().deliveries[result];
@@ -170,7 +192,7 @@ std::vector<Diagnostic> Simulator::Session::diagnostics() {
         all.back().notes = notesOn(own.circuit(), analysis::explainDeadlock(own));
     if (own.status() == Status::Finished) {
         const Run::Snapshot end = own.snapshot();
-        std::ranges::move(runOn(own).warnings, std::back_inserter(all));
+        advance([&] { std::ranges::move(runOn(own).warnings, std::back_inserter(all)); });
         own.restore(end);
     }
     return all;

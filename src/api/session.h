@@ -32,7 +32,9 @@ public:
     }
     void follow(ChannelId channel, Callback callback);
 
-    Run& run() { return run_ ? *run_ : start(); }
+    /// Stops if a bound function asks, since the run is then in the middle of a cycle.
+    Run& run();
+    uint64_t cycles() { return (run_ ? *run_ : run()).length(); }
     ChannelId channel(std::string_view name);
     size_t argument(std::string_view name);
     size_t openArgument(std::string_view name);
@@ -46,7 +48,10 @@ public:
     void restore(const Snapshot::Data& saved);
 
 private:
-    Run& start();
+    void start();
+    /// Does something that runs cycles, and so may call bound functions.
+    template <class Work>
+    void advance(Work work);
     /// The cycle count `cycles` from now, or the limit if that comes first.
     uint64_t horizon(uint64_t cycles);
     std::optional<Status> settle();
@@ -62,6 +67,7 @@ private:
     std::optional<OutputFile> file_;
     std::optional<report::VcdWriter> waveform_;
     std::optional<Run> run_;
+    bool advancing_ = false;
     std::vector<uint64_t> pulled_;     ///< of each result
     std::deque<units::Tapped> untold_; ///< transfers whose callbacks are due
 };

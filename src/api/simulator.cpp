@@ -98,7 +98,7 @@ void Simulator::restore(const Snapshot& snapshot) {
 }
 
 uint64_t Simulator::cycles() {
-    return session_->run().length();
+    return session_->cycles();
 }
 
 ChannelState Simulator::channel(std::string_view name) {

@@ -142,4 +142,25 @@ TEST_CASE("a callback's mistakes are errors that name them") {
                       Contains("no external function 'f'"));
 }
 
+TEST_CASE("a bound function cannot use the run that calls it") {
+    std::function<void()> misuse;
+    const auto next = [&](const std::vector<Values>& all) {
+        misuse();
+        return all;
+    };
+    Simulator run(Design::parse(caller, {}, {{"next", {next}}}));
+    run.open();
+    run.push("x", 7);
+    run.push("go");
+    const Simulator::Snapshot start = run.snapshot();
+    for (const auto& use : std::vector<std::function<void()>>{
+             [&] { run.restore(start); }, [&] { run.push("x", 1); }, [&] { run.step(); }}) {
+        misuse = use;
+        CHECK_THROWS_WITH(run.pull("out0"), Catch::Contains("cannot use the run that calls it"));
+        run.restore(start);
+    }
+    misuse = [] {};
+    CHECK(run.pull("out0").value().integer() == 7);
+}
+
 } // namespace sluice::test
