@@ -44,6 +44,11 @@ private:
     std::map<std::filesystem::path, OutputFile> files_;
 };
 
+/// Throws `Error` if writing `output` would replace the file `input`, by whatever name. The message
+/// calls that `what`.
+void refuseToReplace(const std::filesystem::path& input, const std::filesystem::path& output,
+                     std::string_view what = "an input of this run");
+
 /// Removes what has been written of every `OutputFile` that is not committed. It is for the handler
 /// of a signal that ends the process, and safe to call there.
 void removeDrafts() noexcept;

@@ -43,8 +43,7 @@ Context contextFor(const Settings& settings, const Monitor& monitor) {
 } // namespace
 
 std::filesystem::path besides(const Source& circuit, const std::filesystem::path& path) {
-    if (std::error_code error; equivalent(path, circuit.name(), error))
-        fail({}, "writing {} would overwrite the circuit", path.string());
+    refuseToReplace(circuit.name(), path, "the circuit");
     return path;
 }
 
@@ -63,8 +62,7 @@ std::filesystem::path Command::besidesInputs(const std::filesystem::path& path,
                               &settings.expect.outputs})
         std::ranges::for_each(*named, add, &Named::value);
     for (const std::filesystem::path& input : inputs)
-        if (std::error_code error; is_regular_file(path, error) && equivalent(path, input, error))
-            fail({}, "writing {} would overwrite an input of this run", path.string());
+        refuseToReplace(input, path);
     return besides(*design.circuit().source, path);
 }
 

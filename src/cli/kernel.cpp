@@ -43,9 +43,7 @@ openOutputs(const Invocation& invocation, const models::Problem& problem, Output
             badUsage("--out: the output of {} is {}, not '{}'", problem.name,
                      problem.buffers.back().name, clip(name));
         for (const auto& [other, value] : invocation.options)
-            if (std::error_code error; std::filesystem::equivalent(
-                    other == "case" ? value : value.substr(value.find('@') + 1), path, error))
-                badUsage("writing {} would overwrite an input of this run", path);
+            refuseToReplace(other == "case" ? value : value.substr(value.find('@') + 1), path);
         outputs.emplace_back(path, &files.add(path));
     }
     return outputs;

@@ -1,8 +1,6 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include <nlohmann/json.hpp>
-
 #include "kernel_options.h"
 #include "sluice/files.h"
 

@@ -90,9 +90,8 @@ void test(const Invocation& invocation, Reply& reply) {
     std::optional<OutputFile> junit;
     if (const auto path = invocation.option("junit")) {
         for (const SuiteEntry& entry : all)
-            if (std::error_code error; std::filesystem::equivalent(*path, entry.path, error) ||
-                                       std::filesystem::equivalent(*path, entry.circuit, error))
-                badUsage("writing {} would overwrite an input of the suite", *path);
+            for (const std::filesystem::path& input : {entry.path, entry.circuit})
+                refuseToReplace(input, *path, "an input of the suite");
         junit.emplace(*path);
     }
     if (all.empty()) {

@@ -72,6 +72,11 @@ std::shared_ptr<const Source> readSource(const fs::path& path) {
     return std::make_shared<Source>(name, std::move(text));
 }
 
+void refuseToReplace(const fs::path& input, const fs::path& output, std::string_view what) {
+    if (std::error_code error; is_regular_file(output, error) && equivalent(output, input, error))
+        fail({}, "writing {} would overwrite {}", output.string(), what);
+}
+
 void removeDrafts() noexcept {
     for (std::atomic<const char*>& draft : drafts)
         if (const char* path = draft.exchange(nullptr))
