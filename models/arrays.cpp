@@ -108,10 +108,16 @@ void fill(Problem& problem, const std::string& name, const sluice::Values& array
     sluice::Values typed = array.as(form.element, name, &warnings);
     const std::vector<int64_t> wanted = shapeOf(form, problem.parameters);
     const std::vector<int64_t> shape = typed.shape();
+    if (wanted.size() > 1 && shape.size() > wanted.size())
+        reject({}, "{} is {}, but this array has {} dimensions: {}", name,
+               fmt::join(form.dimensions(), " by "), shape.size(), fmt::join(shape, "x"));
     if (typed.size() != buffer.words || (shape.size() > 1 && wanted.size() > 1 && shape != wanted))
-        reject({}, "with {}, {} must be {}, or a list of {}, but it is {}",
+        reject({}, "with {}, {} must be {}, or a list of {}, but it is {}{}",
                problem.parameters.describe(), name, fmt::join(wanted, "x"),
-               counted(buffer.words, "word"), fmt::join(shape, "x"));
+               counted(buffer.words, "word"), fmt::join(shape, "x"),
+               shape.size() < wanted.size()
+                   ? fmt::format("; for a list, give {}", fmt::join(form.dimensions(), " and "))
+                   : "");
     if (form.isComplex())
         typed = typed.transposed();
     std::copy_n(static_cast<const char*>(typed.array().data), buffer.words * buffer.wordBytes(),
