@@ -12,6 +12,7 @@
 #include "sluice/job.h"
 #include "sluice/options.h"
 #include "sluice/simulator.h"
+#include "sluice/suite.h"
 
 namespace sluice::python {
 namespace {
@@ -108,6 +109,16 @@ models::Problem problemOf(const std::string& name, const Options& given,
     return problem;
 }
 
+/// By the path of each case, why it fails.
+std::map<std::string, std::string> test(const std::vector<std::string>& paths,
+                                        const Options& options) {
+    const Monitor monitor = monitorFor(nullptr);
+    std::map<std::string, std::string> failures;
+    for (const SuiteEntry& entry : findCases(paths))
+        failures[entry.path.string()] = whyItFails(entry, options, monitor);
+    return failures;
+}
+
 void bindValues(py::module_& m) {
     py::class_<Values>(m, "Values")
         .def(py::init(&fromBuffer))
@@ -193,8 +204,11 @@ void bindJob(py::module_& m) {
             "bench", [](const Job& job) { return job.bench(monitorFor(nullptr)); }, Unlocked());
     m.def(
         "check",
-        [](const std::string& path, const Options& options) { return checkFile(path, options); },
+        [](const std::string& path, const Options& options, const std::string& graph) {
+            return checkFile(path, options, graph);
+        },
         Unlocked());
+    m.def("test", &test, Unlocked());
 }
 
 void bindSimulator(py::module_& m) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sluice/design.h"
+#include "sluice/job.h"
 
 namespace sluice {
 
@@ -23,6 +23,7 @@ std::vector<SuiteEntry> findCases(const std::vector<std::string>& paths);
 /// Runs a case, with `options` after its own. Gives nothing if it passes, and otherwise lines of
 /// which the first sums it up.
 std::string whyItFails(const SuiteEntry& entry, const Options& options = {});
+std::string whyItFails(const SuiteEntry& entry, const Options& options, const Monitor& monitor);
 
 struct CaseResult {
     std::string name;

@@ -6,7 +6,7 @@ out.status, out.cycles, out.results["sum"]
 """
 
 from . import _core, kernels
-from ._design import Design, check, diff, load, parse
+from ._design import Design, check, diff, load, parse, test
 from ._results import Error, Outcome, Profile, Record, Report, Sizing
 from ._run import Channel, Run
 
@@ -26,4 +26,5 @@ __all__ = [
     "kernels",
     "load",
     "parse",
+    "test",
 ]

@@ -21,21 +21,27 @@ def to_values(value: Any) -> _core.Values:
         value = f"@{os.fspath(value)}"
     if isinstance(value, str):
         return _core.Values.read(value)
+    if hasattr(value, "mask") and np.ma.is_masked(value):
+        raise TypeError("a masked element has no value; give it one with the array's filled()")
     array = np.asarray(value)
     # NumPy makes objects of wide integers, and floats of a list that needs both signs and 64 bits.
-    if array.dtype.kind in "OU" or (
-        isinstance(value, list)
-        and array.dtype.kind == "f"
-        and all(isinstance(v, int) for v in value)
-    ):
+    if array.dtype.kind in "OU" or (isinstance(value, list | tuple) and array.dtype.kind == "f"):
         items = np.asarray(value, dtype=object)
-        text = ",".join(map(str, items.flat))
-        return _core.Values.read(f"[{text}]" if items.ndim else text)
+        if array.dtype.kind != "f" or all(isinstance(v, int | np.integer) for v in items.flat):
+            text = ",".join(map(str, items.flat))
+            return _core.Values.read(f"[{text}]" if items.ndim else text)
     if array.dtype.kind not in "buifc":
         raise TypeError(f"sluice takes numbers, not an array of {array.dtype}")
     kind, size = array.dtype.kind.replace("b", "u"), array.itemsize
     dense = np.ascontiguousarray(array, dtype=array.dtype.newbyteorder("="))
     return _core.Values(kind, size // 2 if kind == "c" else size, array.shape, dense)
+
+
+def by_name(inputs: Mapping[Any, Any] | None) -> list[tuple[str, _core.Values]]:
+    """A number names an argument by its position."""
+    if inputs is not None and not hasattr(inputs, "items"):
+        raise TypeError(f"inputs are a dict of values by name, not {type(inputs).__name__}")
+    return [(str(name), to_values(value)) for name, value in (inputs or {}).items()]
 
 
 def from_values(values: _core.Values) -> Any:
@@ -61,6 +67,8 @@ def spelled(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, range):
+        if value.step != 1:
+            raise ValueError(f"an option takes a range in steps of 1, not {value}")
         return f"{value.start}..{value.stop - 1}"
     if isinstance(value, tuple | list):
         return ",".join(map(spelled, value))

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._convert import FOREVER, Options, from_values, to_options, to_values
+from ._convert import FOREVER, Options, by_name, from_values, to_options, to_values
 from ._results import Outcome, Profile, Record, Report, Sizing
 from ._run import Run
 
-Inputs = Mapping[str, Any] | None
+Inputs = Mapping[str, Any] | Mapping[int, Any] | None
 Externals = Mapping[str, tuple[Callable[..., Any], int]]
 File = str | os.PathLike[str]
 OF_CIRCUIT = frozenset(_core.circuit_options())
+NAMING_FILES = ("out", "save_case", "vcd")
 VARIANTS_KEPT = 16
 
 
@@ -99,8 +100,8 @@ class Design:
 
     def _job(self, inputs: Inputs, keywords: Mapping[str, Any]) -> _core.Job:
         job = _core.Job(*self._split(keywords))
-        for name, value in (inputs or {}).items():
-            job.set(name, to_values(value))
+        for name, values in by_name(inputs):
+            job.set(name, values)
         return job
 
     def simulate(self, inputs: Inputs = None, **options: Any) -> Outcome:
@@ -117,6 +118,9 @@ class Design:
     ) -> list[Outcome]:
         """A run for each set of inputs, on all cores. `each` has more options for each of them."""
         inputs = list(runs)
+        for name in NAMING_FILES:
+            if len(inputs) > 1 and options.get(name):
+                raise ValueError(f"all runs would write the same file; give {name} in `each`")
         work = list(zip(inputs, [{}] * len(inputs) if each is None else each, strict=True))
         count, stop = threads or len(os.sched_getaffinity(0)), _core.Stop()
 
@@ -186,8 +190,8 @@ class Design:
     ) -> Run:
         """A run to drive. The ports in `open`, by default all, are left to the caller."""
         simulator = _core.Simulator(*self._split(options))
-        for name, value in (inputs or {}).items():
-            simulator.set(name, to_values(value))
+        for name, values in by_name(inputs):
+            simulator.set(name, values)
         for port in [None] if open is None else open:
             simulator.open(port)
         if vcd is not None:
@@ -212,9 +216,17 @@ def parse(text: str, *, externals: Externals | None = None, **options: Any) -> D
     return Design(text.encode(), "<text>", to_options(options), dict(externals or {}))
 
 
-def check(path: File, **options: Any) -> Report:
-    """Parses and verifies every function of a file, and runs nothing."""
-    return Report(_core.check(os.fspath(path), to_options(options)))
+def check(path: File, *, dot: File = "", **options: Any) -> Report:
+    """Parses and verifies every function of a file, and runs nothing. `dot` gets its graph."""
+    return Report(_core.check(os.fspath(path), to_options(options), os.fspath(dot)))
+
+
+def test(path: File, *more: File, **options: Any) -> dict[str, str]:
+    """Runs the cases of folders and files. Gives by path why each fails, or "" if it passes."""
+    paths = [os.fspath(each) for each in (path, *more)]
+    if failures := _core.test(paths, to_options(options)):
+        return failures
+    raise ValueError(f"there is no case in {', '.join(paths)}")
 
 
 def diff(good: Design | File, bad: Design | File, inputs: Inputs = None, **options: Any) -> Report:

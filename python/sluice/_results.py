@@ -63,9 +63,16 @@ class Report:
             raise AttributeError(key)
         return getattr(self.json, key)
 
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.json})
+
     def __repr__(self) -> str:
-        errors = [d.message for d in self.diagnostics if d.severity == "error"]
-        return "\n".join([*errors, self._text.rstrip()])
+        said = [
+            f"{each.severity}: {each.message}"
+            for diagnostic in self.diagnostics
+            for each in (diagnostic, *diagnostic.get("notes", ()))
+        ]
+        return "\n".join([*said, self._text.rstrip()])
 
     def __getstate__(self) -> dict[str, Any]:
         """What is lazy is worked out now, since the library's part stays behind."""

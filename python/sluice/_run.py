@@ -1,5 +1,6 @@
 """A run that a program drives."""
 
+import threading
 from typing import Any, NamedTuple
 
 from . import _core
@@ -16,71 +17,86 @@ class Channel(NamedTuple):
 
 
 class Run:
-    """One run of a design, from `Design.start`. Use it on one thread at a time."""
+    """One run of a design, from `Design.start`. Threads that share it take turns."""
 
     def __init__(self, simulator: _core.Simulator) -> None:
         self._simulator = simulator
+        self._turn = threading.RLock()
 
     @property
     def cycles(self) -> int:
         """How many have been run."""
-        return self._simulator.cycles()
+        with self._turn:
+            return self._simulator.cycles()
 
     @property
     def diagnostics(self) -> list[Record]:
         """The notes and warnings so far, and then any fault or deadlock."""
-        return list(records(self._simulator.diagnostics()))
+        with self._turn:
+            return list(records(self._simulator.diagnostics()))
 
     def push(self, argument: str, value: Any = None) -> None:
         """Queues a token, each token of an array, or with no value a control token."""
-        self._simulator.push(argument, None if value is None else to_values(value))
+        with self._turn:
+            self._simulator.push(argument, None if value is None else to_values(value))
 
     def pull(self, result: str, cycles: int = FOREVER) -> Any:
         """Runs until a result gives a token. Gives None if none can come, or none within `cycles`.
 
         A control token is True.
         """
-        token = self._simulator.pull(result, cycles)
-        return None if token is None else token.type() == "none" or from_values(token)
+        with self._turn:
+            token = self._simulator.pull(result, cycles)
+            return None if token is None else token.type() == "none" or from_values(token)
 
     def step(self, cycles: int = 1) -> str | None:
         """Runs some cycles, and gives the status if the run has ended."""
-        return self._simulator.step(cycles)
+        with self._turn:
+            return self._simulator.step(cycles)
 
     def finish(self) -> str:
         """Closes the ports, runs to the end, and gives the status."""
-        self._simulator.close_all()
-        return self.step(FOREVER) or "limit"
+        with self._turn:
+            self._simulator.close_all()
+            return self.step(FOREVER) or "limit"
 
     def hold(self, result: str, held: bool = True) -> None:
         """Keeps a result from being ready, or lets it go again."""
-        self._simulator.hold(result, held)
+        with self._turn:
+            self._simulator.hold(result, held)
 
     def close(self, argument: str) -> None:
         """Says that an argument gets no more tokens."""
-        self._simulator.close(argument)
+        with self._turn:
+            self._simulator.close(argument)
 
     def waiting(self, argument: str) -> int:
         """How many tokens of an argument the circuit has not taken."""
-        return self._simulator.waiting(argument)
+        with self._turn:
+            return self._simulator.waiting(argument)
 
     def snapshot(self) -> _core.Snapshot:
         """All that the run is now, for `restore`."""
-        return self._simulator.snapshot()
+        with self._turn:
+            return self._simulator.snapshot()
 
     def restore(self, snapshot: _core.Snapshot) -> None:
         """Goes back or forward to a snapshot, inputs and results included."""
-        self._simulator.restore(snapshot)
+        with self._turn:
+            self._simulator.restore(snapshot)
 
     def channel(self, name: str) -> Channel:
         """A channel in the cycle that the next `step` runs."""
-        valid, ready, data = self._simulator.channel(name)
-        return Channel(valid, ready, from_values(data) if valid else None)
+        with self._turn:
+            valid, ready, data = self._simulator.channel(name)
+            return Channel(valid, ready, from_values(data) if valid else None)
 
     def result(self, name: str) -> Any:
         """All that a result has delivered, as an array."""
-        return from_values(self._simulator.result(name))
+        with self._turn:
+            return from_values(self._simulator.result(name))
 
     def memory(self, name: str) -> Any:
         """A memory as it is now."""
-        return from_values(self._simulator.memory(name))
+        with self._turn:
+            return from_values(self._simulator.memory(name))

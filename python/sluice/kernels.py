@@ -40,6 +40,9 @@ def cast(halves: Any, **parameters: Any) -> Any:
 
 def cgemm(a: Any, b: Any, c: Any, alpha: complex = 1, beta: complex = 1, **parameters: Any) -> Any:
     """`alpha * a @ b + beta * c`, in complex64."""
+    a, b, c = (
+        np.asarray(x, complex) if np.ndim(x) == 2 and np.isrealobj(x) else x for x in (a, b, c)
+    )
     parameters |= {"alpha": alpha, "beta": beta}
     return from_values(_problem("cgemm", {"a": a, "b": b, "c": c}, parameters).solve())
 

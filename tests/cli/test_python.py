@@ -4,9 +4,11 @@ import json
 import os
 import pickle
 import re
+import shutil
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -50,6 +52,7 @@ def test_measured_cases(case):
         ("f32", np.array([1e-45, np.inf], ">f4")),
         ("f64", np.arange(6.0)[::-2]),
         ("i100", [-(2**99), 2**99 - 1]),
+        ("i65", (-1, 2**63 + 1)),
     ],
 )
 def test_values_keep_their_extremes(element, values):
@@ -64,6 +67,41 @@ def test_bad_input_raises_with_its_place():
     for inputs, options in [({"x": 256}, {}), ({"x": 0.5}, {}), ({"z": 1}, {}), ({}, {"cycle": 1})]:
         with pytest.raises(sluice.Error):
             passing("i8").simulate(inputs, **options)
+
+
+def test_what_cannot_be_obeyed_is_refused(tmp_path):
+    design, wave = passing("i8"), tmp_path / "run.vcd"
+    with pytest.raises(TypeError, match="masked"):
+        design.simulate({"x": np.ma.array([1, 2], mask=[0, 1])})
+    with pytest.raises(TypeError, match="dict"):
+        design.simulate([1])
+    with pytest.raises(ValueError, match="steps of 1"):
+        design.simulate({"x": 1}, vcd=wave, vcd_cycles=range(0, 4, 2))
+    with pytest.raises(ValueError, match="same file"):
+        design.simulate_many([{"x": 1}] * 2, vcd=wave)
+    with pytest.raises(sluice.Error, match="3 dimensions: 4x4x3"):
+        sluice.kernels.laplacian(np.ones((4, 4, 3)))
+    with pytest.raises(sluice.Error, match="give height and width"):
+        sluice.kernels.laplacian(np.ones(9))
+    assert not wave.exists()
+
+
+def test_a_report_shows_its_warnings_and_keys():
+    out = passing("i8").simulate()
+    assert "has no value" in repr(out) and "slots" in dir(out)
+
+
+def test_suites_and_graphs(tmp_path):
+    for name in ("gcd.mlir", "gcd.json"):
+        shutil.copy(EXAMPLES / name, tmp_path)
+    wrong = json.loads((EXAMPLES / "gcd.json").read_text())
+    wrong["expect"]["cycles"] += 1
+    (tmp_path / "gcd.wrong.json").write_text(json.dumps(wrong))
+    found = sluice.test(tmp_path)
+    assert found[str(tmp_path / "gcd.json")] == ""
+    assert found[str(tmp_path / "gcd.wrong.json")].startswith("cycles")
+    sluice.check(tmp_path / "gcd.mlir", dot=tmp_path / "gcd.dot")
+    assert "digraph" in (tmp_path / "gcd.dot").read_text()
 
 
 def test_a_deadlock_is_a_status_and_size_cures_it():
@@ -101,6 +139,13 @@ def test_a_driven_run():
     assert run.cycles == 20
 
 
+def test_threads_take_turns_on_a_run():
+    run, x = sluice.load(EXAMPLES / "curve.mlir").start(), np.full(50, 3)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: (run.push("x", x), run.step(60)), range(3000)))
+    assert run.finish() == "finished" and run.result("y").tolist() == [12] * 150_000
+
+
 def test_an_exception_in_a_callback_reaches_the_caller():
     text = """handshake.func private @g(i32) -> i32
     handshake.func @f(%x: i32) -> i32 { %y = instance @g(%x) : (i32) -> i32
@@ -114,7 +159,7 @@ def test_an_exception_in_a_callback_reaches_the_caller():
 
 def test_many_runs():
     pairs = np.random.default_rng(1).integers(1, 10**6, (200, 2))
-    outs = sluice.load(EXAMPLES / "gcd.mlir").simulate_many({"0": a, "1": b} for a, b in pairs)
+    outs = sluice.load(EXAMPLES / "gcd.mlir").simulate_many({0: a, 1: b} for a, b in pairs)
     assert [out.results["gcd"] for out in outs] == list(np.gcd(*pairs.T))
 
 
@@ -156,6 +201,7 @@ def test_the_kernels_equal_numpy():
     )
     x, y, z = (whole(*shape) + 1j * whole(*shape) for shape in [(16, 32), (32, 48), (16, 48)])
     assert np.array_equal(sluice.kernels.cgemm(x, y, z, 2j, -1), 2j * x @ y - z)
+    assert np.array_equal(sluice.kernels.cgemm(x, y, np.zeros((16, 48))), x @ y)
     halves = np.array([[0, 1], [-2, 1.5]] * 16, "f2")
     codes = sluice.kernels.cast(halves, format="1.4.3")
     assert codes.tolist() == [[0, 0x40], [0xC8, 0x44]] * 16

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "api/options/project.h"
-#include "sluice/job.h"
 
 namespace sluice {
 namespace {
@@ -49,6 +48,10 @@ std::vector<SuiteEntry> findCases(const std::vector<std::string>& paths) {
 }
 
 std::string whyItFails(const SuiteEntry& entry, const Options& options) {
+    return whyItFails(entry, options, {});
+}
+
+std::string whyItFails(const SuiteEntry& entry, const Options& options, const Monitor& monitor) {
     Options all = options;
     if (!entry.isFolder())
         all.emplace_back("case", entry.path.string());
@@ -62,7 +65,7 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options) {
         if (!entry.isFolder() && !settings.expect.checksAnything())
             fail({}, "the case expects nothing; simulate --save-case records what a run gives");
         wanted = settings.expect.status.value_or(wanted);
-        const Report report = Job::open(entry.circuit, all).simulate();
+        const Report report = Job::open(entry.circuit, all).simulate(monitor);
         status = report.status();
         differences = report.differences();
         for (const Diagnostic& diagnostic : report.diagnostics())
