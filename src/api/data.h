@@ -57,8 +57,8 @@ struct Report::Data {
     std::optional<Experiment> experiment; ///< which keeps alive what `run` refers to
     std::optional<report::Report> run;
     bool asRunner = false;
-    bool brief = false;  ///< its text has only the first line of the run's
-    bool silent = false; ///< or none of it
+    enum class Shown { All, FirstLine, Nothing };
+    Shown ofRun = Shown::All; ///< how much of the run's summary its text has
     std::optional<analysis::Profile> profile;
     std::optional<analysis::Sizing> sizing;
     std::optional<std::vector<Speed>> speeds;

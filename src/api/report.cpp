@@ -26,6 +26,7 @@ const analysis::Limit& limitOf(const Report::Data& data, size_t loop) {
 
 std::vector<Report::Hop> hopsOf(const Circuit& circuit, const analysis::Limit& limit) {
     std::vector<Report::Hop> hops;
+    hops.reserve(limit.hops.size());
     for (const analysis::Share& share : limit.hops)
         hops.push_back({unitOf(circuit, share.unit), std::string(share.waits), share.cycles});
     return hops;
@@ -49,6 +50,7 @@ std::string sizedFor(const analysis::Sizing& sizing) {
     if (sizing.shuffled.empty())
         return "the given inputs alone; on others it may be slower, or hang";
     std::vector<std::string> cycles;
+    cycles.reserve(sizing.shuffled.size());
     for (const auto& [before, after] : sizing.shuffled)
         cycles.push_back(
             fmt::format("{} ({})",
@@ -79,6 +81,7 @@ std::string sizingText(const analysis::Sizing& sizing) {
 
 report::Json sizingJson(const analysis::Sizing& sizing) {
     std::vector<report::Json> shuffled;
+    shuffled.reserve(sizing.shuffled.size());
     for (const auto& [before, after] : sizing.shuffled)
         shuffled.push_back({{"before", figuresJson(before)}, {"after", figuresJson(after)}});
     std::vector<report::Json> front;
@@ -122,9 +125,10 @@ std::string Report::text() const {
     std::string text = !data.run       ? ""
                        : data.asRunner ? answerAsRunner(*data.run)
                                        : summarise(*data.run);
-    if (data.brief)
-        text = (data.silent ? "" : text.substr(0, text.find('\n') + 1)) +
-               (data.silent ? "" : data.differences);
+    if (data.ofRun == Data::Shown::FirstLine)
+        text = text.substr(0, text.find('\n') + 1) + data.differences;
+    else if (data.ofRun == Data::Shown::Nothing)
+        text.clear();
     if (data.profile)
         text += report::summarise(partOf(data.run, "run"), *data.profile);
     if (data.speeds)

@@ -22,7 +22,7 @@ std::string asCell(std::string text) {
 
 Report Job::trace(const Trace& wanted, const Monitor& monitor) const {
     api::Command command(*design_.data_, *data_, monitor);
-    command.found.brief = true;
+    command.found.ofRun = Report::Data::Shown::FirstLine;
     const Circuit& circuit = command.experiment().circuit();
     std::vector<ChannelId> channels;
     std::vector<std::string> names;
@@ -72,7 +72,7 @@ Report Job::trace(const Trace& wanted, const Monitor& monitor) const {
             wanted.write(std::exchange(text, ""));
         command.found.text = std::move(text);
         command.found.more = {{"tokens", tokens}};
-        command.found.silent = true;
+        command.found.ofRun = Report::Data::Shown::Nothing;
         if (!command.found.differences.empty())
             command.say(
                 errorAt({}, "the run is not as expected: {}", trim(command.found.differences)));

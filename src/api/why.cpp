@@ -102,7 +102,7 @@ void explain(api::Command& command, const report::Report& run, const Subject& su
 Report Job::why(std::string_view what, std::optional<uint64_t> depth,
                 const Monitor& monitor) const {
     api::Command command(*design_.data_, *data_, monitor);
-    command.found.brief = true;
+    command.found.ofRun = Report::Data::Shown::FirstLine;
     const Subject subject = subjectOf(command.experiment(), what);
     return command.carryOut([&] {
         const report::Report& run = command.simulate();
