@@ -83,13 +83,13 @@ need_build_tools() {
 need_from_conda() {
     local prefix=$root/.cache/$1
     shift
-    [ ! -e "$prefix/complete" ] || return 0
+    [ "$(cat "$prefix/complete" 2>/dev/null)" != "$*" ] || return 0
     if ! command -v micromamba >/dev/null; then
         echo "Install micromamba, which is needed to get $*" >&2
         return 1
     fi
     micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
-    touch "$prefix/complete"
+    echo "$*" >"$prefix/complete"
 }
 
 # build PRESET TARGET [CMAKE_OPTION...]
