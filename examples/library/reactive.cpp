@@ -28,4 +28,7 @@ int main(int argc, char** argv) try {
 } catch (const sluice::Error& error) {
     std::cerr << render(error.diagnostic());
     return 2;
+} catch (const std::bad_optional_access&) {
+    std::cerr << "the circuit gives no token\n";
+    return 3;
 }

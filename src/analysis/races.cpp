@@ -206,6 +206,7 @@ Diagnostic describe(const Circuit& circuit, const Race& race) {
         race.kind(), circuit.nameOf(circuit.memories[race.memory]), race.address, first.op,
         circuit.nameOf(first), race.cycles[0]);
     std::vector<std::string> names;
+    names.reserve(race.delayed.size());
     for (const ChannelId id : race.delayed)
         names.push_back(circuit.nameOf(circuit.channels[id]));
     warning.notes.push_back(

@@ -109,7 +109,8 @@ std::vector<std::string> layOut(const std::vector<std::string>& graphs) {
         return {};
     for (const std::string& graph : graphs)
         std::fwrite(graph.data(), 1, graph.size(), in.get());
-    std::rewind(in.get());
+    if (std::fseek(in.get(), 0, SEEK_SET) != 0)
+        return {};
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -127,7 +128,7 @@ std::vector<std::string> layOut(const std::vector<std::string>& graphs) {
 
     std::fseek(out.get(), 0, SEEK_END);
     std::string text(std::ftell(out.get()), '\0');
-    std::rewind(out.get());
+    std::fseek(out.get(), 0, SEEK_SET);
     text.resize(std::fread(text.data(), 1, text.size(), out.get()));
     std::vector<std::string> drawings;
     for (size_t begin = text.find("<svg"); begin != std::string::npos;

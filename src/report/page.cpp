@@ -13,6 +13,7 @@ namespace {
 std::string drawings(const Circuit& circuit, const Views& views, bool hangs,
                      std::vector<Diagnostic>& warnings) {
     std::vector<std::string> graphs;
+    graphs.reserve(views.all.size());
     for (const View& view : views.all)
         graphs.push_back(writeDot(circuit, view.units, view.marks));
     const std::vector<std::string> pictures = layOut(graphs);

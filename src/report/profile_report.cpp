@@ -56,9 +56,11 @@ Json remedyJson(const analysis::Limit& limit) {
 
 Json loopJson(const Circuit& circuit, const analysis::LoopProfile& loop) {
     std::vector<Json> ring;
+    ring.reserve(loop.limit.ring.size());
     for (const UnitId id : loop.limit.ring)
         ring.push_back(toJson(circuit, id));
     std::vector<Json> hops;
+    hops.reserve(loop.limit.hops.size());
     for (const analysis::Share& hop : loop.limit.hops)
         hops.push_back({{"unit", toJson(circuit, hop.unit)},
                         {"waits", hop.waits},
@@ -258,9 +260,11 @@ std::vector<Diagnostic> notesOn(const Circuit& circuit, const analysis::Profile&
 
 Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
     std::vector<Json> loops;
+    loops.reserve(profile.loops.size());
     for (const analysis::LoopProfile& loop : profile.loops)
         loops.push_back(loopJson(circuit, loop));
     std::vector<Json> critical;
+    critical.reserve(profile.critical.hops.size());
     for (const analysis::Share& share : profile.critical.hops)
         critical.push_back({{"unit", toJson(circuit, share.unit)},
                             {"cycles", static_cast<uint64_t>(share.cycles)},
@@ -274,6 +278,7 @@ Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
                             {"idle", channel.idle}});
     }
     std::vector<Json> levels;
+    levels.reserve(profile.levels.size());
     for (const analysis::Level& level : profile.levels)
         levels.push_back({{"unit", toJson(circuit, level.unit)},
                           {"of", fmt::format("{}s", level.of)},
@@ -283,6 +288,7 @@ Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
     for (const auto& [unit, count] : leftovers(circuit, profile))
         left.push_back({{"unit", toJson(circuit, unit)}, {"tokens", count}});
     std::vector<Json> guesses;
+    guesses.reserve(profile.guesses.size());
     for (const auto& [unit, right, wrong, dropped] : profile.guesses)
         guesses.push_back({{"unit", toJson(circuit, unit)},
                            {"right", right},

@@ -48,6 +48,7 @@ Address locate(const Wiring& unit, std::vector<Word> indices) {
 void checkRange(const Wiring& unit, size_t input, Bit accesses, const Address& address,
                 std::string_view verb) {
     std::vector<Word> shown;
+    shown.reserve(address.indices.size());
     for (const Word index : address.indices)
         shown.push_back(resize(index, 64));
     unit.accessFault(input, accesses & !address.inside, shown,

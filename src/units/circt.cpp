@@ -47,6 +47,7 @@ void offerTogether(const Wiring& unit, Links ins, Links outs, const std::vector<
 /// The valid and the data of the input whose bit holds.
 std::pair<Bit, Word> offerOf(const Wiring& unit, Links ins, const std::vector<Bit>& named) {
     std::vector<Bit> offers;
+    offers.reserve(ins.size());
     for (size_t i = 0; i < ins.size(); ++i)
         offers.push_back(ins[i].valid & named[i]);
     return {unit.any(offers), pick(named, each(ins, &Link::data))};
@@ -236,6 +237,7 @@ Behaviour controlMerge(Lowered lowered) {
     return [=](Wiring& unit) {
         const size_t count = unit.ins().size();
         std::vector<Flag> held;
+        held.reserve(count);
         for (size_t i = 0; i < count; ++i)
             held.push_back(unit.logic().flag());
         const Bit holds = unit.any(std::vector<Bit>(held.begin(), held.end()));

@@ -173,6 +173,7 @@ unsigned tupleWidth(Links links) {
 
 std::vector<Bit> decode(Word index, size_t count) {
     std::vector<Bit> named;
+    named.reserve(count);
     for (size_t i = 0; i < count; ++i)
         named.push_back(index.width == 1 && i == 0 ? !decide(index) : decide(equal(index, i)));
     return named;
@@ -180,6 +181,7 @@ std::vector<Bit> decode(Word index, size_t count) {
 
 Word numberOf(std::span<const Bit> chosen, unsigned width) {
     std::vector<Word> numbers;
+    numbers.reserve(chosen.size());
     for (size_t i = 0; i < chosen.size(); ++i)
         numbers.push_back(chosen[i].builder->constant(i, width));
     return pick(chosen, numbers);

@@ -30,6 +30,7 @@ std::string Bench::result(const Outcome& outcome, size_t index) const {
     const Type& type = circuit().results[index].type;
     const auto& [tokens, values] = outcome.results[index];
     std::vector<std::string> texts;
+    texts.reserve(tokens);
     for (size_t i = 0; i < tokens; ++i)
         texts.push_back(
             formatLiteral(LimbSpan(values).subspan(i * type.limbs(), type.limbs()), type));

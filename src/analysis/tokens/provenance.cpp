@@ -151,6 +151,7 @@ Provenance::Origin Provenance::throughMemory(Token token) {
             continue;
         const auto access = history_.event(stream, token.number);
         std::vector<Token> inputs;
+        inputs.reserve(lane.inputs.size());
         for (const size_t input : lane.inputs)
             inputs.push_back(tokenAt(unit.inputs[input], access ? access->step : history_.steps()));
         if (!access || port.writes || circuit_.channels[token.channel].type.width() == 0)

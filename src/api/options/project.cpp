@@ -87,7 +87,7 @@ std::optional<fs::path> circuitInFolder(const fs::path& folder) {
     // Rigidification leaves the exported file alone, and its own becomes the hardware.
     std::error_code error;
     for (const char* name : {"handshake_rigidified.mlir", "handshake_export.mlir"})
-        if (const fs::path file = folder / "comp" / name; exists(file, error))
+        if (fs::path file = folder / "comp" / name; exists(file, error))
             return file;
     return {};
 }

@@ -66,7 +66,7 @@ public:
             return Type::none();
         const size_t begin = parser.peek().offset;
         parser.expect("<");
-        const Type type = parser.at(">") || parser.at("[") ? Type::none() : parser.parseType();
+        Type type = parser.at(">") || parser.at("[") ? Type::none() : parser.parseType();
         parser.accept(",");
         const bool extras = parser.at("[");
         bool marked = false;

@@ -75,6 +75,7 @@ void Sampler::compile() {
     using logic::Action;
     code::Block block;
     std::vector<code::Value> values;
+    values.reserve(netlist_.nodes.size());
     for (const logic::Node& node : netlist_.nodes)
         values.push_back(addNode(block, netlist_, node, netlist_.operands(node), values));
     for (const logic::Effect& effect : netlist_.effects)

@@ -48,6 +48,7 @@ public:
         double left = 1; // the share of the cycles that no case has taken
         for (const auto& [count, cycle] : mostFrequent(keys)) {
             std::vector<bool> enabled;
+            enabled.reserve(section.effects.size());
             for (const Effect* effect : section.effects)
                 enabled.push_back(isEnabled(*effect, cycle));
             const double share = static_cast<double>(count) / static_cast<double>(keys.size());
