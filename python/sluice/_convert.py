@@ -21,7 +21,7 @@ def to_values(value: Any) -> _core.Values:
         value = f"@{os.fspath(value)}"
     if isinstance(value, str):
         return _core.Values.read(value)
-    if hasattr(value, "mask") and np.ma.is_masked(value):
+    if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
         raise TypeError("a masked element has no value; give it one with the array's filled()")
     array = np.asarray(value)
     # NumPy makes objects of wide integers, and floats of a list that needs both signs and 64 bits.
