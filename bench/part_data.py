@@ -1,7 +1,6 @@
 """Data of real size through the program, and small runs through the Python module."""
 
 import importlib
-import re
 import statistics
 import sys
 import tempfile
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from measure import ROOT, answer_case, circuit_of, name_of, timed_output
-from part_kernels import SECONDS_IN
+from part_kernels import read_summary
 from tables import Ratio, Table
 
 SIZES = [(216, 3840), (2160, 3840)]
@@ -25,10 +24,9 @@ def laplacian(program: Path, folder: Path, shape: tuple[int, int]) -> dict[str, 
     command = ["time", "--format=%U %S %M", f"--output={meter}", program, "kernel", "laplacian"]
     _, text = timed_output([*command, "--circuit", f"--in=in=@{given}", f"--out=out={made}", "-q"])
     around = image[:-2, 1:-1] + image[2:, 1:-1] + image[1:-1, :-2] + image[1:-1, 2:]
-    summary = re.search(r"cycles \(([\d.,]+) (\w+),", text)
-    if not summary or not np.array_equal(np.load(made), around - 4 * image[1:-1, 1:-1]):
+    if not np.array_equal(np.load(made), around - 4 * image[1:-1, 1:-1]):
         sys.exit(f"the Laplacian of {shape} differs from NumPy's")
-    simulating = float(summary[1].replace(",", "")) * SECONDS_IN[summary[2]]
+    simulating = read_summary(text)["simulating"]
     user, system, peak = map(float, meter.read_text().split())
     return {
         "simulation, s": f"{simulating:.2f}",

@@ -52,15 +52,20 @@ def on_each_engine(programs: Programs) -> None:
     table.summarise()
 
 
+def read_summary(text: str) -> dict[str, float]:
+    """The cycles of `kernel --circuit`, and the seconds that it spent on simulating them."""
+    summary = re.search(r"finished in ([\d,]+) cycles \(([\d.,]+) (\w+),", text)
+    if not summary or "the circuit equals the native kernel" not in text:
+        sys.exit(f"sluice does not say that the circuit equals its kernel:\n{text}")
+    cycles, time, unit = (group.replace(",", "") for group in summary.groups())
+    return {"cycles": int(cycles), "simulating": float(time) * SECONDS_IN[unit]}
+
+
 def run_circuit(kernel: str, program: Path) -> Run:
     """Reads the summary, since JSON would spell out every word of every memory."""
     sizes = [f"--param={size}" for size in SIZES[kernel]]
     seconds, text = timed_output([program, "kernel", kernel, "--circuit", *sizes, "--quiet"])
-    summary = re.search(r"finished in ([\d,]+) cycles \(([\d.,]+) (\w+),", text)
-    if not summary or "the circuit equals the native kernel" not in text:
-        sys.exit(f"{program} does not say that the {kernel} circuit equals its kernel")
-    cycles, time, unit = (group.replace(",", "") for group in summary.groups())
-    return Run(seconds, 0, {"cycles": int(cycles), "simulating": float(time) * SECONDS_IN[unit]})
+    return Run(seconds, 0, read_summary(text))
 
 
 def as_commands(programs: Programs) -> None:
