@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("harness", "explanations")
+pytest.register_assert_rewrite("harness", "explanations", "claims")
