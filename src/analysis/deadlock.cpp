@@ -54,7 +54,7 @@ WaitGraph followWaits(const StuckUnits& units) {
         const auto [entry, isNew] =
             vertices.try_emplace({need.channel, need.room}, num_vertices(graph));
         if (isNew)
-            add_vertex({need, from}, graph);
+            graph[add_vertex(graph)] = {need, from};
         return entry->second;
     };
     for (const Need need : units.unmetAtPorts())
