@@ -141,10 +141,10 @@ Limbs initialTokens(const OpSite& site, const ir::AttributeValue& attribute, uin
         if (!given.type.isIntegral() || given.type.limbs() != 1)
             fail(values[i].location(), "an initial value is an integer of at most 64 bits");
         // The hardware extends those 64 bits with zeros.
-        Limbs token = limbsOf(signedValue(given.value[0], given.type.width()),
-                              std::min(64U, site.out().width()));
-        token.resize(site.out().limbs());
-        tokens.insert(tokens.end(), token.begin(), token.end());
+        const Limbs low = limbsOf(signedValue(given.value[0], given.type.width()),
+                                  std::min(64U, site.out().width()));
+        tokens.insert(tokens.end(), low.begin(), low.end());
+        tokens.resize((slots - i) * site.out().limbs());
     }
     return tokens;
 }
