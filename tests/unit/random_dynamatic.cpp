@@ -113,7 +113,7 @@ private:
     std::string speculation() {
         const std::string marked = fmt::format("<{}, [spec: i1]>", word_);
         const auto enter = [&](const std::string& of) {
-            return add(1, "non_spec {} : {T} to {}", of, marked);
+            return add(1, "non_spec {0} : {T} to {1}", of, marked);
         };
         const std::string in = value();
         const std::string truth =

@@ -130,16 +130,16 @@ TEST_CASE("a callback's mistakes are errors that name them") {
         run.run();
     };
     using Tokens = std::vector<Values>;
-    using Catch::Contains;
-    CHECK_THROWS_WITH(runWith({[](const Tokens&) { return Tokens(); }}), Contains("gave 0"));
+    CHECK_THROWS_WITH(runWith({[](const Tokens&) { return Tokens(); }}),
+                      ContainsSubstring("gave 0"));
     CHECK_THROWS_WITH(runWith({[](const Tokens&) { return Tokens{Values::of("i8", 1)}; }}),
-                      Contains("of type i8"));
+                      ContainsSubstring("of type i8"));
     CHECK_THROWS_WITH(runWith({[](const Tokens&) -> Tokens { throw std::runtime_error("mine"); }}),
                       "mine");
     CHECK_THROWS_WITH(runWith({[](const Tokens& all) { return all; }, 0}),
-                      Contains("a latency from 1"));
+                      ContainsSubstring("a latency from 1"));
     CHECK_THROWS_WITH(Design::parse(caller, {}, {{"f", {[](const Tokens& all) { return all; }}}}),
-                      Contains("no external function 'f'"));
+                      ContainsSubstring("no external function 'f'"));
 }
 
 TEST_CASE("a bound function cannot use the run that calls it") {
@@ -156,7 +156,7 @@ TEST_CASE("a bound function cannot use the run that calls it") {
     for (const auto& use : std::vector<std::function<void()>>{
              [&] { run.restore(start); }, [&] { run.push("x", 1); }, [&] { run.step(); }}) {
         misuse = use;
-        CHECK_THROWS_WITH(run.pull("out0"), Catch::Contains("cannot use the run that calls it"));
+        CHECK_THROWS_WITH(run.pull("out0"), ContainsSubstring("cannot use the run that calls it"));
         run.restore(start);
     }
     misuse = [] {};
