@@ -21,7 +21,8 @@ def to_values(value: Any) -> _core.Values:
         value = f"@{os.fspath(value)}"
     if isinstance(value, str):
         return _core.Values.read(value)
-    if isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
+    # NumPy 2 imports np.ma at its first use, which takes far longer than a small run.
+    if hasattr(value, "mask") and isinstance(value, np.ma.MaskedArray) and np.any(value.mask):
         raise TypeError("a masked element has no value; give it one with the array's filled()")
     array = np.asarray(value)
     # NumPy makes objects of wide integers, and floats of a list that needs both signs and 64 bits.
