@@ -79,7 +79,9 @@ def test_a_long_stream_is_sized_as_a_short_one(tmp_path):
 def test_ctrl_c_keeps_the_best_so_far(tmp_path):
     circuit, out = tmp_path / "in.mlir", tmp_path / "out.mlir"
     circuit.write_text(DELAY_LINE)
-    options = ["--in=x=random", "--tokens=x=3000300", "--tokens=out0=3000000", "--fifo=transparent"]
+    tokens = 12_000_000  # the search must go on long after its first line of progress
+    counts = [f"--tokens=x={tokens + 300}", f"--tokens=out0={tokens}"]
+    options = ["--in=x=random", *counts, "--fifo=transparent"]
     command = [SLUICE, "size", circuit, *options, "--pareto", "-o", out, "--json"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
