@@ -37,7 +37,7 @@ def engine_rates(program: Path) -> dict[str, tuple[int, dict[str, float]]]:
 
 
 def on_each_engine(programs: Programs) -> None:
-    table = Table("The kernels' circuits: M cycles/s on each engine; native is the default")
+    table = Table("The kernels' circuits: M cycles/s on each engine; auto is the default")
     before = engine_rates(programs.baseline) if programs.baseline else {}
     for kernel, (cycles, rates) in engine_rates(programs.program).items():
         figures: dict[str, object] = {"cycles": f"{cycles:,}"}
@@ -46,8 +46,9 @@ def on_each_engine(programs: Programs) -> None:
             old_cycles, old = before[kernel]
             if old_cycles != cycles:
                 sys.exit(f"{kernel} takes {cycles} cycles, but {old_cycles} in the baseline")
-            figures["baseline"] = f"{old['native'] / 1e6:.2f}"
-            figures["gain"] = Ratio(rates["native"] / old["native"])
+            default = list(old.values())[-1]
+            figures["baseline"] = f"{default / 1e6:.2f}"
+            figures["gain"] = Ratio(rates["auto"] / default)
         table.add(kernel, figures)
     table.summarise()
 

@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::models {
 namespace {
@@ -105,6 +105,7 @@ void fill(Problem& problem, const std::string& name, const sluice::Values& array
           std::vector<Diagnostic>& warnings) {
     const Form& form = formOf(problem.name, name);
     Buffer& buffer = *std::ranges::find(problem.buffers, name, &Buffer::name);
+    problem.files.add(array.files());
     sluice::Values typed = array.as(form.element, name, &warnings);
     const std::vector<int64_t> wanted = shapeOf(form, problem.parameters);
     const std::vector<int64_t> shape = typed.shape();

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "sluice/random.h"
-#include "sluice/text.h"
 #include "sluice/values.h"
+#include "support/text.h"
 
 namespace sluice::models {
 namespace {

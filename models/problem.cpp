@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sluice/files.h"
-#include "sluice/text.h"
+#include "support/text.h"
+#include "values/json_entry.h"
 
 namespace sluice::models {
 namespace {
+
+using values::JsonEntry;
 
 void readHex(const JsonEntry& value, Buffer& buffer) {
     const std::string& text = value.text;
@@ -52,9 +54,11 @@ const JsonEntry& member(const JsonEntry& object, std::string_view key) {
 
 Problem Problem::fromVector(const std::filesystem::path& path,
                             const std::vector<std::pair<std::string, std::string>>& overrides) {
-    const JsonEntry root = readJsonObject(path);
+    InputFiles files;
+    const JsonEntry root = values::readJsonObject(files.read(path));
     const JsonEntry& name = member(root, "kernel");
     Problem problem{name.text, {}};
+    problem.files = std::move(files);
     if (const JsonEntry* parameters = findMember(root, "params")) {
         for (const JsonEntry& value : membersOf(*parameters))
             problem.parameters.set(value.key, value.text, value.place);
@@ -92,6 +96,7 @@ std::string Problem::nameIn(const Design& design, const Buffer& buffer) const {
 }
 
 void Problem::pose(Job& job, const Buffer& output) const {
+
     for (const Buffer& buffer : buffers)
         job.set(nameIn(job.design(), buffer), valuesOf(buffer));
     for (const auto& [argument, value] : kernel->scalars())

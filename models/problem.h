@@ -12,6 +12,7 @@ struct Problem {
     std::unique_ptr<Kernel> kernel = {};
     Buffers buffers = {};
     std::optional<Buffer> expected = {}; ///< the output, if a golden vector has it
+    InputFiles files = {};               ///< that it was read from
 
     /// From a golden vector. `overrides` are `NAME=VALUE` pairs that count after its own.
     static Problem fromVector(const std::filesystem::path& path,

@@ -109,14 +109,18 @@ models::Problem problemOf(const std::string& name, const Options& given,
     return problem;
 }
 
-/// By the path of each case, why it fails.
-std::map<std::string, std::string> test(const std::vector<std::string>& paths,
-                                        const Options& options) {
-    const Monitor monitor = monitorFor(nullptr);
-    std::map<std::string, std::string> failures;
-    for (const SuiteEntry& entry : findCases(paths))
-        failures[entry.path.string()] = whyItFails(entry, options, monitor);
-    return failures;
+/// By the path of each case, why it fails, and its diagnostics as JSON.
+std::map<std::string, std::pair<std::string, std::string>>
+test(const std::vector<std::string>& paths, const Options& options) {
+    std::vector<Diagnostic> said;
+    Monitor monitor = monitorFor(nullptr);
+    monitor.say = [&](const Diagnostic& diagnostic) { said.push_back(diagnostic); };
+    std::map<std::string, std::pair<std::string, std::string>> answers;
+    for (const SuiteEntry& entry : findCases(paths)) {
+        const std::string failure = whyItFails(entry, options, monitor);
+        answers[entry.path.string()] = {failure, toJson(std::exchange(said, {}))};
+    }
+    return answers;
 }
 
 void bindValues(py::module_& m) {
@@ -157,7 +161,7 @@ void bindJob(py::module_& m) {
         .def_static("parse",
                     [](std::string text, const std::string& name, const Options& options,
                        const std::map<std::string, Body>& bodies) {
-                        return Design::parse(std::move(text), name, options, externalsOf(bodies));
+                        return Design::parse(std::move(text), options, externalsOf(bodies), name);
                     })
         .def("name", &Design::name)
         .def("arguments", &Design::arguments)
@@ -179,9 +183,8 @@ void bindJob(py::module_& m) {
             Unlocked())
         .def(
             "size",
-            [](const Job& job, const std::string& output, std::optional<uint64_t> target,
-               bool queues, bool pareto) {
-                return job.sizeFor({target, queues, pareto}, output, monitorFor(nullptr));
+            [](const Job& job, const std::string& output, std::optional<uint64_t> target) {
+                return job.size(output, target, monitorFor(nullptr));
             },
             Unlocked())
         .def(
@@ -255,6 +258,11 @@ void bindKernels(py::module_& m) {
             [](const models::Problem& problem) { return arrayOf(problem, problem.solve()); },
             Unlocked())
         .def("circuit", &models::Problem::circuit)
+        .def("output",
+             [](const models::Problem& problem) {
+                 return std::pair(problem.buffers.back().name,
+                                  arrayOf(problem, problem.buffers.back()));
+             })
         .def("inputs", [](const models::Problem& problem) {
             models::Arrays inputs;
             for (const models::Buffer& buffer : problem.buffers)

@@ -47,6 +47,7 @@ target_compile_features(sluice PUBLIC cxx_std_20)
 target_include_directories(sluice PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # Those are only headers, so users of the installed library need none of them.
 target_link_libraries(sluice PRIVATE $<BUILD_INTERFACE:sluice-internals>)
+target_link_options(sluice INTERFACE -pthread)
 if(SLUICE_HAS_NATIVE)
     target_link_libraries(sluice PRIVATE asmjit::asmjit)
     # Its objects refer to each other directly, so a shared library must keep their names to itself.

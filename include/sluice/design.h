@@ -34,15 +34,11 @@ public:
     using Externals = std::map<std::string, External>;
 
     /// From a file, or from a Dynamatic output folder, whose vectors are then the inputs.
-    static Design load(const std::filesystem::path& path, const Options& options = {});
-    static Design parse(std::string text, const Options& options = {});
-    static Design load(const std::filesystem::path& path, const Options& options,
-                       const Externals& externals);
-    static Design parse(std::string text, const Options& options, const Externals& externals);
-
+    static Design load(const std::filesystem::path& path, const Options& options = {},
+                       const Externals& externals = {});
     /// `name` stands for the text in messages.
-    static Design parse(std::string text, std::string name, const Options& options,
-                        const Externals& externals);
+    static Design parse(std::string text, const Options& options = {},
+                        const Externals& externals = {}, std::string name = "<text>");
 
     /// The top function.
     std::string name() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sluice/design.h"
+#include "sluice/files.h"
 #include "sluice/report.h"
 
 namespace sluice {
@@ -25,8 +26,11 @@ struct Monitor {
 /// A design with its inputs and options: what each command of the program starts from. It takes
 /// every option, those that write files too, and `case`, which the others override.
 ///
-/// Its commands may run the circuit several times, so a bound function must not keep a state.
-/// Bad input throws `Error`. A deadlock or a fault is the report's status.
+/// A command refuses the options that it cannot obey. Bad input throws `Error`. A deadlock or a
+/// fault is the report's status.
+///
+/// Commands may go through a run several times, but a bound function is asked once for each set of
+/// tokens. Only `bench` asks it in each run.
 class Job {
 public:
     /// The design's options for the circuit stay as they are.
@@ -45,20 +49,19 @@ public:
     /// What a memory must hold at the end.
     void expect(std::string_view memory, const Values& values);
 
+    /// All that has been read for it. No command's output can replace one of them.
+    const InputFiles& files() const;
+    /// Adds to those.
+    void protect(const InputFiles& files);
+
     Report simulate(const Monitor& monitor = {}) const;
     /// Also writes the page, unless its path is empty.
     Report profile(const std::filesystem::path& page = {}, const Monitor& monitor = {}) const;
-    /// Sizes for every `case`, and writes the circuit unless the path is empty.
+    /// Sizes for every `case`, and writes the circuit unless the path is empty. If it is
+    /// interrupted, it writes the best so far.
     Report size(const std::filesystem::path& output = {}, std::optional<uint64_t> targetCycles = {},
                 const Monitor& monitor = {}) const;
-    struct Sizing {
-        std::optional<uint64_t> targetCycles = {};
-        bool queues = false; ///< it also chooses the depths of load-store queues
-        bool pareto = false; ///< it also finds the front of cycles against slots
-    };
-    /// The same with more choices. If it is interrupted, it writes the best so far.
-    Report sizeFor(const Sizing& wanted, const std::filesystem::path& output = {},
-                   const Monitor& monitor = {}) const;
+
     Report bench(const Monitor& monitor = {}) const;
 
     struct Trace {
@@ -74,8 +77,8 @@ public:
     /// Shows how a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about.
     Report why(std::string_view what, std::optional<uint64_t> depth = {},
                const Monitor& monitor = {}) const;
-    /// Runs another design on the same inputs, and finds its first op that gives another token. The
-    /// report has `failed` if there is one.
+    /// Runs another design on the same inputs, with its own stalls. If the outcomes differ, the
+    /// report has `failed`, and names the op that is to blame.
     Report diff(const Design& bad, const Monitor& monitor = {}) const;
 
     struct Data;

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "sluice/diagnostic.h"
-#include "sluice/values.h"
+#include "sluice/results.h"
 
 namespace sluice {
 
@@ -11,45 +10,13 @@ namespace sluice {
 /// give throws `Error`.
 class Report {
 public:
-    struct Unit {
-        std::string name;
-        std::string op;
-        int line = 0;
-    };
-    struct Loop {
-        Unit header;
-        uint64_t iterations = 0;
-        double ii = 1;
-        std::string limit;       ///< its kind, as in "recurrence"
-        std::vector<Unit> units; ///< of that limit
-    };
-    struct Hop {
-        Unit unit;
-        std::string waits;
-        double cycles = 0;
-    };
-    /// Options that were tried, and the cycles that the run took with them.
-    struct Remedy {
-        std::vector<std::pair<std::string, std::string>> options;
-        uint64_t cycles = 0;
-    };
-    struct Race {
-        std::string kind;
-        std::string memory;
-        uint64_t address = 0;
-        Unit first, second;
-    };
-    /// Over all cases: the first status that is not `Finished`, and the most cycles.
-    struct Figures {
-        Status status = Status::Finished;
-        uint64_t cycles = 0;
-        uint64_t slots = 0;
-    };
-    struct Speed {
-        std::string engine;
-        double cyclesPerSecond = 0;
-        double transfersPerSecond = 0;
-    };
+    using Unit = found::Unit;
+    using Loop = found::Loop;
+    using Hop = found::Hop;
+    using Remedy = found::Remedy;
+    using Race = found::Race;
+    using Figures = found::Figures;
+    using Speed = found::Speed;
 
     struct Data;
     explicit Report(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
@@ -65,7 +32,8 @@ public:
     std::string text() const;
     std::string json() const;
 
-    // Of `simulate`, `profile` and `bench`.
+    // Of `simulate`, `profile`, `trace`, `why` and `bench`.
+    found::Run run() const;
     uint64_t cycles() const;
     uint64_t slots() const;
     /// The first cycle in which nothing moves any more, if there is one.
@@ -77,7 +45,9 @@ public:
     /// With the option `races`.
     std::vector<Race> races() const;
 
-    /// Of `profile`, the busiest first.
+    // Of `profile`.
+    found::Profile profile() const;
+    /// The busiest first.
     std::vector<Loop> loops() const;
     /// Round the ring of one of those, with the mean cycles of an iteration.
     std::vector<Hop> hops(size_t loop) const;
@@ -90,9 +60,18 @@ public:
     std::vector<Speed> speeds() const;
 
     // Of `size`.
+    found::Sizing sizing() const;
     Figures before() const;
     Figures after() const;
     std::string sizedCircuit() const;
+
+    /// Of `trace`.
+    const std::vector<found::Token>& tokens() const;
+    /// Of `why`. The first is the value that was asked about.
+    std::vector<found::Step> steps() const;
+    found::Diff diff() const;
+    /// Of `checkFile`.
+    const found::Check& check() const;
 
 private:
     std::shared_ptr<const Data> data_;

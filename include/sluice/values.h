@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "sluice/diagnostic.h"
+#include "sluice/files.h"
 
 namespace sluice {
 
@@ -69,6 +69,9 @@ public:
     static Values fromArray(const Array& array);
     /// From a value as `--in` takes it, such as "@image.npy", likewise.
     static Values read(std::string_view value);
+    /// What `read` has read them from.
+    const InputFiles& files() const;
+
     /// The same numbers in a type. Besides those of `parse`, it can be "f16", which gives bit
     /// patterns in `i16`, or "complex64", which gives two `f32` for each. `what` names them in a
     /// message.
@@ -88,7 +91,8 @@ public:
     /// As MLIR spells it, such as "i32".
     std::string type() const;
 
-    /// An integer of at most 64 bits. It is signed, but `i1` is 0 or 1.
+    /// An integer of at most 64 bits. It is signed, but for `i1`, `ui` types and the option
+    /// `unsigned`.
     int64_t integer(size_t index = 0) const;
     /// An `f32` or an `f64`.
     double real(size_t index = 0) const;

@@ -1,6 +1,7 @@
 """A loaded circuit, and the commands on it."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -9,7 +10,7 @@ from typing import Any
 
 from . import _core
 from ._convert import FOREVER, Options, by_name, from_values, to_options, to_values
-from ._results import Outcome, Profile, Record, Report, Sizing
+from ._results import Layouts, Outcome, Profile, Record, Report, Sizing, records
 from ._run import Run
 
 Inputs = Mapping[str, Any] | Mapping[int, Any] | None
@@ -37,9 +38,15 @@ class Design:
     """
 
     def __init__(
-        self, text: bytes | None, name: str, options: Options, externals: Externals
+        self,
+        text: bytes | None,
+        name: str,
+        options: Options,
+        externals: Externals,
+        layouts: Layouts = (),
     ) -> None:
         self._source = (text, name, options, externals)
+        self._layouts = layouts
         self._variant = lru_cache(VARIANTS_KEPT)(partial(self._load, *self._source))
         self._loaded = self._variant(())
 
@@ -60,7 +67,7 @@ class Design:
         return _core.Design.parse(text, name, [*options, *more], bodies)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Design, self._source
+        return Design, (*self._source, self._layouts)
 
     def __repr__(self) -> str:
         return f"<sluice.Design @{self.name} from {self._source[1]}>"
@@ -106,7 +113,7 @@ class Design:
 
     def simulate(self, inputs: Inputs = None, **options: Any) -> Outcome:
         """Runs the circuit once. A deadlock or a fault is the outcome's status."""
-        return Outcome(self._job(inputs, options).simulate(None))
+        return Outcome(self._job(inputs, options).simulate(None), self._layouts)
 
     def simulate_many(
         self,
@@ -125,7 +132,7 @@ class Design:
         count, stop = threads or len(os.sched_getaffinity(0)), _core.Stop()
 
         def simulate(one: tuple[Inputs, Mapping[str, Any]]) -> Outcome:
-            return Outcome(self._job(one[0], {**options, **one[1]}).simulate(stop))
+            return Outcome(self._job(one[0], {**options, **one[1]}).simulate(stop), self._layouts)
 
         with ThreadPoolExecutor(count) as pool:
             try:
@@ -135,7 +142,7 @@ class Design:
 
     def profile(self, inputs: Inputs = None, *, html: File = "", **options: Any) -> Profile:
         """Says what limits each loop and the whole run."""
-        return Profile(self._job(inputs, options).profile(os.fspath(html)))
+        return Profile(self._job(inputs, options).profile(os.fspath(html)), self._layouts)
 
     def size(
         self,
@@ -143,14 +150,10 @@ class Design:
         *,
         output: File = "",
         target_cycles: int | None = None,
-        queues: bool = False,
-        pareto: bool = False,
         **options: Any,
     ) -> Sizing:
         """Finds as few slots as will do."""
-        return Sizing(
-            self._job(inputs, options).size(os.fspath(output), target_cycles, queues, pareto)
-        )
+        return Sizing(self._job(inputs, options).size(os.fspath(output), target_cycles))
 
     def races(self, inputs: Inputs = None, **options: Any) -> list[Record]:
         """The pairs of accesses whose order nothing keeps."""
@@ -168,17 +171,17 @@ class Design:
         patterns = channels.split(",") if isinstance(channels, str) else channels
         if cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
             raise ValueError("cycles must be a range of steps of 1, from 0 or later, and not empty")
-        return Outcome(self._job(inputs, options).trace(patterns, cycles.start, cycles.stop - 1))
+        return Outcome(self._job(inputs, options).trace(patterns, cycles.start, cycles.stop - 1), self._layouts)
 
     def why(
         self, inputs: Inputs = None, *, of: str, depth: int | None = None, **options: Any
     ) -> Outcome:
         """Gives the `steps` by which a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about."""
-        return Outcome(self._job(inputs, options).why(of, depth))
+        return Outcome(self._job(inputs, options).why(of, depth), self._layouts)
 
     def bench(self, inputs: Inputs = None, **options: Any) -> Outcome:
         """Gives the speed of each of the `engines`."""
-        return Outcome(self._job(inputs, options).bench())
+        return Outcome(self._job(inputs, options).bench(), self._layouts)
 
     def start(
         self,
@@ -224,12 +227,17 @@ def check(path: File, *, dot: File = "", **options: Any) -> Report:
 def test(path: File, *more: File, **options: Any) -> dict[str, str]:
     """Runs the cases of folders and files. Gives by path why each fails, or "" if it passes."""
     paths = [os.fspath(each) for each in (path, *more)]
-    if failures := _core.test(paths, to_options(options)):
-        return failures
-    raise ValueError(f"there is no case in {', '.join(paths)}")
+    answers = _core.test(paths, to_options(options))
+    if not answers:
+        raise ValueError(f"there is no case in {', '.join(paths)}")
+    for case, (_, diagnostics) in answers.items():
+        for diagnostic in records(diagnostics):
+            if diagnostic.severity == "warning":
+                warnings.warn(f"{case}: {diagnostic.message}", stacklevel=2)
+    return {case: failure for case, (failure, _) in answers.items()}
 
 
 def diff(good: Design | File, bad: Design | File, inputs: Inputs = None, **options: Any) -> Report:
-    """Finds the `first` op of `bad` that gives another token than that of `good`."""
+    """If the outcomes differ, `first` is the op of `bad` that is to blame."""
     one, other = (each if isinstance(each, Design) else load(each) for each in (good, bad))
     return Report(one._job(inputs, options).diff(other._split(options)[0]))

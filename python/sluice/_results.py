@@ -8,6 +8,9 @@ from typing import Any
 from . import _core
 from ._convert import from_values
 
+# How a memory of plain words is to be seen: its name, and NumPy's type, shape and order.
+Layouts = tuple[tuple[str, str, tuple[int, ...], str], ...]
+
 
 class Record(dict[str, Any]):
     """An object of the JSON output. Its keys are attributes too."""
@@ -87,6 +90,10 @@ class Report:
 class Outcome(Report):
     """A report that has a run."""
 
+    def __init__(self, report: _core.Report, layouts: Layouts = ()) -> None:
+        super().__init__(report)
+        self._layouts = layouts
+
     @cached_property
     def cycles(self) -> int:
         """For a deadlock, the first cycle in which nothing useful moves."""
@@ -105,7 +112,10 @@ class Outcome(Report):
     @cached_property
     def memories(self) -> dict[str, Any]:
         """By name, as arrays of each memory's type and shape."""
-        return {name: from_values(self._report.memory(name)) for name in self._report.memories()}
+        words = {name: from_values(self._report.memory(name)) for name in self._report.memories()}
+        for name, dtype, shape, order in self._layouts:
+            words[name] = words[name].ravel().view(dtype).reshape(shape, order=order)
+        return words
 
 
 class Profile(Outcome):

@@ -1,6 +1,6 @@
 #include "analysis/deadlock.h"
+#include "analysis/trials.h"
 #include "circuit/edit.h"
-#include "units/buffers.h"
 
 namespace sluice::analysis {
 namespace {
@@ -29,35 +29,54 @@ uint64_t cyclesToAllow(const Run& hung) {
 
 } // namespace
 
+void findShortResults(const Run& hung, Deadlock& deadlock) {
+    const auto isJoin = [&](const Wait& wait) {
+        return hung.circuit().units[wait.unit].is(UnitRole::Result);
+    };
+    if (!hung.circuit().joinsOutputs || !deadlock.ring ||
+        std::ranges::none_of(deadlock.waits, isJoin) || !hung.experiment().repeats())
+        return;
+    Circuit unjoined = hung.circuit();
+    unjoined.joinsOutputs = false;
+    if (Run run(hung.experiment().on(std::move(unjoined)));
+        run.runToEnd(cyclesToAllow(hung)) == Status::Deadlock && hasRunDry(run))
+        for (const size_t result : run.hang().results)
+            deadlock.shortResults.emplace_back(result, run.record().deliveries[result].tokens);
+}
+
 void seekCure(const Run& hung, Deadlock& deadlock) {
     if (!hung.experiment().repeats())
         return;
     const Circuit& circuit = hung.circuit();
     const uint64_t cycles = cyclesToAllow(hung);
-    const auto endWith = [&](ChannelId channel, uint64_t slots) {
-        Circuit changed = circuit;
-        addBuffer(changed, channel, units::idealRoom(slots));
-        return Run(hung.experiment().on(std::move(changed))).runToEnd(cycles);
+    const auto endWith = [&](const Trials& trials, ChannelId channel, uint64_t slots) {
+        return Run(trials.with({units::AddBuffer{channel, slots}})).runToEnd(cycles);
     };
+    std::vector<ChannelId> stalled;
+    for (const Wait& wait : deadlock.waits)
+        if (wait.forRoom && roomOn(circuit, wait.channel) == RoomOn::Freely)
+            stalled.push_back(wait.channel);
+    const Budget budget(std::min(
+        mostCureTrials, 1 + cyclesForCures / (cycles + cyclesPerUnit * circuit.units.size())));
+    deadlock.triedAll = stalled.size() <= budget.left();
 
-    uint64_t trials = std::min(
-        mostCureTrials, 1 + cyclesForCures / (cycles + cyclesPerUnit * circuit.units.size()));
-    deadlock.triedAll = true;
-    for (const Wait& wait : deadlock.waits) {
-        if (!wait.forRoom || roomOn(circuit, wait.channel) != RoomOn::Freely)
-            continue;
-        const Status status = trials > 0 ? endWith(wait.channel, amplestRoom) : Status::Limit;
-        trials -= std::min<uint64_t>(trials, 1);
-        deadlock.triedAll &= status != Status::Limit;
-        if (status != Status::Finished)
-            continue;
-        deadlock.cure = wait.channel;
-        deadlock.cureSlots = 1;
-        while (deadlock.cureSlots < amplestRoom &&
-               endWith(wait.channel, deadlock.cureSlots) != Status::Finished)
-            deadlock.cureSlots *= 2;
+    const Trials trials(hung.experiment());
+    trials.inOrder(
+        std::min<uint64_t>(stalled.size(), budget.left()),
+        [&](const Trials& own, size_t i) { return endWith(own, stalled[i], amplestRoom); },
+        [&](size_t i, Status status) {
+            deadlock.triedAll &= status != Status::Limit;
+            if (status == Status::Finished)
+                deadlock.cure = stalled[i];
+            return !deadlock.cure;
+        });
+    if (!deadlock.cure)
         return;
-    }
+    const auto doublings =
+        trials.firstThat(bitsToIndex(amplestRoom), [&](const Trials& own, size_t i) {
+            return endWith(own, deadlock.cure, uint64_t{1} << i) == Status::Finished;
+        });
+    deadlock.cureSlots = doublings ? uint64_t{1} << *doublings : amplestRoom;
 }
 
 } // namespace sluice::analysis

@@ -60,9 +60,9 @@ WaitGraph followWaits(const StuckUnits& units) {
     for (const Need need : units.unmetAtPorts())
         vertexOf(need, num_vertices(graph));
     for (size_t at = 0; at < num_vertices(graph); ++at) {
-        Excuse excuse = units.excuseFor(graph[at].need);
-        graph[at].state = std::move(excuse.state);
-        for (const Need next : excuse.needs)
+        Blockage blockage = units.blockageOf(graph[at].need);
+        graph[at].state = std::move(blockage.state);
+        for (const Need next : blockage.needs)
             add_edge(at, vertexOf(next, at), graph);
     }
     return graph;
@@ -110,7 +110,7 @@ Path verticesOnRings(const WaitGraph& graph) {
 
 Suspect findCause(const Circuit& circuit, const WaitGraph& graph) {
     const auto asksMerge = [&](size_t at) {
-        return circuit.units[graph[at].need.asked(circuit).unit].kind == UnitKind::Merge;
+        return circuit.units[graph[at].need.asked(circuit).unit].is(UnitRole::Merge);
     };
     Suspect best;
     size_t visits = 0;
@@ -146,9 +146,7 @@ Deadlock describe(const Circuit& circuit, const WaitGraph& graph, const Suspect&
 
 /// Buffers that an option has added are part of their channels, and get no wait of their own.
 void passOverAddedBuffers(const Circuit& circuit, Deadlock& deadlock) {
-    const auto isAdded = [&](const Wait& wait) {
-        return circuit.units[wait.unit].added && circuit.units[wait.unit].kind == UnitKind::Buffer;
-    };
+    const auto isAdded = [&](const Wait& wait) { return circuit.units[wait.unit].isAddedBuffer(); };
     std::vector<Wait>& waits = deadlock.waits;
     if (std::ranges::all_of(waits, isAdded))
         return;
@@ -165,7 +163,9 @@ Deadlock explainDeadlock(Run& hung) {
     const WaitGraph graph = followWaits(StuckUnits(hung));
     Deadlock deadlock = describe(hung.circuit(), graph, findCause(hung.circuit(), graph));
     passOverAddedBuffers(hung.circuit(), deadlock);
-    seekCure(hung, deadlock);
+    findShortResults(hung, deadlock);
+    if (deadlock.shortResults.empty())
+        seekCure(hung, deadlock);
     return deadlock;
 }
 

@@ -31,6 +31,23 @@ std::vector<Diagnostic> notesOnWaits(const Circuit& circuit, const std::vector<W
 
 } // namespace
 
+void explain(Diagnostic& error, const Circuit& circuit, const Deadlock& deadlock) {
+    error.notes = notesOn(circuit, deadlock);
+    if (deadlock.shortResults.empty())
+        return;
+    std::vector<std::string> lacks;
+    std::string options;
+    for (const auto& [index, tokens] : deadlock.shortResults) {
+        const std::string& name = circuit.results[index].name;
+        lacks.push_back(fmt::format("{} gets {}", name,
+                                    tokens ? "only " + counted(tokens, "token") : "no token"));
+        options += fmt::format(" --tokens {}={}", name, tokens);
+    }
+    error.message = fmt::format("deadlock: {}, and no output is taken until all have one. If that "
+                                "is meant, pass{}, or --drain to take what each output gives",
+                                listed(lacks), options);
+}
+
 std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock) {
     const std::vector<Wait>& waits = deadlock.waits;
     if (waits.empty())
@@ -50,7 +67,7 @@ std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock
                                "more room cures it: with {} on {}, the run finishes",
                                counted(deadlock.cureSlots, "slot"),
                                nameForRoom(circuit, deadlock.cure)));
-    else if (deadlock.ring && stalled != waits.end())
+    else if (deadlock.ring && stalled != waits.end() && deadlock.shortResults.empty())
         notes.push_back(noteAt({}, "more room on {} would open this ring, but {}",
                                circuit.nameOf(circuit.channels[stalled->channel]),
                                deadlock.triedAll

@@ -6,7 +6,7 @@ using namespace logic;
 
 Word levelOf(units::Hardware& hardware, UnitId id) {
     const Unit& buffer = hardware.circuit().units[id];
-    const uint64_t most = 2 * std::max<uint64_t>(buffer.slots, 1);
+    const uint64_t most = 2 * std::max<uint64_t>(buffer.capacity.slots, 1);
     if (const std::vector<Word>& counts = hardware.insight().holdings[id]; !counts.empty()) {
         Word sum = resize(counts[0], std::max(counts[0].width, bitsToIndex(counts.size() + 1)));
         for (const Word count : std::span(counts).subspan(1))
@@ -26,7 +26,7 @@ Word levelOf(units::Hardware& hardware, UnitId id) {
 void OccupancyMeter::attach(units::Hardware& hardware) {
     for (const UnitId id : hardware.circuit().units.ids()) {
         const Unit& unit = hardware.circuit().units[id];
-        if (unit.kind != UnitKind::Buffer || unit.added)
+        if (unit.role() != UnitRole::Buffer || unit.added)
             continue;
         const Word level = levelOf(hardware, id);
         hardware.keep(level);
@@ -34,7 +34,8 @@ void OccupancyMeter::attach(units::Hardware& hardware) {
         // To count what control shows anyway costs the fast tiers nothing.
         if (hardware.logic().draft().nodes[level.signal].control) {
             for (uint64_t tokens = 1;
-                 tokens <= std::min<uint64_t>(maskOf(level.width), 2 * std::max(unit.slots, 1U));
+                 tokens <=
+                 std::min<uint64_t>(maskOf(level.width), 2 * std::max(unit.capacity.slots, 1U));
                  ++tokens)
                 meter.tallies.push_back(hardware.logic().count(decide(equal(level, tokens))));
             continue;
@@ -52,7 +53,7 @@ void OccupancyMeter::finish(Run& run) {
     for (const Meter& meter : meters_) {
         highest[meter.unit] = run.value(meter.peak);
         atTheEnd[meter.unit] = run.value(meter.level);
-        for (uint64_t tokens = 1; const uint32_t tally : meter.tallies) {
+        for (uint64_t tokens = 1; const TallyId tally : meter.tallies) {
             highest[meter.unit] =
                 std::max(highest[meter.unit], tallies[tally].count > 0 ? tokens : 0);
             ++tokens;

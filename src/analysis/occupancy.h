@@ -22,7 +22,7 @@ private:
         UnitId unit;
         logic::Word level;
         logic::Word peak;
-        std::vector<uint32_t> tallies = {}; ///< in place of that, of each level from 1 on
+        std::vector<logic::TallyId> tallies = {}; ///< in place of that, of each level from 1 on
     };
     std::vector<Meter> meters_;
 };

@@ -4,11 +4,10 @@
 #include <map>
 #include <set>
 
+#include "analysis/trials.h"
 #include "circuit/edit.h"
 #include "sluice/random.h"
 #include "support/text.h"
-#include "units/buffers.h"
-
 namespace sluice::analysis {
 namespace {
 
@@ -75,13 +74,42 @@ public:
 
     bool cutShort() const { return plain_.total > mostAccesses; }
 
-    std::vector<Race> find(uint64_t seed) {
+    std::vector<Race> find(uint64_t seed) const {
+        const std::vector<Race> plans = plan(seed);
+        Findings all;
+        Trials(experiment_)
+            .inOrder(
+                plans.size(),
+                [&](const Trials& trials, size_t i) { return attempt(trials, plans[i]); },
+                [&](size_t, const Findings& found) {
+                    for (const Race& race : found.races)
+                        if (all.isNew(race.first, race.second))
+                            all.races.push_back(race);
+                    return true;
+                });
+        return std::move(all.races);
+    }
+
+private:
+    /// Each pair of ops is listed once.
+    struct Findings {
+        std::vector<Race> races;
+        std::set<std::pair<UnitId, UnitId>> pairs;
+
+        bool isNew(UnitId one, UnitId other) {
+            return pairs.insert(std::minmax(one, other)).second;
+        }
+    };
+
+    /// The delays to try.
+    std::vector<Race> plan(uint64_t seed) const {
+        std::vector<Race> plans;
         for (const bool roomEverywhere : {false, true})
             for (const uint64_t delay : delays)
                 for (const UnitId op : suspects_)
-                    attempt({.delay = delay,
-                             .delayed = channelsInto(op),
-                             .roomEverywhere = roomEverywhere});
+                    plans.push_back({.delay = delay,
+                                     .delayed = channelsInto(op),
+                                     .roomEverywhere = roomEverywhere});
         // Some orders break only when something far from both accesses is slow.
         Random random(seed);
         for (int round = 0; round < randomTrials && !suspects_.empty(); ++round) {
@@ -90,12 +118,10 @@ public:
             for (const ChannelId id : circuit_.channels.ids())
                 if (mayChange(id) && random.oneIn(channelsPerDelay))
                     plan.delayed.push_back(id);
-            attempt(plan);
+            plans.push_back(std::move(plan));
         }
-        return std::move(races_);
+        return plans;
     }
-
-private:
     /// The n-th access of a port.
     struct Occurrence {
         size_t port, n;
@@ -126,29 +152,33 @@ private:
     std::vector<ChannelId> channelsInto(UnitId op) const {
         std::vector<ChannelId> channels = circuit_.units[op].inputs;
         std::erase_if(channels, [&](ChannelId id) { return !mayChange(id); });
-        if (circuit_.units[op].kind == UnitKind::Load && !channels.empty())
+        if (circuit_.units[op].is(UnitRole::Load) && !channels.empty())
             channels.resize(1); // its address
         return channels;
     }
 
-    void attempt(const Race& plan) {
-        Circuit changed = circuit_;
+    Findings attempt(const Trials& trials, const Race& plan) const {
+        Edits edits;
         for (const ChannelId id : plan.delayed)
-            addBuffer(changed, id, units::delay(plan.delay));
+            edits.emplace_back(units::AddBuffer{id, plan.delay, units::AddBuffer::Kind::Delay});
         if (plan.roomEverywhere)
             for (const ChannelId id : circuit_.channels.ids())
                 if (mayChange(id))
-                    addBuffer(changed, id, units::idealRoom(roomOnOthers));
+                    edits.emplace_back(units::AddBuffer{id, roomOnOthers});
+        const Experiment changed = trials.with(edits);
         AccessLog log;
-        const uint64_t affordable = workOfRoomyTrial / (changed.units.size() + 100);
-        log.record(experiment_.on(std::move(changed)),
+        const uint64_t affordable = workOfRoomyTrial / (changed.circuit().units.size() + 100);
+        log.record(changed,
                    std::min((plan.delay + 2) * (cycles_ + 100),
                             plan.roomEverywhere ? affordable : plainPerRoomy * affordable));
+        Findings found;
         for (const auto& [word, occurrences] : byWord_)
-            compare(occurrences, log, plan);
+            compare(occurrences, log, plan, found);
+        return found;
     }
 
-    void compare(const std::vector<Occurrence>& word, const AccessLog& log, const Race& plan) {
+    void compare(const std::vector<Occurrence>& word, const AccessLog& log, const Race& plan,
+                 Findings& found) const {
         const auto now = [&](Occurrence at) { return log.accesses[at.port][at.n].time; };
         std::map<size_t, Occurrence> latest; // of each port, among those that came before
         for (const Occurrence at : word) {
@@ -156,24 +186,23 @@ private:
                 log.accesses[at.port][at.n].address != inPlain(at).address)
                 continue;
             for (const auto& [port, before] : latest)
-                if (conflict(port, at.port) && now(at) < now(before))
-                    add(before, at, plan);
+                if (conflict(port, at.port) && now(at) < now(before) &&
+                    found.isNew(plain_.ports[port].op, plain_.ports[at.port].op))
+                    found.races.push_back(raceOf(before, at, plan));
             latest[at.port] = at;
         }
     }
 
-    void add(Occurrence first, Occurrence second, Race race) {
+    Race raceOf(Occurrence first, Occurrence second, Race race) const {
         const units::AccessPort& a = plain_.ports[first.port];
         const units::AccessPort& b = plain_.ports[second.port];
-        if (!listed_.insert(std::minmax(a.op, b.op)).second)
-            return;
         race.memory = a.memory;
         race.address = inPlain(first).address;
         std::tie(race.first, race.firstWrites, race.second, race.secondWrites) =
             std::tie(a.op, a.writes, b.op, b.writes);
         race.cycles = {circuit_.cycleAt(inPlain(first).time.first),
                        circuit_.cycleAt(inPlain(second).time.first)};
-        races_.push_back(std::move(race));
+        return race;
     }
 
     const Experiment& experiment_;
@@ -182,8 +211,6 @@ private:
     AccessLog plain_;
     std::map<std::pair<MemoryId, uint64_t>, std::vector<Occurrence>> byWord_;
     std::set<UnitId> suspects_;
-    std::set<std::pair<UnitId, UnitId>> listed_;
-    std::vector<Race> races_;
 };
 
 } // namespace

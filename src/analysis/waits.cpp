@@ -27,12 +27,12 @@ bool StuckUnits::holdsLastToken(ChannelId channel) const {
            run_.ports().left(run_.engine().state(), port - arguments.begin()) == 1;
 }
 
-Excuse StuckUnits::excuseOfJoinedResults() const {
-    Excuse excuse{{}, "takes no result until all are there"};
+Blockage StuckUnits::blockageOfJoinedResults() const {
+    Blockage blockage{{}, "takes no result until all are there"};
     for (const Port& port : circuit_.results)
         if (lacksToken(circuit_.channelOf(port)))
-            excuse.needs.push_back({circuit_.channelOf(port), false});
-    return excuse;
+            blockage.needs.push_back({circuit_.channelOf(port), false});
+    return blockage;
 }
 
 units::Answer StuckUnits::ownAnswer(Need need) const {
@@ -44,21 +44,23 @@ units::Answer StuckUnits::ownAnswer(Need need) const {
 }
 
 std::string StuckUnits::stateOf(const Unit& unit, Need need) const {
-    if (unit.kind == UnitKind::Buffer)
+    if (unit.is(UnitRole::Buffer))
         return need.room ? "is full" : "is empty";
     std::vector<std::string> held;
     for (const ChannelId input : unit.inputs)
-        if (isValid(input) && !isReady(input) && circuit_.producer(input).kind != UnitKind::Source)
+        if (isValid(input) && !isReady(input) &&
+            circuit_.producer(input).role() != UnitRole::Source)
             held.push_back(circuit_.nameOf(circuit_.channels[input]));
     return held.empty() ? "holds nothing" : "holds " + listed(held);
 }
 
-Excuse StuckUnits::excuseFor(Need need) const {
+Blockage StuckUnits::blockageOf(Need need) const {
     const Pin pin = need.asked(circuit_);
     const Unit& unit = circuit_.units[pin.unit];
-    if (unit.kind == UnitKind::Result && circuit_.joinsOutputs)
-        return excuseOfJoinedResults();
-    if (!need.room && unit.kind == UnitKind::Fork && holdsLastToken(unit.inputs[0]))
+    if (unit.is(UnitRole::Result) && circuit_.joinsOutputs)
+        return blockageOfJoinedResults();
+    if (!need.room && (unit.is(UnitRole::Fork) || unit.is(UnitRole::Unpack)) &&
+        holdsLastToken(unit.inputs[0]))
         return {}; // room for its other outputs would bring no further token
 
     // A unit may narrow down which of its ports matter. Otherwise all of that lane do.
@@ -77,9 +79,12 @@ Excuse StuckUnits::excuseFor(Need need) const {
             lacksRoom(channel) && channel != need.channel)
             (isValid(channel) ? stalled : unready).push_back({channel, true});
 
+    if (unit.is(UnitRole::Opaque)) {
+        missing.insert(missing.end(), stalled.begin(), stalled.end());
+        return {missing, "is opaque, so sluice is unsure what it needs"};
+    }
     // A unit that is asked for room, and has a token that it cannot pass on, waits for that.
-    const bool namesInputs = unit.kind == UnitKind::Memory && !answer.inputs.empty();
-    if (need.room && !stalled.empty() && !namesInputs)
+    if (need.room && !stalled.empty() && !answer.despiteStalls)
         return {stalled, answer.output ? answer.state : stateOf(unit, need)};
 
     const std::string state = answer.state.empty() ? stateOf(unit, need) : answer.state;

@@ -17,7 +17,7 @@ struct Need {
 };
 
 /// Why a unit does not meet a need.
-struct Excuse {
+struct Blockage {
     std::vector<Need> needs; ///< its own; with none, nothing would ever make it do so
     std::string state;       ///< in its own terms, such as "is full"
 };
@@ -29,7 +29,7 @@ public:
 
     /// What the testbench is left waiting for.
     std::vector<Need> unmetAtPorts() const;
-    Excuse excuseFor(Need need) const;
+    Blockage blockageOf(Need need) const;
 
 private:
     const units::Link& link(ChannelId channel) const {
@@ -45,7 +45,7 @@ private:
     }
     bool holdsLastToken(ChannelId channel) const;
 
-    Excuse excuseOfJoinedResults() const;
+    Blockage blockageOfJoinedResults() const;
     units::Answer ownAnswer(Need need) const;
     std::string stateOf(const Unit& unit, Need need) const;
 

@@ -1,6 +1,7 @@
 // Values as whole arrays: from programs and files, and back.
 
 #include <algorithm>
+#include <cmath>
 
 #include "api/data.h"
 #include "support/limits.h"
@@ -15,7 +16,7 @@ namespace {
 using NumberKind = values::Numbers::Kind;
 
 /// Until they get a type, numbers from an array count as the tokens that have their bits.
-Values untyped(values::Given given) {
+Values untyped(values::Given given, InputFiles files = {}) {
     Values::Data data{Type::none(), given.size(), std::make_shared<Words>(), given.shape};
     if (const auto& numbers = given.numbers) {
         const unsigned width = 8 * numbers->words.bytes();
@@ -29,7 +30,41 @@ Values untyped(values::Given given) {
         data.shape = {static_cast<int64_t>(given.size())};
     }
     data.given = std::move(given);
+    data.files = std::move(files);
     return Values(std::make_shared<Values::Data>(std::move(data)));
+}
+
+/// The bit patterns of f16 numbers. Words of 16 bits and hexadecimal text are those already.
+values::Given halvesOf(values::Given given, std::string_view what,
+                       std::vector<Diagnostic>* warnings) {
+    const auto isHex = [](const std::string& item) { return lowerCase(item).starts_with("0x"); };
+    if (given.numbers && given.numbers->words.bytes() == 2) {
+        given.numbers = std::make_shared<values::Numbers>(
+            values::Numbers{NumberKind::Unsigned, given.numbers->typeName, given.numbers->words});
+        return given;
+    }
+    if (given.typed && given.typed->type == Type::integer(16))
+        return given;
+    if (!given.items.empty() && std::ranges::all_of(given.items, isHex))
+        return given;
+    if (std::ranges::any_of(given.items, isHex))
+        fail(given.origin, "{} has both numbers and bit patterns; write them all in one way", what);
+
+    Limbs bits = given.tokens(Type::real(64), what, warnings);
+    size_t rounded = 0;
+    for (uint64_t& word : bits) {
+        const double value = toDouble(word);
+        word = values::nearestHalf(value);
+        const double kept = toFloat(values::widenHalf(word));
+        if (std::isinf(kept) != std::isinf(value))
+            fail(given.origin, "{}: {} does not fit in float16", what, value);
+        rounded += kept == value || std::isnan(value) ? 0 : 1;
+    }
+    if (rounded > 0 && warnings)
+        warnings->push_back(
+            warningAt(given.origin, "{}: {} rounded to float16", what, counted(rounded, "value")));
+    return {.numbers = std::make_shared<values::Numbers>(
+                values::Numbers{NumberKind::Unsigned, "float16", Words(2, bits)})};
 }
 
 } // namespace
@@ -51,7 +86,9 @@ Values Values::fromArray(const Array& array) {
 }
 
 Values Values::read(std::string_view value) {
-    return untyped(api::readGiven({"in", value, {}}));
+    InputFiles files;
+    values::Given given = api::readGiven({"in", value, {}}, files);
+    return untyped(std::move(given), std::move(files));
 }
 
 Values Values::as(std::string_view type, std::string_view what,
@@ -59,19 +96,17 @@ Values Values::as(std::string_view type, std::string_view what,
     values::Given given = givenOf(*this);
     if (given.random)
         fail({}, "{} needs values, and cannot be 'random' here", what);
+    if (type == "f16")
+        given = halvesOf(std::move(given), what, warnings);
     const auto& numbers = given.numbers;
-    const bool halves = type == "f16" && numbers && numbers->kind == NumberKind::Real &&
-                        numbers->words.bytes() == 2;
     const bool complex = type == "complex64" && numbers && numbers->kind == NumberKind::Complex;
-    if (numbers && numbers->kind == NumberKind::Real && type == "f16" && !halves)
-        fail(given.origin, "{} needs float16, or its bit patterns as integers, but these are {}",
-             what, numbers->typeName);
     if (type == "complex64" && !complex && shape().size() > 1)
         fail(given.origin, "{} needs a matrix of complex numbers, or one list of their parts",
              what);
-    if (halves || complex)
-        given.numbers = std::make_shared<values::Numbers>(values::Numbers{
-            halves ? NumberKind::Unsigned : NumberKind::Real, numbers->typeName, numbers->words});
+    if (complex)
+        given.numbers = std::make_shared<values::Numbers>(
+            values::Numbers{NumberKind::Real, numbers->typeName, numbers->words});
+
     const Type wanted = parse(type == "f16"         ? "i16"
                               : type == "complex64" ? "f32"
                                                     : type,

@@ -1,5 +1,4 @@
-#include "api/command.h"
-#include "engine/code/program.h"
+#include "api/simulation.h"
 #include "support/stopwatch.h"
 
 namespace sluice {
@@ -25,7 +24,7 @@ Report::Speed measure(const Experiment& experiment, const engine::NamedTuning& e
     double runs = 0;
     for (const Stopwatch whole; runs == 0 || whole.seconds() < leastSecondsInAll; ++runs) {
         Experiment cold = experiment.on(experiment.circuit());
-        cold.context.tuning = engine.tuning;
+        cold.supervision.tuning = engine.tuning;
         Run run(cold);
         const Stopwatch one;
         while (!run.status() && run.cycles() < cycles && one.seconds() < longestRunSeconds)
@@ -41,19 +40,17 @@ Report::Speed measure(const Experiment& experiment, const engine::NamedTuning& e
 } // namespace
 
 Report Job::bench(const Monitor& monitor) const {
-    api::Command command(*design_.data_, *data_, monitor);
-    return command.carryOut([&] {
-        std::vector<Report::Speed>& speeds = command.found.speeds.emplace();
-        const uint64_t cycles = command.simulate().outcome.cycles;
-        const engine::Tuning& chosen = command.settings.tuning;
-        for (engine::NamedTuning engine : engine::namedTunings()) {
-            if (command.found.status == Status::Interrupted ||
-                (chosen.method != engine::Method::Fastest && chosen != engine.tuning))
-                continue;
-            if (engine.tuning.method == engine::Method::Fastest && engine::code::hasNativeBackEnd())
-                engine.name = "native";
-            speeds.push_back(measure(command.experiment(), engine, cycles));
-        }
+    api::Simulation simulation(*design_.data_, *data_, "bench", api::Execution::Runs::Once,
+                               monitor);
+    const api::Execution& command = simulation.command;
+    const engine::Tuning& chosen = simulation.options.tuning;
+    return simulation.carryOut({}, [&](report::EndedRun& run) {
+        std::vector<found::Speed> speeds;
+        for (const engine::NamedTuning& engine : engine::namedTunings())
+            if (command.status != Status::Interrupted &&
+                (chosen.method == engine::Method::Fastest || chosen == engine.tuning))
+                speeds.push_back(measure(command.experiment(), engine, run.outcome.cycles));
+        return report::Timed{std::move(run), std::move(speeds)};
     });
 }
 

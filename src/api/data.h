@@ -2,23 +2,13 @@
 
 // What the public classes hide.
 
-#include "analysis/profile/profile.h"
-#include "analysis/sizing/sizing.h"
-#include "api/options/settings.h"
+#include "api/options/obeyed.h"
 #include "circuit/names.h"
-#include "report/json.h"
+#include "report/results.h"
+#include "report/values.h"
 #include "sluice/job.h"
 
 namespace sluice {
-
-struct Values::Data {
-    Type type;
-    size_t count;
-    std::shared_ptr<const Words> words;
-    std::optional<std::vector<int64_t>> shape = {}; ///< if it is not that of a token or a list
-    /// Numbers that have no type yet. Those of an array also stand above, as the array has them.
-    std::optional<values::Given> given = {};
-};
 
 struct Design::Data {
     Data(api::Settings chosen, Circuit loaded, std::vector<Diagnostic> said)
@@ -28,7 +18,7 @@ struct Design::Data {
     const Circuit& circuit() const { return models->circuit(); }
     const ChannelIndex& channels() const;
     /// The design with a run's memories and inputs. Adds the notes and warnings about those.
-    Experiment prepare(const api::Settings& run, std::vector<Diagnostic>& said) const;
+    Experiment prepare(const api::RunOptions& run, std::vector<Diagnostic>& said) const;
 
     api::Settings settings;
     std::vector<Diagnostic> remarks;
@@ -52,23 +42,13 @@ struct Job::Data {
 struct Report::Data {
     Status status = Status::Finished;
     std::vector<Diagnostic> diagnostics;
-    std::string differences;
-
-    std::optional<Experiment> experiment; ///< which keeps alive what `run` refers to
-    std::optional<report::Report> run;
-    bool asRunner = false;
-    enum class Shown { All, FirstLine, Nothing };
-    Shown ofRun = Shown::All; ///< how much of the run's summary its text has
-    std::optional<analysis::Profile> profile;
-    std::optional<analysis::Sizing> sizing;
-    std::optional<std::vector<Speed>> speeds;
-    /// What a command says besides those.
-    std::string text;
-    report::Json json; ///< where there is no run
-    report::Json more; ///< after the keys of the run
+    std::string differences;              ///< with `findings`
+    std::string findings;                 ///< what `fail-on` has found
+    std::shared_ptr<const Models> models; ///< these two keep alive what a run refers to
+    std::shared_ptr<const Stimulus> stimulus;
+    report::Result result;
 };
 
-Values makeValues(const Type& type, size_t count, WordSpan limbs);
 Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
                std::shared_ptr<const Words> words);
 /// What a result has delivered: a list, unless just one token was asked for.
@@ -78,7 +58,4 @@ values::Given givenOf(const Values::Numbers& numbers, bool list);
 
 /// Applies options after those of a design, of which they may not change the circuit.
 api::Settings settingsAfter(const Design::Data& design, const Options& options);
-/// Stops for an option that only a `Job` can obey.
-void refuseJobOptions(const Options& options);
-
 } // namespace sluice

@@ -14,12 +14,13 @@ namespace {
 /// A sweep over the latencies of a memory must not keep a circuit for every one.
 constexpr size_t mostVariants = 8;
 
-Limbs callExternal(const std::string& name, const Design::External& external,
+Limbs callExternal(const std::string& name, const Design::External& external, bool showsUnsigned,
                    std::span<const Type> arguments, std::span<const Type> results, LimbSpan limbs) {
     std::vector<Values> tokens;
     for (const Type& type : arguments) {
         if (!type.is(Type::Kind::None))
-            tokens.push_back(makeValues(type, 1, limbs.first(type.limbs())));
+            tokens.push_back(makeValues(showsUnsigned ? type.shownUnsigned() : type, 1,
+                                        limbs.first(type.limbs())));
         limbs = limbs.subspan(type.limbs());
     }
     const std::vector<Values> answers = external.call(tokens);
@@ -44,28 +45,21 @@ Limbs callExternal(const std::string& name, const Design::External& external,
 }
 
 api::Settings settingsToLoad(const Options& options, const Design::Externals& externals) {
-    refuseJobOptions(options);
+    api::refuseJobOptions(options);
     api::Settings settings;
     api::applyOptions(settings, options);
     for (const auto& [name, external] : externals) {
         if (!external.call || external.latency < 1 || external.latency > limits::bufferSlots)
             fail({}, "@{} needs a callback, and a latency from 1 to {}", name,
                  grouped(limits::bufferSlots));
-        settings.build.bodies[name] = std::make_shared<units::Callback>(
-            units::Callback{std::bind_front(callExternal, name, external), external.latency});
+        settings.build.bodies[name] = std::make_shared<units::Callback>(units::Callback{
+            std::bind_front(callExternal, name, external, settings.build.showsUnsigned),
+            external.latency});
     }
     return settings;
 }
 
 } // namespace
-
-void refuseJobOptions(const Options& options) {
-    for (const auto& [name, value] : options)
-        if (name != "case" &&
-            (api::optionNamed(name).group == OptionInfo::Group::Output || name == "races" ||
-             name == "transfers" || name == "expect" || name == "fail-on"))
-            fail({}, "the option '{}' belongs to a Job, and not to a Design or a Simulator", name);
-}
 
 api::Settings settingsAfter(const Design::Data& design, const Options& options) {
     for (const auto& [name, value] : options)
@@ -103,19 +97,11 @@ std::shared_ptr<Models> Design::Data::modelsWith(const dialects::PortMemories& m
         .second;
 }
 
-Experiment Design::Data::prepare(const api::Settings& run, std::vector<Diagnostic>& said) const {
+Experiment Design::Data::prepare(const api::RunOptions& run, std::vector<Diagnostic>& said) const {
     const auto chosen = modelsWith(api::chooseMemories(circuit(), run, said));
     return {chosen,
             std::make_shared<Stimulus>(api::bindInputs(chosen->circuit(), run, said)),
             {run.tuning}};
-}
-
-Design Design::load(const std::filesystem::path& path, const Options& options) {
-    return load(path, options, {});
-}
-
-Design Design::parse(std::string text, const Options& options) {
-    return parse(std::move(text), options, {});
 }
 
 Design Design::load(const std::filesystem::path& path, const Options& options,
@@ -127,12 +113,8 @@ Design Design::load(const std::filesystem::path& path, const Options& options,
         std::make_shared<Data>(std::move(settings), std::move(circuit), std::move(remarks)));
 }
 
-Design Design::parse(std::string text, const Options& options, const Externals& externals) {
-    return parse(std::move(text), "<text>", options, externals);
-}
-
-Design Design::parse(std::string text, std::string name, const Options& options,
-                     const Externals& externals) {
+Design Design::parse(std::string text, const Options& options, const Externals& externals,
+                     std::string name) {
     api::Settings settings = settingsToLoad(options, externals);
     std::vector<Diagnostic> remarks;
     Circuit circuit = api::openText(std::move(text), std::move(name), settings, remarks);

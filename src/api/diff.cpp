@@ -1,98 +1,104 @@
-#include "analysis/tokens/diff.h"
-
-#include "api/command.h"
+#include "analysis/diff/pairing.h"
+#include "api/execution.h"
+#include "api/options/memories.h"
+#include "api/options/port_plans.h"
 #include "api/options/stimulus.h"
-#include "report/token_report.h"
+#include "dialects/port_memories.h"
+#include "report/diff_report.h"
 
 namespace sluice {
+
 namespace {
 
-void refuseOutputs(const api::Settings& settings) {
-    const std::pair<bool, std::string_view> others[] = {
-        {!settings.outputs.empty(), "out"},
-        {settings.waveform != report::WaveformSettings(), "vcd"},
-        {settings.savedCase.has_value(), "save-case"},
-        {settings.runner, "runner"},
-        {settings.transfers, "transfers"},
-        {settings.races || settings.failsOnRace, "races"}};
-    for (const auto& [given, name] : others)
-        if (given)
-            fail({}, "--{} is about one run, and 'diff' makes two; give it to 'simulate'", name);
+bool wasGiven(const api::RunOptions& options, std::string_view name) {
+    return std::ranges::count(options.given, name, &api::GivenOption::name) > 0;
 }
 
-void requireSamePorts(const Circuit& good, const Circuit& bad) {
-    for (const auto ports : {&Circuit::arguments, &Circuit::results})
-        if (!std::ranges::equal(good.*ports, bad.*ports, {}, &Port::type, &Port::type))
-            fail(bad.location,
-                 "@{} has other {} than the good circuit, so the two cannot have the same inputs",
-                 bad.name, ports == &Circuit::arguments ? "arguments" : "results");
-    if (!std::ranges::equal(good.memories, bad.memories, {}, &Memory::type, &Memory::type))
-        fail(bad.location,
-             "@{} has other memories than the good circuit, so the two cannot have the same inputs",
-             bad.name);
+/// The second design may have a timing of its own, but no other inputs.
+void requireSameInputs(const api::RunOptions& good, const api::RunOptions& bad) {
+    constexpr std::array<std::string_view, 5> own{"stall", "memory-latency", "seed", "engine",
+                                                  "vectors"};
+    for (const api::GivenOption& option : bad.given) {
+        const api::Group group = api::optionNamed(option.name).group;
+        const auto isSame = [&](const api::GivenOption& other) {
+            return other.name == option.name && other.text == option.text;
+        };
+        if ((group == api::Group::Testbench || group == api::Group::Run) &&
+            std::ranges::count(own, option.name) == 0 && std::ranges::none_of(good.given, isSame))
+            fail(option.origin,
+                 "only the second design has the option '{}', but both runs get the same inputs; "
+                 "give it to the diff",
+                 option.name);
+    }
 }
 
-/// The bad circuit gets the good one's inputs by their places, whatever it calls them.
-Experiment experimentFor(const api::Command& command, Circuit bad) {
-    const Experiment& good = command.experiment();
-    bad = command.withMemories(std::move(bad));
-    requireSamePorts(good.circuit(), bad);
-    Experiment experiment = good.on(std::move(bad));
-    Stimulus stimulus = *good.stimulus;
-    for (const MemoryId id : experiment.circuit().memories.ids())
+/// The bad circuit with the good one's inputs, whatever it calls them.
+Experiment experimentFor(const Design::Data& bad, const Design::Data& good,
+                         const api::RunOptions& options, const Experiment& model) {
+    const api::RunOptions& own = bad.settings;
+    requireSameInputs(options, own);
+
+    api::RunOptions timing = options;
+    timing.memoryLatencies.insert(timing.memoryLatencies.begin() +
+                                      std::ssize(good.settings.memoryLatencies),
+                                  own.memoryLatencies.begin(), own.memoryLatencies.end());
+    std::vector<Diagnostic> repeated;
+    Circuit circuit = bad.circuit();
+    dialects::attachPortMemories(circuit, api::chooseMemories(good.circuit(), timing, repeated));
+    circuit = api::keepingAnswers(analysis::withPortsOf(model.circuit(), std::move(circuit)));
+
+    Stimulus stimulus = *model.stimulus;
+    for (const MemoryId id : circuit.memories.ids())
         if (Contents& contents = stimulus.memories[id]; !contents.given)
-            contents.values = api::initialWords(experiment.circuit().memories[id], contents.shape);
-    experiment.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
+            contents.values = api::initialWords(circuit.memories[id], contents.shape);
+
+    // The stalls that a design was loaded with are its own. Those of the job count for both.
+    for (auto* plans : {&stimulus.arguments, &stimulus.results})
+        for (PortPlan& plan : *plans) {
+            plan.pattern = {true};
+            plan.dice.reset();
+        }
+    api::setStalls(circuit, own.stalls, wasGiven(own, "seed") ? own.seed : options.seed, stimulus);
+    api::setStalls(model.circuit(), std::span(options.stalls).subspan(good.settings.stalls.size()),
+                   options.seed, stimulus);
+
+    Experiment experiment{std::make_shared<Models>(std::move(circuit)),
+                          std::make_shared<Stimulus>(std::move(stimulus)), model.supervision};
+    if (wasGiven(own, "engine"))
+        experiment.supervision.tuning = own.tuning;
     return experiment;
 }
 
-void tell(api::Command& command, const Experiment& bad, const analysis::Diff& diff) {
-    const Circuit& good = command.experiment().circuit();
-    const Circuit& circuit = bad.circuit();
-    const analysis::Lockstep& runs = diff.runs;
-    if (runs.good.outcome.status != Status::Finished)
-        command.say(warningAt(good.location, "the good circuit does not finish: its status is '{}'",
-                              nameOf(runs.good.outcome.status)));
-    if (runs.cutShort)
-        command.say(noteAt({}, "the bad run was stopped after {}; --max-cycles sets that limit",
-                           counted(runs.bad.outcome.cycles, "cycle")));
-    for (const analysis::Twins& twins : runs.givenUp)
-        command.say(warningAt(
-            circuit.producer(twins.bad).location,
-            "one run got too far ahead of the other on {}, so not all of its tokens were compared",
-            circuit.nameOf(circuit.channels[twins.bad])));
-    if (diff.unpaired > 0)
-        command.say(noteAt({},
-                           "the good circuit has no twin for {} of the bad one, which are judged "
-                           "by what uses them",
-                           counted(diff.unpaired, "op")));
-    if (diff.first)
-        command.say(report::describe(good, circuit, *diff.first));
-
-    const Status status = runs.bad.outcome.status;
-    if ((status == Status::Deadlock || status == Status::Fault) &&
-        (!diff.first || diff.first->cause == analysis::Difference::Cause::Missing)) {
-        Diagnostic end = runs.bad.outcome.diagnostics.back();
-        if (Run run(bad);
-            status == Status::Deadlock && run.runToEnd(command.settings.maxCycles) == status)
-            end.notes = notesOn(circuit, analysis::explainDeadlock(run));
-        command.say(end);
-    }
-    command.found.text = report::summarise(good, circuit, diff);
-    command.found.json = report::toJson(good, circuit, diff);
-    if (diff.first || (!diff.sameOutcome && runs.good.outcome.status != Status::Limit))
-        command.found.differences = command.found.text;
+/// If the bad run ends badly, and no wrong value explains that, its own error does.
+void explainEnd(api::Execution& command, const Experiment& bad, const analysis::Diff& diff,
+                uint64_t maxCycles) {
+    const Outcome& outcome = diff.runs.bad.outcome;
+    if ((outcome.status != Status::Deadlock && outcome.status != Status::Fault) ||
+        (diff.first && diff.first->cause != analysis::Difference::Cause::Missing))
+        return;
+    Diagnostic end = outcome.diagnostics.back();
+    if (Run run(bad);
+        outcome.status == Status::Deadlock && run.runToEnd(maxCycles) == Status::Deadlock)
+        analysis::explain(end, bad.circuit(), analysis::explainDeadlock(run));
+    command.say(end);
 }
 
 } // namespace
 
 Report Job::diff(const Design& bad, const Monitor& monitor) const {
-    refuseOutputs(data_->settings);
-    api::Command command(*design_.data_, *data_, monitor);
-    const Experiment other = experimentFor(command, bad.data_->circuit());
+    const api::DiffOptions options(data_->settings, "diff");
+    api::Execution command(*design_.data_, *data_, options, options, api::Execution::Runs::Again,
+                           monitor);
+    const Experiment& good = command.experiment();
+    const Experiment other = experimentFor(*bad.data_, *design_.data_, options, good);
+
     return command.carryOut([&] {
-        tell(command, other,
-             analysis::findDifference(command.experiment(), other, command.settings.maxCycles));
+        analysis::Diff diff = analysis::findDifference(good, other, options.maxCycles);
+        command.say(report::notesOn(good.circuit(), other.circuit(), diff));
+        explainEnd(command, other, diff, options.maxCycles);
+        if (diff.outcomesDiffer || (diff.inner && options.failsOnInner))
+            command.differences = report::summarise(good.circuit(), other.circuit(), diff);
+        return report::Compared{good.models, other.models, std::move(diff)};
     });
 }
 

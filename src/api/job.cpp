@@ -1,6 +1,6 @@
-#include "api/command.h"
+#include "api/data.h"
 #include "api/options/project.h"
-#include "report/profile_report.h"
+
 #include "support/stopwatch.h"
 
 namespace sluice {
@@ -26,7 +26,7 @@ api::Settings settingsOfCommand(const std::vector<std::string>& arguments, const
     api::Settings settings;
     api::applyOptions(settings, options);
     for (const std::string& argument : arguments)
-        settings.arguments.push_back(api::readGiven({"in", argument, {}}));
+        settings.arguments.push_back(api::readGiven({"in", argument, {}}, settings.files));
     return settings;
 }
 
@@ -35,6 +35,7 @@ std::shared_ptr<Design::Data> designData(const api::Settings& settings, Circuit 
                                          std::vector<Diagnostic> remarks) {
     api::Settings own;
     own.build = settings.build;
+    own.files = settings.files;
     return std::make_shared<Design::Data>(std::move(own), std::move(circuit), std::move(remarks));
 }
 
@@ -75,52 +76,29 @@ Job::Data& Job::edit() {
 }
 
 void Job::set(std::string_view name, std::string_view value) {
-    edit().settings.inputs.push_back({std::string(name), api::readGiven({"in", value, {}})});
+    api::Settings& settings = edit().settings;
+    settings.inputs.push_back(
+        {std::string(name), api::readGiven({"in", value, {}}, settings.files)});
 }
 
 void Job::set(std::string_view name, const Values& values) {
-    edit().settings.inputs.push_back({std::string(name), givenOf(values)});
+    api::Settings& settings = edit().settings;
+    settings.inputs.push_back({std::string(name), givenOf(values)});
+    settings.files.add(values.files());
 }
 
 void Job::expect(std::string_view memory, const Values& values) {
-    edit().settings.expect.memories.push_back({std::string(memory), givenOf(values)});
+    api::Settings& settings = edit().settings;
+    settings.expect.memories.push_back({std::string(memory), givenOf(values)});
+    settings.files.add(values.files());
 }
 
-Report Job::simulate(const Monitor& monitor) const {
-    api::Command command(*design_.data_, *data_, monitor);
-    return command.carryOut([&] { command.simulate(); });
+const InputFiles& Job::files() const {
+    return data_->settings.files;
 }
 
-Report Job::profile(const std::filesystem::path& page, const Monitor& monitor) const {
-    api::Command command(*design_.data_, *data_, monitor);
-    return command.carryOut([&] {
-        std::optional<OutputFile> file;
-        if (!page.empty())
-            file.emplace(command.besidesInputs(page));
-        analysis::Profiler profiler;
-        const report::Report& report = command.simulate({&profiler});
-        if (command.found.status == Status::Interrupted)
-            return;
-        // A hang, or the end of a drain, is found some time after it began. That time does not
-        // count.
-        if (report.cyclesRun > report.outcome.cycles) {
-            Run again(command.experiment(), {.watchers = {&(profiler = {})}});
-            again.run(report.outcome.cycles);
-            profiler.finish(again);
-        }
-        walkPaths(command.experiment(), profiler.profile);
-        findLimits(command.experiment(), report.outcome,
-                   std::bind_front(&api::Command::rebuild, &command), profiler.profile);
-        const analysis::Profile& profile =
-            command.found.profile.emplace(std::move(profiler.profile));
-        command.say(report::notesOn(report.circuit, profile));
-        if (!file)
-            return;
-        std::vector<Diagnostic> warnings;
-        file->write(writePage(report, profile, warnings));
-        file->commit();
-        command.say(warnings);
-    });
+void Job::protect(const InputFiles& files) {
+    edit().settings.files.add(files);
 }
 
 } // namespace sluice

@@ -33,14 +33,14 @@ std::vector<std::string> portsToOpen(const Circuit& loaded, const api::Settings&
 
 Simulator::Session::Session(std::shared_ptr<const Design::Data> design, const Options& options)
     : design_(std::move(design)), settings_(settingsAfter(*design_, options)) {
-    refuseJobOptions(options);
+    api::refuseJobOptions(options);
 }
 
 Simulator::Session::~Session() {
     try {
         endWaveform();
     } catch (...) {
-        file_.reset(); // a waveform that cannot be completed is left out
+        files_.reset(); // a waveform that cannot be completed is left out
     }
 }
 
@@ -84,7 +84,8 @@ void Simulator::Session::start() {
     Probes probes{.data = true, .taps = taps_};
     if (settings_.waveform.file)
         probes.watchers = {&waveform_.emplace(
-            experiment.circuit(), file_.emplace(*settings_.waveform.file), settings_.waveform)};
+            experiment.circuit(), files_.emplace(settings_.files).open(*settings_.waveform.file),
+            settings_.waveform)};
     pulled_.resize(experiment.circuit().results.size());
     run_.emplace(experiment, std::move(probes));
     advance([&] { run_->run(0); }); // the cycles before cycle 0, if there are any
@@ -152,11 +153,11 @@ std::optional<Status> Simulator::Session::settle() {
 }
 
 void Simulator::Session::endWaveform() {
-    if (!run_ || !file_)
+    if (!run_ || !files_)
         return;
     waveform_->end(*run_);
-    file_->commit();
-    file_.reset();
+    files_->commit();
+    files_.reset();
 }
 
 std::optional<Status> Simulator::Session::step(uint64_t cycles) {
@@ -189,7 +190,7 @@ std::vector<Diagnostic> Simulator::Session::diagnostics() {
     std::ranges::move(own.status() ? outcomeOf(own).diagnostics : warningsOf(own),
                       std::back_inserter(all));
     if (own.status() == Status::Deadlock)
-        all.back().notes = notesOn(own.circuit(), analysis::explainDeadlock(own));
+        analysis::explain(all.back(), own.circuit(), analysis::explainDeadlock(own));
     if (own.status() == Status::Finished) {
         const Run::Snapshot end = own.snapshot();
         advance([&] { std::ranges::move(runOn(own).warnings, std::back_inserter(all)); });

@@ -64,7 +64,7 @@ private:
     std::vector<ChannelId> taps_;
     std::vector<Callback> callbacks_;
     std::vector<Diagnostic> remarks_;
-    std::optional<OutputFile> file_;
+    std::optional<OutputFiles> files_;
     std::optional<report::VcdWriter> waveform_;
     std::optional<Run> run_;
     bool advancing_ = false;

@@ -9,12 +9,13 @@ Simulator& Simulator::operator=(Simulator&&) noexcept = default;
 Simulator::~Simulator() = default;
 
 void Simulator::set(std::string_view name, std::string_view value) {
-    session_->settingsFor("an input")
-        .inputs.push_back({std::string(name), api::readGiven({"in", value, {}})});
+    set(name, Values::read(value));
 }
 
 void Simulator::set(std::string_view name, const Values& values) {
-    session_->settingsFor("an input").inputs.push_back({std::string(name), givenOf(values)});
+    api::Settings& settings = session_->settingsFor("an input");
+    settings.inputs.push_back({std::string(name), givenOf(values)});
+    settings.files.add(values.files());
 }
 
 void Simulator::setNumbers(std::string_view name, const Values::Numbers& numbers, bool list) {
@@ -39,7 +40,7 @@ void Simulator::onTransfer(std::string_view channel,
 }
 
 void Simulator::push(std::string_view argument, std::string_view value) {
-    session_->push(argument, api::readGiven({"in", value, {}}));
+    push(argument, Values::read(value));
 }
 
 void Simulator::push(std::string_view argument, const Values& tokens) {

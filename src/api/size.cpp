@@ -1,70 +1,87 @@
 #include "api/cases/compare.h"
-#include "api/command.h"
+#include "api/execution.h"
 #include "api/options/memories.h"
 #include "dialects/rebuffer.h"
+#include "simulation/aftermath.h"
 #include "support/text.h"
+#include "units/edits.h"
 
 namespace sluice {
+
 namespace {
 
-/// The settings of each case, and last the job's own.
-std::vector<api::Settings> settingsOfCases(const Job::Data& job, bool withQueues) {
-    const api::Settings& last = job.settings;
-    const auto changesSlots = [](const auto& setting) { return setting.knob == Knob::Slots; };
-    if (!last.build.room.empty() || std::ranges::any_of(last.build.unitSettings, changesSlots))
+/// The options of each case, and last the job's own. Those have the files of all.
+std::vector<api::SizeOptions> optionsOfCases(const Job::Data& job) {
+    api::SizeOptions last(job.settings, "size");
+    const dialects::BuildOptions& build = last.build;
+    const auto turns = [&](Knob knob) {
+        return std::ranges::count(build.unitSettings, knob, &dialects::UnitSetting::knob) > 0;
+    };
+    if (!build.room.empty() || turns(Knob::Slots))
         fail({}, "'size' chooses the slots itself, and so takes neither --slots nor --room");
-    if (withQueues &&
-        (last.build.queueDepths || std::ranges::count(last.build.unitSettings, Knob::Depths,
-                                                      &dialects::UnitSetting::knob) > 0))
+    if (last.queues && (build.queueDepths || turns(Knob::Depths)))
         fail({}, "--queues chooses the depths itself, and so takes no --lsq-depth");
-    std::vector<api::Settings> all;
+
+    std::vector<api::SizeOptions> all;
     for (const auto& settingsOf : job.earlierCases) {
-        dialects::BuildOptions build = all.emplace_back(settingsOf()).build;
-        if (!build.verilog)
-            build.verilog = last.build.verilog; // a folder may have chosen that
-        if (build != last.build)
+        dialects::BuildOptions own = all.emplace_back(settingsOf(), "size").build;
+        // A folder may have chosen these.
+        own.verilog = own.verilog ? own.verilog : build.verilog;
+        own.hardwareFaults = own.hardwareFaults ? own.hardwareFaults : build.hardwareFaults;
+        if (own != build)
             fail({},
                  "case {} has other options for the circuit than the last case; one file cannot be "
                  "sized for both",
                  all.size());
+        last.files.add(all.back().files);
     }
-    all.push_back(last);
+    all.push_back(std::move(last));
     return all;
 }
 
-void explainIncurable(api::Command& command, const Circuit& roomy,
-                      std::span<const analysis::SizingCase> cases) {
-    for (const auto& [experiment, maxCycles] : cases)
-        if (Run run(experiment.on(roomy)); run.run(maxCycles) == Status::Deadlock) {
+/// It is explained on the user's own circuit, so that the lines and the ops are those of the file.
+void explainIncurable(api::Execution& command, std::span<const analysis::SizingCase> cases) {
+    constexpr uint64_t plenty = 4096;
+    Experiment roomy = command.experiment().on(
+        units::edited(command.experiment().circuit(), {units::AddRoomEverywhere{plenty}}));
+    for (const auto& [stimulus, maxCycles] : cases) {
+        roomy.stimulus = stimulus;
+        if (Run run(roomy); run.run(maxCycles) == Status::Deadlock) {
             command.say({Severity::Error,
                          "more room cannot cure this deadlock; with plenty on every channel, this "
                          "is what remains",
                          {},
-                         notesOn(roomy, analysis::explainDeadlock(run))});
+                         notesOn(roomy.circuit(), analysis::explainDeadlock(run))});
             return;
         }
+    }
 }
 
 /// A case's values must hold on the new circuit. Its cycles, and a hang, were those of the old one.
-void verify(api::Command& command, const Experiment& sized, api::Settings settings) {
-    settings.expectsValuesOnly = true;
-    settings.expect.status.reset();
-    if (command.found.status == Status::Finished && !settings.expectation().checksAnything() &&
-        settings.expect.outputs.empty())
-        return;
-    const Outcome outcome = simulate(sized, {}, settings.maxCycles);
+void verify(api::Execution& command, const Experiment& sized, api::SizeOptions options) {
+    options.expectsValuesOnly = true;
+    options.expect.status.reset();
+    Run run(sized);
+    run.run(options.maxCycles);
+    Outcome outcome = outcomeOf(run);
     if (outcome.status == Status::Fault)
         command.say(outcome.diagnostics.back());
     if (outcome.status != Status::Finished)
         return;
-    const api::Expectation expectation = settings.expectation();
+
+    const api::Expectation expectation = options.expectation();
     const report::Verdict verdict = api::Comparison(sized.circuit(), expectation).judge(outcome);
     for (const auto& [what, expected, actual] : verdict.mismatches)
         command.say(errorAt({}, "{} is {}, but {} is expected", what, actual, expected));
-    command.found.differences += describeDifferences(verdict);
+    command.differences += describeDifferences(verdict);
+
+    std::ranges::move(runOn(run).warnings, std::back_inserter(outcome.diagnostics));
+    if (options.races || options.failsOnRace)
+        command.findRaces(sized, outcome.cycles, options.seed, outcome.diagnostics);
+    command.say(outcome.diagnostics);
 }
 
-void warnOfOtherData(api::Command& command, const analysis::Sizing& sizing, bool hasTarget) {
+void warnOfOtherData(api::Execution& command, const analysis::Sizing& sizing, bool hasTarget) {
     for (const auto& [before, after] : sizing.shuffled)
         if (after.status != Status::Finished ||
             (before.status == Status::Finished && after.cycles > before.cycles && !hasTarget)) {
@@ -77,80 +94,91 @@ void warnOfOtherData(api::Command& command, const analysis::Sizing& sizing, bool
         }
 }
 
-void sizeCases(api::Command& command, const std::vector<api::Settings>& all,
-               const Job::Sizing& wanted, const Monitor& monitor) {
-    const std::optional<uint64_t> target = wanted.targetCycles;
+struct SizeRequest {
+    const Design::Data& design;
+    std::vector<api::SizeOptions> cases;
+    analysis::SizingGoal goal;
+    std::filesystem::path output;
+};
+
+void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Sizing& sizing) {
+    const api::SizeOptions& options = request.cases.back();
     std::vector<Diagnostic> repeated;
-    const auto memories = api::chooseMemories(command.design.circuit(), command.settings, repeated);
+    const auto memories = api::chooseMemories(request.design.circuit(), options, repeated);
     std::vector<analysis::SizingCase> cases;
-    for (const api::Settings& settings : all) {
-        if (api::chooseMemories(command.design.circuit(), settings, repeated) != memories)
+    for (const api::SizeOptions& own : request.cases) {
+        if (api::chooseMemories(request.design.circuit(), own, repeated) != memories)
             fail({}, "case {} has other memories behind ports than the last case",
                  cases.size() + 1);
-        cases.push_back({command.prepare(settings, repeated), settings.maxCycles});
+        cases.push_back({request.design.prepare(own, repeated).stimulus, own.maxCycles});
     }
-    const dialects::Rebufferer rewriter(command.experiment().circuit(), command.settings.build,
-                                        memories, wanted.queues);
-    analysis::SizingGoal goal{target, wanted.pareto, command.settings.seed};
-    if (monitor.stage)
-        goal.progress = [&](uint64_t simulations, const analysis::SizeFigures& best) {
-            monitor.stage(fmt::format("{} so far; the best is: {}, {}, {}",
-                                      counted(simulations, "simulation"), nameOf(best.status),
-                                      counted(best.cycles, "cycle"), counted(best.slots, "slot")));
-        };
-    analysis::Sizing& sizing = command.found.sizing.emplace();
-    sizeBuffers(rewriter, cases, goal, sizing);
+
+    const Experiment& file = command.experiment();
+    if (options.queues && file.circuit().entries() == 0)
+        command.say(warningAt({}, "--queues applies to nothing: @{} has no load-store queue",
+                              file.circuit().name));
+    const dialects::Rebufferer rewriter(file.circuit(), options.build, memories, options.queues);
+    sizeBuffers(file, rewriter, cases, request.goal, sizing);
+
+    const auto target = request.goal.target;
     warnOfOtherData(command, sizing, target.has_value());
-    command.found.status = sizing.after.status;
+    command.status = sizing.after.status;
     if (sizing.incurable)
-        explainIncurable(command, *sizing.incurable, cases);
+        explainIncurable(command, cases);
     if (target && sizing.after.status == Status::Finished && sizing.after.cycles > *target)
         command.say(warningAt({}, "room alone does not reach {}; the fewest found are {}",
                               counted(*target, "cycle"), grouped(sizing.after.cycles)));
-    const Circuit sized = rewriter.load(sizing.text);
-    for (size_t i = 0; i < cases.size(); ++i)
-        verify(command, cases[i].experiment.on(sized), all[i]);
+
+    Experiment sized = file.on(
+        rewriter.loadAs(request.output.empty() ? "<sized>" : request.output.string(), sizing.text));
+    for (size_t i = 0; i < cases.size(); ++i) {
+        sized.stimulus = cases[i].stimulus;
+        verify(command, sized, request.cases[i]);
+    }
 }
 
 } // namespace
 
 Report Job::size(const std::filesystem::path& output, std::optional<uint64_t> targetCycles,
                  const Monitor& monitor) const {
-    return sizeFor({targetCycles}, output, monitor);
-}
+    SizeRequest request{*design_.data_, optionsOfCases(*data_), {}, output};
+    const api::SizeOptions& options = request.cases.back();
+    request.goal = {targetCycles, options.pareto, options.seed};
+    if (monitor.stage)
+        request.goal.progress = [&](uint64_t simulations, const analysis::SizeFigures& best) {
+            monitor.stage(fmt::format("{} so far; the best is: {}, {}, {}",
+                                      counted(simulations, "simulation"), nameOf(best.status),
+                                      counted(best.cycles, "cycle"), counted(best.slots, "slot")));
+        };
 
-Report Job::sizeFor(const Sizing& wanted, const std::filesystem::path& output,
-                    const Monitor& monitor) const {
-    const std::vector<api::Settings> cases = settingsOfCases(*data_, wanted.queues);
-    api::Command command(*design_.data_, *data_, monitor);
-    std::optional<OutputFile> file;
-    if (!output.empty())
-        file.emplace(output);
-    const auto write = [&] {
-        file->write(command.found.sizing->text);
-        file->commit();
+    api::Execution command(request.design, *data_, options, options, api::Execution::Runs::Again,
+                           monitor);
+    OutputFile* const file = output.empty() ? nullptr : &command.files.open(output);
+    analysis::Sizing sizing;
+    const auto conclude = [&](bool writes) {
+        if (file && writes)
+            file->write(sizing.text);
+        command.files.commit();
+        return report::Result(std::move(sizing));
     };
+
     const auto work = [&] {
-        sizeCases(command, cases, wanted, monitor);
-        if (file && (command.found.status == Status::Finished ||
-                     !exists(output))) // a failed run leaves what is there
-            write();
+        sizeCases(command, request, sizing);
+        return conclude(command.status == Status::Finished ||
+                        !exists(output)); // a failed run leaves what is there
     };
     const auto keepBest = [&] {
-        std::optional<analysis::Sizing>& best = command.found.sizing;
-        if (!best || best->text.empty() || best->after.status != Status::Finished) {
-            best.reset();
+        if (sizing.text.empty() || sizing.after.status != Status::Finished) {
             command.say(
                 noteAt({}, "no circuit that finishes was found yet, so nothing is written"));
-            return;
+            return report::Result();
         }
         command.say(noteAt({}, "the search was stopped, so this is only the best so far{}",
-                           best->prefix
+                           sizing.prefix
                                ? fmt::format("; it was tried only on the first {} of each output",
-                                             counted(best->prefix, "token"))
+                                             counted(sizing.prefix, "token"))
                                : ""));
-        if (file)
-            write();
+        return conclude(true);
     };
     return command.carryOut(work, keepBest);
 }

@@ -1,59 +1,48 @@
 #include "analysis/tokens/tap.h"
-#include "api/command.h"
+#include "api/simulation.h"
+#include "report/trace_table.h"
 #include "support/literal.h"
 #include "support/text.h"
 
 namespace sluice {
+
 namespace {
 
 /// A report keeps no more tokens than this. Text that is written as it comes has no limit.
 constexpr size_t mostTokensKept = 1'000'000;
 constexpr size_t bytesAtOnce = 1 << 16;
 
-std::string asCell(std::string text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos)
-        return text;
-    for (size_t at = text.find('"'); at != std::string::npos; at = text.find('"', at + 2))
-        text.insert(at, 1, '"');
-    return '"' + text + '"';
-}
-
 } // namespace
 
 Report Job::trace(const Trace& wanted, const Monitor& monitor) const {
-    api::Command command(*design_.data_, *data_, monitor);
-    command.found.ofRun = Report::Data::Shown::FirstLine;
+    api::Simulation simulation(*design_.data_, *data_, "trace", api::Execution::Runs::Once,
+                               monitor);
+    api::Execution& command = simulation.command;
+    if (wanted.firstCycle > wanted.lastCycle)
+        fail({}, "--cycles needs a first cycle that is not after the last");
+    if (wanted.csv && (simulation.options.transfers || simulation.options.runner))
+        fail({}, "--csv prints nothing but tokens, and so takes neither --transfers nor --runner");
+
     const Circuit& circuit = command.experiment().circuit();
     std::vector<ChannelId> channels;
     std::vector<std::string> names;
-    size_t width = std::string_view("channel").size();
     for (const ChannelAlias& alias : chooseChannels(circuit, wanted.channels, "channels")) {
         channels.push_back(alias.channel);
-        width = std::max(width, names.emplace_back(circuit.nameOf(alias)).size());
+        names.push_back(circuit.nameOf(alias));
     }
 
-    std::string text;
-    const auto addRow = [&](auto cycle, const std::string& channel, auto number,
-                            const std::string& value) {
-        text +=
-            wanted.csv
-                ? fmt::format("{},{},{},{}\n", cycle, asCell(channel), number, asCell(value))
-                : fmt::format("{:>10}  {:<{}} {:>10}  {}\n", cycle, channel, width, number, value);
-    };
-    addRow("cycle", "channel", "token", "value");
-    std::vector<report::Json> tokens;
+    report::TraceTable table(names, wanted.csv);
+    std::vector<found::Token> tokens;
     const uint64_t first =
         wanted.firstCycle ? std::min(wanted.firstCycle, UINT64_MAX - 3) + circuit.leadIn : 0;
     const uint64_t end = std::min(wanted.lastCycle, UINT64_MAX - 2) + circuit.leadIn + 1;
-    if (wanted.firstCycle > wanted.lastCycle)
-        fail({}, "--cycles needs a first cycle that is not after the last");
     analysis::TokenTap tap(channels, first, end, [&](const analysis::TokenTap::Tapped& token) {
         const Type& type = circuit.channels[channels[token.channel]].type;
         const int64_t cycle = circuit.cycleAt(token.step);
-        addRow(cycle, names[token.channel], token.number,
-               type.is(Type::Kind::None) ? "" : formatLiteral(token.value, type));
-        if (wanted.write && text.size() > bytesAtOnce)
-            wanted.write(std::exchange(text, ""));
+        table.add(cycle, token.channel, token.number,
+                  type.is(Type::Kind::None) ? "" : formatLiteral(token.value, type));
+        if (wanted.write && table.bytes() > bytesAtOnce)
+            wanted.write(table.take());
         if (wanted.write)
             return;
         if (tokens.size() == mostTokensKept)
@@ -61,21 +50,16 @@ Report Job::trace(const Trace& wanted, const Monitor& monitor) const {
                  "there are more than {} to keep; narrow them with --channels or --cycles, or take "
                  "the table or CSV, which have no limit",
                  counted(mostTokensKept, "token"));
-        tokens.push_back({{"channel", names[token.channel]},
-                          {"token", token.number},
-                          {"cycle", cycle},
-                          {"value", report::toJson(token.value, type)}});
+        tokens.push_back(
+            {names[token.channel], token.number, cycle, makeValues(type, 1, token.value)});
     });
-    return command.carryOut([&] {
-        command.simulate({&tap});
+
+    return simulation.carryOut({&tap}, [&](report::EndedRun& run) {
         if (wanted.write)
-            wanted.write(std::exchange(text, ""));
-        command.found.text = std::move(text);
-        command.found.more = {{"tokens", tokens}};
-        command.found.ofRun = Report::Data::Shown::Nothing;
-        if (!command.found.differences.empty())
-            command.say(
-                errorAt({}, "the run is not as expected: {}", trim(command.found.differences)));
+            wanted.write(table.take());
+        if (!command.differences.empty())
+            command.say(errorAt({}, "the run is not as expected: {}", trim(command.differences)));
+        return report::Traced{std::move(run), table.take(), std::move(tokens)};
     });
 }
 

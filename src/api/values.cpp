@@ -31,11 +31,6 @@ Values valuesOf(std::string_view typeName, const values::Given& given) {
 
 } // namespace
 
-Values makeValues(const Type& type, size_t count, WordSpan limbs) {
-    return Values(std::make_shared<Values::Data>(
-        Values::Data{type, count, std::make_shared<Words>(bytesFor(type.width()), limbs)}));
-}
-
 Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
                std::shared_ptr<const Words> words) {
     const Type& type = memory.type.element();
@@ -102,6 +97,10 @@ std::string Values::preview(size_t indent) const {
     return report::preview(*data_->words, data_->count, data_->type, indent);
 }
 
+const InputFiles& Values::files() const {
+    return data_->files;
+}
+
 size_t Values::size() const {
     return data_->count;
 }
@@ -113,7 +112,9 @@ std::string Values::type() const {
 int64_t Values::integer(size_t index) const {
     if (!data_->type.isIntegral() || data_->type.limbs() != 1)
         fail({}, "a value of type {} is no integer of 1 to 64 bits", type());
-    return integerValue(tokenAt(*data_, index)[0], data_->type.width());
+    const uint64_t word = tokenAt(*data_, index)[0];
+    return data_->type.isShownUnsigned() ? static_cast<int64_t>(word)
+                                         : signedValue(word, data_->type.width());
 }
 
 double Values::real(size_t index) const {

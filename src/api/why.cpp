@@ -1,8 +1,8 @@
 #include "analysis/tokens/why.h"
 
-#include "api/command.h"
 #include "api/options/moments.h"
-#include "report/token_report.h"
+#include "api/simulation.h"
+
 #include "support/literal.h"
 #include "support/shape.h"
 #include "support/text.h"
@@ -56,14 +56,15 @@ Subject subjectOf(const Experiment& experiment, std::string_view what) {
     return {api::channelOrResult(circuit, what)};
 }
 
-void explain(api::Command& command, const report::Report& run, const Subject& subject,
-             std::string_view what, std::optional<uint64_t> depth) {
+std::vector<analysis::Step> explain(api::Execution& command, const report::EndedRun& run,
+                                    const Subject& subject, std::string_view what,
+                                    std::optional<uint64_t> depth) {
     const Circuit& circuit = run.circuit;
     analysis::History history(command.experiment(), run.cyclesRun + circuit.leadIn);
     analysis::Provenance provenance(history);
-    std::optional<analysis::Making> making;
+    std::optional<analysis::Maker> maker;
     if (subject.memory) {
-        making = provenance.lastStore(subject.memory, subject.offset);
+        maker = provenance.lastStore(subject.memory, subject.offset);
     } else {
         uint64_t total = history.total(analysis::History::streamOf(subject.channel));
         for (size_t i = 0; i < circuit.results.size(); ++i)
@@ -75,39 +76,37 @@ void explain(api::Command& command, const report::Report& run, const Subject& su
         if (!history.event(token))
             fail({}, "--of: there is no {}; that channel has {} in this run", clip(what),
                  counted(total, "token"));
-        making = provenance.makerOf(token);
+        maker = provenance.makerOf(token);
     }
 
-    const std::vector<analysis::Step> steps =
-        making ? explainValue(history, *making, depth.value_or(UINT64_MAX))
-               : std::vector<analysis::Step>();
-    command.found.more = report::toJson(circuit, steps);
-    if (!making) {
+    if (!maker) {
         const Type& type = circuit.memories[subject.memory].type.element();
         const Limbs word =
             WordSpan(run.outcome.memories[subject.memory]).token(subject.offset, type.limbs());
         command.say(noteAt(circuit.memories[subject.memory].location,
                            "no store has written {}: it is {}, as it was at the start", what,
                            formatLiteral(word, type)));
-        return;
+        return {};
     }
-    command.found.text += fmt::format("how {} came about\n", what) +
-                          report::drawSteps(circuit, steps, depth.has_value());
+    std::vector<analysis::Step> steps = explainValue(history, *maker, depth.value_or(UINT64_MAX));
     if (depth && steps.size() + 8 >= analysis::mostSteps)
         command.say(noteAt({}, "only the nearest {} were followed", counted(steps.size(), "step")));
+    return steps;
 }
 
 } // namespace
 
 Report Job::why(std::string_view what, std::optional<uint64_t> depth,
                 const Monitor& monitor) const {
-    api::Command command(*design_.data_, *data_, monitor);
-    command.found.ofRun = Report::Data::Shown::FirstLine;
+    api::Simulation simulation(*design_.data_, *data_, "why", api::Execution::Runs::Again, monitor);
+    api::Execution& command = simulation.command;
     const Subject subject = subjectOf(command.experiment(), what);
-    return command.carryOut([&] {
-        const report::Report& run = command.simulate();
-        if (command.found.status != Status::Interrupted)
-            explain(command, run, subject, what, depth);
+    return simulation.carryOut({}, [&](report::EndedRun& run) -> report::Result {
+        if (command.status == Status::Interrupted)
+            return std::move(run);
+        std::vector<analysis::Step> steps = explain(command, run, subject, what, depth);
+        return report::Explained{std::move(run), std::string(what), std::move(steps),
+                                 depth.has_value()};
     });
 }
 

@@ -21,14 +21,14 @@ std::vector<ChannelAlias> Circuit::channelNames() const {
 uint64_t Circuit::slots() const {
     uint64_t total = 0;
     for (const Unit& unit : units)
-        total += unit.slots;
+        total += unit.capacity.slots;
     return total;
 }
 
 uint64_t Circuit::entries() const {
     uint64_t sum = 0;
     for (const Unit& unit : units)
-        sum += unit.depths[0] + unit.depths[1];
+        sum += unit.capacity.depths[0] + unit.capacity.depths[1];
     return sum;
 }
 
@@ -52,9 +52,9 @@ UnitId accessBehind(const Circuit& circuit, ChannelId channel) {
     // Units of one input can form a ring, so the walk is bounded.
     for (size_t steps = 0; steps < circuit.units.size(); ++steps) {
         const Unit& unit = circuit.producer(channel);
-        if (unit.kind == UnitKind::Load || unit.kind == UnitKind::Store)
+        if (unit.is(UnitRole::Load) || unit.is(UnitRole::Store))
             return circuit.channels[channel].from.unit;
-        if (unit.inputs.size() != 1 || unit.kind == UnitKind::Memory)
+        if (unit.inputs.size() != 1 || unit.is(UnitRole::Memory))
             break;
         channel = unit.inputs[0];
     }

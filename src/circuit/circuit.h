@@ -3,79 +3,15 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
-#include "circuit/behaviour.h"
+#include "circuit/unit.h"
 #include "support/bits.h"
-#include "support/id.h"
 #include "support/shape.h"
-#include "support/source.h"
 #include "support/type.h"
 
 namespace sluice {
-
-using UnitId = Id<struct Unit>;
-using ChannelId = Id<struct Channel>;
-using MemoryId = Id<struct Memory>;
-using ScopeId = Id<struct Scope>;
-
-/// What a unit is for, as far as code that walks the graph must know.
-enum class UnitKind : uint8_t {
-    Argument,
-    Result,
-    Instance, ///< only before inlining
-    Wire,
-    Source,
-    Sink,
-    Fork,
-    Buffer,
-    Merge,
-    Mux,
-    Branch,
-    Load,
-    Store,
-    Memory,
-    Operator,
-};
-
-/// What sizing may do to a buffer of the file.
-enum class Room : uint8_t {
-    Fixed,
-    Resizable, ///< it breaks a path, so one slot must stay
-    Removable,
-};
-
-struct Unit {
-    UnitKind kind = UnitKind::Operator;
-    std::string_view op;
-    Behaviour behaviour = {};
-    std::string name = {};
-    Location location = {};
-    ScopeId scope = {0};
-    std::vector<ChannelId> inputs = {};
-    std::vector<ChannelId> outputs = {};
-    MemoryId memory = {}; ///< the array that a memory unit serves
-    uint32_t callee = 0;  ///< an instance's function, by its position in the file
-    uint32_t slots = 0;   ///< of a buffer, as its op counts them
-    uint32_t initialTokens = 0;
-    /// Of a queue, for loads and for stores: those that it has, and the least that its groups need.
-    std::array<uint32_t, 2> depths = {}, leastDepths = {};
-    std::string_view detail =
-        {}; ///< a constant's value or a comparison's predicate, as the file has it
-
-    uint32_t slotsAt = 0; ///< where the file has the number of slots
-    uint32_t opEnd = 0;   ///< where its op's text ends
-    int block = -1;       ///< Dynamatic's basic block
-    Room room = Room::Fixed;
-    bool added = false; ///< by sluice; it has the name and place of the unit before it
-    /// What an option has turned its knob to. Only a queue has two numbers.
-    std::optional<std::array<uint32_t, 2>> setting = {};
-
-    /// Those that an instance hands to its function, in the order of the arguments.
-    std::vector<MemoryId> arrays = {};
-
-    const Traits& traits() const { return behaviour.traits; }
-};
 
 /// An input or an output of a unit.
 struct Pin {
@@ -154,6 +90,9 @@ enum class BufferSpelling : uint8_t {
 /// The token graph of one function: units, joined by channels that have one end each.
 struct Circuit {
     std::shared_ptr<const Source> source;
+    std::vector<std::shared_ptr<const Source>>
+        linked;              ///< other files, with bodies of its functions
+    bool isOfFolder = false; ///< the user named a folder, and sluice chose the file
     std::string name;
     std::string_view dialect;
     Location location;
@@ -166,6 +105,8 @@ struct Circuit {
     std::vector<ChannelAlias> aliases;
     /// What was assumed in reading the file.
     std::vector<Diagnostic> notes;
+    /// Those of the options for some kind of op that have met one.
+    std::set<std::string> appliedOptions;
     /// A default that changes the cycles, and so belongs in the summary.
     std::string_view assumption;
     /// What to tell a user whose circuit has a ring on which no buffer breaks valid.
@@ -180,6 +121,10 @@ struct Circuit {
     bool hardwareFaults = false;
     /// Whether a unit calls the user's program, so that a second run may differ from the first.
     bool callsOut = false;
+    /// If it is set, such a unit keeps its answers here, and a second run is the same after all.
+    std::shared_ptr<class Journal> journal;
+    /// The slots that `--channel-depth` gives to every channel.
+    uint32_t channelDepth = 0;
     BufferSpelling bufferSpelling = BufferSpelling::CirctStages;
 
     /// The testbench's number for a cycle that is `step` cycles after reset.

@@ -6,7 +6,7 @@ namespace {
 std::optional<RoomOn> objectionTo(const Circuit& circuit, ChannelId channel) {
     if (circuit.channels[channel].fixed)
         return RoomOn::Never;
-    if (circuit.consumer(channel).kind == UnitKind::Sink)
+    if (circuit.consumer(channel).is(UnitRole::Sink))
         return RoomOn::Useless;
     return {};
 }

@@ -56,9 +56,9 @@ std::vector<uint32_t> componentsOf(const TokenGraph& graph) {
 IdVector<UnitId, bool> unitsThatAreUsed(const Circuit& circuit) {
     std::vector<UnitId> users;
     for (const UnitId id : circuit.units.ids())
-        if (const UnitKind kind = circuit.units[id].kind;
-            kind != UnitKind::Argument && kind != UnitKind::Fork && kind != UnitKind::Buffer &&
-            kind != UnitKind::Sink)
+        if (const UnitRole role = circuit.units[id].role();
+            role != UnitRole::Argument && role != UnitRole::Fork && role != UnitRole::Unpack &&
+            role != UnitRole::Buffer && role != UnitRole::Sink)
             users.push_back(id);
     return unitsThatFeed(circuit, users);
 }

@@ -26,7 +26,7 @@ public:
         uint64_t units = 0;
         for (const Unit& unit : function.units) {
             units += 1;
-            if (unit.kind == UnitKind::Instance)
+            if (unit.is(UnitRole::Instance))
                 units += unitsOf(findCallee_(unit), unit.location, depth + 1);
             if (units > limits::units)
                 fail(unit.location, "once inlined, @{} has more than the limit of {} units",
@@ -73,8 +73,7 @@ public:
             if (merged[output])
                 continue;
             mergeChain(output);
-            units_.push_back({UnitKind::Wire,
-                              "instance",
+            units_.push_back({"instance",
                               wire,
                               channels_[output].name,
                               location,
@@ -111,14 +110,14 @@ private:
                     channel.index += firstChannel;
             if (unit.memory)
                 unit.memory = memories[unit.memory];
-            for (MemoryId& array : unit.arrays)
+            for (MemoryId& array : unit.calls.arrays)
                 array = memories[array];
 
-            if (unit.kind == UnitKind::Instance)
-                copyCallee(unit, copies[unit.callee]++);
-            else if (instance && unit.kind == UnitKind::Argument)
+            if (unit.is(UnitRole::Instance))
+                copyCallee(unit, copies[unit.calls.callee]++);
+            else if (instance && unit.is(UnitRole::Argument))
                 onward_[instance->inputs[argument++].index] = unit.outputs[0];
-            else if (instance && unit.kind == UnitKind::Result)
+            else if (instance && unit.is(UnitRole::Result))
                 onward_[unit.inputs[0].index] = instance->outputs[result++];
             else
                 keep(std::move(unit), argument, result);
@@ -134,10 +133,11 @@ private:
         for (const Port& port : function.arguments) {
             if (!instance || !port.memory)
                 continue;
-            if (handed == instance->arrays.size())
+            if (handed == instance->calls.arrays.size())
                 refuse(instance->location, "sluice does not model an array that is passed to an "
                                            "instance in a legacy file");
-            Memory& memory = flat_.memories[memories[port.memory] = instance->arrays[handed++]];
+            Memory& memory =
+                flat_.memories[memories[port.memory] = instance->calls.arrays[handed++]];
             memory.read |= function.memories[port.memory].read;
             memory.written |= function.memories[port.memory].written;
         }
@@ -162,12 +162,12 @@ private:
 
     void keep(Unit unit, size_t& argument, size_t& result) {
         const UnitId id{static_cast<uint32_t>(units_.size())};
-        if (unit.kind == UnitKind::Argument) {
+        if (unit.is(UnitRole::Argument)) {
             while (flat_.arguments[argument].memory)
                 ++argument;
             flat_.arguments[argument++].unit = id;
         }
-        if (unit.kind == UnitKind::Result)
+        if (unit.is(UnitRole::Result))
             flat_.results[result++].unit = id;
         units_.push_back(std::move(unit));
     }
@@ -184,7 +184,7 @@ private:
 
 Circuit inlineInstances(const Circuit& top, const FindCallee& findCallee, const Behaviour& wire) {
     if (Census(findCallee).unitsOf(top, top.location, 0) == top.units.size() &&
-        std::ranges::count(top.units, UnitKind::Instance, &Unit::kind) == 0)
+        std::ranges::count(top.units, UnitRole::Instance, &Unit::role) == 0)
         return top;
     return Inliner(top, findCallee).finish(wire);
 }

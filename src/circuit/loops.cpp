@@ -14,8 +14,8 @@ public:
         : circuit_(circuit), component_(componentsOf(tokenGraph(
                                  circuit, Direction::Downstream,
                                  [&](ChannelId id) {
-                                     return circuit.consumer(id).kind !=
-                                            UnitKind::Memory; // or all its users would be one ring
+                                     return circuit.consumer(id).role() !=
+                                            UnitRole::Memory; // or all its users would be one ring
                                  }))),
           arrived_(circuit.channels.size(), UINT32_MAX) {
         for (const UnitId id : circuit.units.ids())
@@ -26,12 +26,12 @@ public:
         std::vector<Loop> loops;
         std::map<UnitId, size_t> steering; // the loop of each decision
         std::set<uint32_t> headed;         // components
-        for (const UnitKind kind : {UnitKind::Merge, UnitKind::Mux, UnitKind::Buffer})
+        for (const UnitRole role : {UnitRole::Merge, UnitRole::Mux, UnitRole::Buffer})
             for (const UnitId id : circuit_.units.ids()) {
                 const uint32_t component = component_[id.index];
-                if (circuit_.units[id].kind != kind || members_[component].size() == 1)
+                if (circuit_.units[id].role() != role || members_[component].size() == 1)
                     continue;
-                if (kind == UnitKind::Buffer) {
+                if (role == UnitRole::Buffer) {
                     if (circuit_.units[id].initialTokens > 0 && headed.insert(component).second)
                         loops.push_back({id, {}});
                 } else if (const auto loop = steering.find(decisionOf(id));
@@ -50,7 +50,7 @@ public:
 private:
     /// The unit that makes a mux's selects, or a merge itself.
     UnitId decisionOf(UnitId id) const {
-        if (circuit_.units[id].kind == UnitKind::Merge)
+        if (circuit_.units[id].is(UnitRole::Merge))
             return id;
         for (size_t steps = 0; steps < circuit_.units.size(); ++steps) {
             id = circuit_.channels[circuit_.units[id].inputs[0]].from.unit;
@@ -66,10 +66,10 @@ private:
             return arrived_[channel] == header.index ||
                    component_[circuit_.channels[channel].from.unit.index] != component_[id.index];
         };
-        if (unit.kind == UnitKind::Merge ||
-            (unit.kind == UnitKind::Operator && unit.traits().steers))
+        if (unit.is(UnitRole::Merge) || unit.is(UnitRole::Sharer) || unit.is(UnitRole::Opaque) ||
+            speculates(unit.role()))
             return std::ranges::any_of(unit.inputs, has);
-        if (unit.kind == UnitKind::Mux)
+        if (unit.is(UnitRole::Mux))
             return has(unit.inputs[0]) &&
                    std::any_of(unit.inputs.begin() + 1, unit.inputs.end(), has);
         return unit.initialTokens > 0 || std::ranges::all_of(unit.inputs, has);
@@ -84,7 +84,7 @@ private:
             waiting.pop_back();
             const Unit& unit = circuit_.units[id];
             if (id == header || unit.outputs.empty() || arrived_[unit.outputs[0]] == header.index ||
-                !canFire(id, header) || (unit.kind == UnitKind::Mux && decisionOf(id) == decision))
+                !canFire(id, header) || (unit.is(UnitRole::Mux) && decisionOf(id) == decision))
                 continue;
             for (const ChannelId output : unit.outputs) {
                 arrived_[output] = header.index;
@@ -95,13 +95,13 @@ private:
         }
         const Unit& unit = circuit_.units[header];
         std::vector<ChannelId> edges;
-        for (size_t i = unit.kind == UnitKind::Mux ? 1 : 0; i < unit.inputs.size(); ++i)
+        for (size_t i = unit.is(UnitRole::Mux) ? 1 : 0; i < unit.inputs.size(); ++i)
             if (arrived_[unit.inputs[i]] != header.index &&
                 component_[circuit_.channels[unit.inputs[i]].from.unit.index] ==
                     component_[header.index])
                 edges.push_back(unit.inputs[i]);
         // A header is entered from somewhere. A unit with nothing but such inputs is in a body.
-        return edges.size() + (unit.kind == UnitKind::Mux ? 1 : 0) < unit.inputs.size()
+        return edges.size() + (unit.is(UnitRole::Mux) ? 1 : 0) < unit.inputs.size()
                    ? edges
                    : std::vector<ChannelId>();
     }

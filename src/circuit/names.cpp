@@ -5,6 +5,19 @@
 #include "support/text.h"
 
 namespace sluice {
+namespace {
+
+/// The uses that a channel leads to through the forks and buffers that sluice has added.
+void findUses(const Circuit& circuit, ChannelId channel, UnitId user,
+              std::vector<ChannelId>& uses) {
+    if (circuit.channels[channel].to.unit == user)
+        uses.push_back(channel);
+    else if (circuit.consumer(channel).added)
+        for (const ChannelId next : circuit.consumer(channel).outputs)
+            findUses(circuit, next, user, uses);
+}
+
+} // namespace
 
 std::optional<size_t> findPort(std::span<const Port> ports, std::string_view name) {
     for (size_t i = 0; i < ports.size(); ++i)
@@ -59,10 +72,31 @@ std::string nameForRoom(const Circuit& circuit, ChannelId channel) {
     const std::string name = circuit.nameOf(circuit.channels[channel]);
     bool shared = false;
     for (ChannelId at = channel; circuit.producer(at).added; at = circuit.producer(at).inputs[0])
-        shared = shared || circuit.producer(at).kind == UnitKind::Fork;
-    while (circuit.consumer(channel).added && circuit.consumer(channel).kind == UnitKind::Buffer)
+        shared = shared || circuit.producer(at).is(UnitRole::Fork);
+    while (circuit.consumer(channel).isAddedBuffer())
         channel = circuit.consumer(channel).outputs[0];
     return shared ? name + ":" + circuit.nameOf(circuit.consumer(channel)) : name;
+}
+
+std::vector<ChannelId> channelsForRoom(const Circuit& circuit, const ChannelIndex& index,
+                                       std::string_view name) {
+    // Both halves of CHANNEL:UNIT may have colons of their own.
+    for (size_t colon = name.find(':'); colon != name.npos && !index.find(name);
+         colon = name.find(':', colon + 1)) {
+        const ChannelId channel = index.find(name.substr(0, colon));
+        if (!channel)
+            continue;
+        std::vector<ChannelId> uses;
+        for (const UnitId id : circuit.units.ids())
+            if (!circuit.units[id].added &&
+                circuit.nameOf(circuit.units[id]) == name.substr(colon + 1))
+                findUses(circuit, channel, id, uses);
+        if (uses.empty())
+            fail(circuit.producer(channel).location, "--room: no unit '{}' uses {}",
+                 name.substr(colon + 1), name.substr(0, colon));
+        return uses;
+    }
+    return {index.require(name, {})};
 }
 
 std::string identifierOf(std::string_view name) {

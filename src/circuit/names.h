@@ -57,6 +57,10 @@ private:
     std::unordered_map<std::string_view, ChannelId> byName_;
 };
 
+/// The channels that `--room` means by a name.
+std::vector<ChannelId> channelsForRoom(const Circuit& circuit, const ChannelIndex& index,
+                                       std::string_view name);
+
 std::vector<std::string> portNames(std::span<const Port> ports);
 std::vector<std::string> memoryNames(const Circuit& circuit);
 

@@ -5,7 +5,8 @@
 #include <CLI/CLI.hpp>
 
 #include "manual.h"
-#include "sluice/text.h"
+#include "sluice/options.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 namespace {
@@ -52,18 +53,18 @@ void declare(CLI::App& app, const Command& command, std::span<const std::string>
 
 void takeWords(const Command& command, const std::vector<std::string>& extras,
                Invocation& invocation) {
-    bool onlyWords = false;
+
     for (const std::string& word : extras) {
-        if (word == "--" && !onlyWords) {
-            onlyWords = true;
-        } else if (word.starts_with("--") && !onlyWords) {
+        if (word.starts_with("--")) {
             std::vector<std::string> names;
             for (const OwnOption& option : command.allOptions())
                 names.push_back(fmt::format("--{}", option.name));
             const std::string name = word.substr(0, word.find('='));
+            if (!command.optionsAs.empty() &&
+                std::ranges::count(optionTable(), name.substr(2), &OptionInfo::name) > 0)
+                requireObeyed(command.optionsAs, name.substr(2));
             badUsage("'{}' has no option {}; {}", command.name, name, suggest(name, names));
-        } else if (word.size() == 2 && word[0] == '-' && std::isalpha(word[1] & 0x7F) &&
-                   !onlyWords) {
+        } else if (word.size() == 2 && word[0] == '-' && std::isalpha(word[1] & 0x7F)) {
             badUsage("'{}' has no option {}; see sluice {} --help", command.name, word,
                      command.name);
         } else {
@@ -84,6 +85,12 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
         help = manualPage(commands, app.get_description());
         return nullptr;
     }
+    // Whatever follows "--" is no option.
+    const auto dashes = std::ranges::find(arguments, "--");
+    const std::vector<std::string> plain(dashes + (dashes == arguments.end() ? 0 : 1),
+                                         arguments.end());
+    arguments.erase(dashes, arguments.end());
+
     for (std::string& argument : arguments)
         if (argument.starts_with("-top-level-function")) // as LLVM's tools let it be written
             argument.insert(0, "-");
@@ -120,6 +127,7 @@ const Command* parseArguments(std::span<const Command> commands, std::vector<std
     if (!chosen)
         badUsage("give a command: there are {}; see sluice --help", listed(names));
     takeWords(*chosen, app.remaining(true), invocation);
+    invocation.words.insert(invocation.words.end(), plain.begin(), plain.end());
     return chosen;
 }
 

@@ -2,6 +2,7 @@
 
 #include "circuit_commands.h"
 #include "kernel_options.h"
+#include "sluice/options.h"
 
 namespace sluice::cli {
 namespace {
@@ -13,13 +14,20 @@ void benchModels(const Invocation& invocation, Reply& reply) {
         {"laplacian", {"height=512", "width=512"}},
         {"cast", {"elements=262144"}},
         {"cgemm", {"m=64", "n=64", "k=128"}}};
+    for (const auto& [option, value] : invocation.libraryOptions())
+        if (option == "in" || std::ranges::find(optionTable(), option, &OptionInfo::name)->group ==
+                                  OptionInfo::Group::Output)
+            badUsage("--{} is about one circuit, and without a file 'bench' runs four", option);
+
     auto circuits = nlohmann::ordered_json::array();
     for (const auto& [name, parameters] : sizes) {
         Invocation one{{name}, invocation.options};
         for (const std::string& parameter : parameters)
             one.options.emplace_back(parameterOption.name, parameter);
         const models::Problem problem = problemOf(one, reply);
-        const Report report = kernelJob(one, problem, problem.solve()).bench(reply.monitor());
+        Job job = kernelJob(one, problem);
+        problem.pose(job, problem.solve());
+        const Report report = job.bench(reply.monitor());
         reply.text += report.text();
         reply.failed |= report.failed();
         reply.status = report.status();
@@ -47,7 +55,7 @@ Command benchCommand() {
         "bench",
         "[FILE [ARG...]]",
         "Measure cycles and transfers a second, for each engine; with no file, on the four models",
-        Command::Takes::RunOptions,
+        "simulate",
         {},
         bench};
 }

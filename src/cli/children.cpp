@@ -5,6 +5,7 @@
 #include <list>
 #include <utility>
 
+#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -26,10 +27,13 @@ public:
         if (process_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             restoreSignals();
-            const auto [answer, crashed] = work(task);
+            const auto [failure, crashed, warnings] = work(task);
+            const std::string answer =
+                nlohmann::json::array({failure, crashed, warnings})
+                    .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
             std::FILE* const file = fdopen(ends[1], "w");
             std::fwrite(answer.data(), 1, answer.size(), file);
-            _exit(std::fclose(file) == 0 && !crashed ? 0 : 1);
+            _exit(std::fclose(file) == 0 ? 0 : 1);
         }
         close(ends[1]);
         pipe_ = ends[0];
@@ -59,8 +63,11 @@ public:
             return {{fmt::format("its process was ended by a signal: {}\n",
                                  strsignal(WTERMSIG(status))),
                      true}};
-        return {{status == 0 || !answer_.empty() ? answer_ : "its process gave no answer\n",
-                 status != 0}};
+        const auto answer = nlohmann::json::parse(answer_, nullptr, false);
+        if (status != 0 || !answer.is_array())
+            return {{"its process gave no answer\n", true}};
+        return {{answer[0].get<std::string>(), answer[1].get<bool>(),
+                 answer[2].get<std::vector<std::string>>()}};
     }
 
 private:

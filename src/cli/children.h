@@ -11,6 +11,7 @@ struct Children {
     struct Answer {
         std::string failure; ///< empty if the task went well
         bool crashed = false;
+        std::vector<std::string> warnings = {};
     };
 
     size_t atOnce;

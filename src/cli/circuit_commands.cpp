@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "sluice/suite.h"
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 namespace {
@@ -32,9 +32,7 @@ void size(const Invocation& invocation, Reply& reply) {
     if (!invocation.option("output") && !invocation.flag("pareto"))
         badUsage("say where the sized circuit goes, with -o OUT.mlir");
     const auto target = invocation.number("target-cycles");
-    reply.take(jobOf(invocation)
-                   .sizeFor({target, invocation.flag("queues"), invocation.flag("pareto")},
-                            invocation.file("output"), reply.monitor()));
+    reply.take(jobOf(invocation).size(invocation.file("output"), target, reply.monitor()));
 }
 
 void check(const Invocation& invocation, Reply& reply) {
@@ -53,41 +51,35 @@ Job jobOf(const Invocation& invocation) {
 }
 
 Command simulateCommand() {
-    return {"simulate",
-            "[FILE [ARG...]]",
-            "Run a circuit, and give its cycles and values",
-            Command::Takes::RunOptions,
-            {},
-            simulate};
+    return {
+        "simulate", "[FILE [ARG...]]", "Run a circuit, and give its cycles and values", "simulate",
+        {},         simulate};
 }
 
 Command profileCommand() {
     return {"profile",
             "[FILE [ARG...]]",
             "Measure each loop, and say what limits it",
-            Command::Takes::RunOptions,
+            "simulate",
             {{"html", "FILE", "Also write a self-contained page, with a drawing of the circuit"}},
             profile};
 }
 
 Command sizeCommand() {
-    return {
-        "size",
-        "FILE [ARG...] -o OUT.mlir",
-        "Write the circuit with as few buffer slots as will do",
-        Command::Takes::RunOptions,
-        {{"output", "FILE", "Where the circuit goes", "o"},
-         {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"},
-         {"queues", "", "Also choose the depths of load-store queues"},
-         {"pareto", "", "Also give the front of cycles against slots; -o may then be left out"}},
-        size};
+    return {"size",
+            "FILE [ARG...] -o OUT.mlir",
+            "Write the circuit with as few buffer slots as will do",
+            "size",
+            {{"output", "FILE", "Where the circuit goes", "o"},
+             {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"}},
+            size};
 }
 
 Command checkCommand() {
     return {"check",
             "[FILE]",
             "Parse and verify every function of every part, and run nothing",
-            Command::Takes::CircuitOptions,
+            "check",
             {{"dot", "FILE", "Also write the graph, for Graphviz"}},
             check};
 }

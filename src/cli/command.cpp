@@ -5,15 +5,13 @@
 namespace sluice::cli {
 
 std::vector<OwnOption> Command::allOptions() const {
-    using Group = OptionInfo::Group;
+
     std::vector<OwnOption> all = options;
-    if (takes == Takes::RunOptions)
+    if (!optionsAs.empty() && optionsAs != "test" && obeys(optionsAs, OptionInfo::Group::Run))
         all.push_back(
             {"case", "FILE", "Inputs, options and expectations; the command line overrides it"});
     for (const OptionInfo& option : optionTable())
-        if (takes >= (option.group == Group::Circuit  ? Takes::CircuitOptions
-                      : option.group == Group::Output ? Takes::RunOptions
-                                                      : Takes::SuiteOptions))
+        if (!optionsAs.empty() && obeys(optionsAs, option.group))
             all.push_back({option.name, option.value, option.help});
     all.push_back({"json", "", "Print one JSON object, and nothing else, on standard output"});
     all.push_back({"verbose", "", "Also log what is done and how long it takes", "v"});

@@ -31,13 +31,10 @@ struct OwnOption {
 };
 
 struct Command {
-    /// Which of the library's options it takes. Each has those of the one before.
-    enum class Takes { Nothing, CircuitOptions, SuiteOptions, RunOptions };
-
     std::string_view name;
     std::string_view words; ///< as help shows them
     std::string_view help;
-    Takes takes;
+    std::string_view optionsAs; ///< the library's command whose options it takes, if any
     std::vector<OwnOption> options;
     void (*run)(const Invocation&, Reply&);
     std::string (*moreHelp)() = nullptr;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sluice/options.h"
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 

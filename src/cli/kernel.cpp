@@ -2,18 +2,15 @@
 
 #include "kernel_options.h"
 #include "sluice/files.h"
-#include "sluice/text.h"
+#include "support/text.h"
 #include "vector_kernels.h"
 
 namespace sluice::cli {
 namespace {
 
 /// Runs a circuit on the problem, and gives what it leaves in the output.
-models::Buffer runCircuit(const Invocation& invocation, models::Problem& problem,
-                          models::Buffer output, Reply& reply) {
-    const size_t named = invocation.option("case") ? 0 : 1;
-    const Job job = kernelJob(invocation, problem, output,
-                              invocation.words.size() > named ? invocation.words.back() : "");
+models::Buffer runCircuit(Job& job, models::Problem& problem, models::Buffer output, Reply& reply) {
+    problem.pose(job, output);
     problem.buffers.clear(); // the job has them now, and they may be large
     output.storage = std::vector<uint64_t>();
     const Report report = job.simulate(reply.monitor());
@@ -27,36 +24,51 @@ models::Buffer runCircuit(const Invocation& invocation, models::Problem& problem
     return output;
 }
 
-/// The files of `--out`, which are opened before the work. Without a circuit, few options of a run
-/// mean anything.
-std::vector<std::pair<std::string, OutputFile*>>
-openOutputs(const Invocation& invocation, const models::Problem& problem, OutputGroup& files) {
-    std::vector<std::pair<std::string, OutputFile*>> outputs;
+/// Without a circuit, few options of a run mean anything.
+void refuseRunOptions(const Invocation& invocation) {
     for (const auto& [option, text] : invocation.libraryOptions(false)) {
+        if ((option == "seed" || option == "random") && invocation.option("case"))
+            badUsage("--{} is about random inputs, but a vector has them all", option);
         if (option != "in" && option != "out" && option != "seed" && option != "random" &&
-            option != "unsigned" && !invocation.flag("circuit"))
+            option != "unsigned")
             badUsage("--{} is about a circuit's run, and so needs --circuit", option);
+    }
+}
+
+/// The files of `--out`, which are opened before the work.
+std::vector<std::pair<std::string, OutputFile*>>
+openOutputs(const Invocation& invocation, const models::Problem& problem, OutputFiles& files) {
+    std::vector<std::pair<std::string, OutputFile*>> outputs;
+    for (const auto& [option, text] : invocation.options) {
+        if (option == "vcd" ||
+            option == "save-case") // the run writes those, and no output may take their place
+            files.open(text);
         if (option != "out")
             continue;
         const auto [name, path] = sidesOf(option, text);
         if (name != problem.buffers.back().name)
             badUsage("--out: the output of {} is {}, not '{}'", problem.name,
                      problem.buffers.back().name, clip(name));
-        for (const auto& [other, value] : invocation.options)
-            refuseToReplace(other == "case" ? value : value.substr(value.find('@') + 1), path);
-        outputs.emplace_back(path, &files.add(path));
+        outputs.emplace_back(path, &files.open(path));
     }
     return outputs;
 }
 
 void kernel(const Invocation& invocation, Reply& reply) {
     const bool circuit = invocation.flag("circuit");
-    if (invocation.words.size() > (invocation.option("case") ? 0U : 1U) + (circuit ? 1U : 0U))
+    const size_t named = invocation.option("case") ? 0 : 1;
+    if (invocation.words.size() > named + (circuit ? 1 : 0))
         badUsage(
             "'{}' is one word too many; a circuit file needs --circuit, and sizes need --param",
             invocation.words.back());
     models::Problem problem = problemOf(invocation, reply);
-    OutputGroup files;
+    std::optional<Job> job;
+    if (circuit)
+        job = kernelJob(invocation, problem,
+                        invocation.words.size() > named ? invocation.words.back() : "");
+    else
+        refuseRunOptions(invocation);
+    OutputFiles files(job ? job->files() : problem.files);
     const auto outputs = openOutputs(invocation, problem, files);
     models::vectorKernels(); // to load them is no part of their time
     const auto start = std::chrono::steady_clock::now();
@@ -64,8 +76,8 @@ void kernel(const Invocation& invocation, Reply& reply) {
     const std::string heading = fmt::format(
         "{} with {}\nnative kernel: {} in {:.2f} ms\n", problem.name, problem.parameters.describe(),
         counted(output.words, "word"), secondsSince(start) * 1e3);
-    if (circuit)
-        output = runCircuit(invocation, problem, std::move(output), reply);
+    if (job)
+        output = runCircuit(*job, problem, std::move(output), reply);
     else
         reply.text = fmt::format("  {} = {}\n", output.name,
                                  (invocation.flag("unsigned") && !output.type.isReal()
@@ -98,7 +110,7 @@ Command kernelCommand() {
     return {"kernel",
             "NAME [FILE]",
             "Run a reference kernel: mul-maximum, laplacian, cast or cgemm",
-            Command::Takes::RunOptions,
+            "simulate",
             {parameterOption,
              {"circuit", "", "Also run its circuit, or the one in FILE, and compare the two"}},
             kernel,

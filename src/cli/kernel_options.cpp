@@ -1,7 +1,7 @@
 #include "kernel_options.h"
 
 #include "sluice/options.h"
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 
@@ -27,6 +27,8 @@ models::Problem problemOf(const Invocation& invocation, Reply& reply) {
             badUsage("a kernel's random values have no bounds to choose; give them in a file");
     }
     const auto vector = invocation.option("case");
+    if (std::ranges::count(invocation.options, "case", &Options::value_type::first) > 1)
+        badUsage("--case is given several times, but a kernel runs one vector");
     if (!vector && invocation.words.empty())
         badUsage("name a kernel: there are {}", listed(models::kernelNames()));
     models::Parameters parameters;
@@ -45,14 +47,14 @@ models::Problem problemOf(const Invocation& invocation, Reply& reply) {
 }
 
 Job kernelJob(const Invocation& invocation, const models::Problem& problem,
-              const models::Buffer& output, const std::filesystem::path& file) {
+              const std::filesystem::path& file) {
     Options options = invocation.libraryOptions(false);
     std::erase_if(options, [](const auto& option) {
         return option.first == "in" || option.first == "out";
     }); // those are the kernel's
     Job job = file.empty() ? Job::parse(problem.circuit(), problem.name + ".mlir", options)
                            : Job::open(file, options);
-    problem.pose(job, output);
+    job.protect(problem.files);
     return job;
 }
 

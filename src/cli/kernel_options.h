@@ -17,8 +17,8 @@ models::Problem problemOf(const Invocation& invocation, Reply& reply);
 /// The two sides of an option's `NAME=VALUE`.
 std::pair<std::string, std::string> sidesOf(std::string_view option, const std::string& text);
 
-/// A run of the problem's circuit, or of the one in `file`, which is expected to give `output`.
+/// A run of the problem's circuit, or of the one in `file`. `Problem::pose` gives it the inputs.
 Job kernelJob(const Invocation& invocation, const models::Problem& problem,
-              const models::Buffer& output, const std::filesystem::path& file = {});
+              const std::filesystem::path& file = {});
 
 } // namespace sluice::cli

@@ -10,7 +10,7 @@
 
 #include "invocation.h"
 #include "sluice/files.h"
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <nlohmann/json.hpp>
-#include <sched.h>
+
 #include <spdlog/spdlog.h>
 
 #include "children.h"
@@ -9,7 +9,8 @@
 #include "sluice/files.h"
 #include "sluice/options.h"
 #include "sluice/suite.h"
-#include "sluice/text.h"
+#include "support/cores.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 namespace {
@@ -19,10 +20,15 @@ Children::Answer runCase(const SuiteEntry& entry, const Options& options) {
     spdlog::set_level(spdlog::level::off);
     Reply reply;
     std::string failure;
-    reply.guard([&] { failure = whyItFails(entry, options); });
+    std::vector<std::string> warnings;
+    const auto note = [&](const Diagnostic& diagnostic) {
+        if (diagnostic.severity == Severity::Warning)
+            warnings.push_back(render(diagnostic));
+    };
+    reply.guard([&] { failure = whyItFails(entry, options, {note}); });
     for (const Diagnostic& diagnostic : reply.diagnostics())
         failure += render(diagnostic);
-    return {failure, reply.status == Status::Internal};
+    return {failure, reply.status == Status::Internal, warnings};
 }
 
 /// Every Nth case, so that neighbours, which tend to be alike in length, are spread out.
@@ -48,19 +54,14 @@ Number positiveOption(const Invocation& invocation, std::string_view name, Numbe
     return number;
 }
 
-/// Those that a batch scheduler has left to this process, and not all that the machine has.
-size_t usableCores() {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 std::string lineOf(const CaseResult& result) {
     std::string text = fmt::format("{} {} ({:.0f} ms)", result.failure.empty() ? "pass" : "FAIL",
                                    result.name, result.seconds * 1e3);
+    std::string details = result.failure;
+    for (const std::string& warning : result.warnings)
+        details += warning;
     for (const char c :
-         result.failure.empty()
-             ? ""
-             : '\n' + result.failure.substr(0, result.failure.find_last_not_of('\n') + 1))
+         details.empty() ? "" : '\n' + details.substr(0, details.find_last_not_of('\n') + 1))
         text.append(1, c).append(c == '\n' ? 4 : 0, ' ');
     return text + '\n';
 }
@@ -68,32 +69,38 @@ std::string lineOf(const CaseResult& result) {
 void sumUp(const std::vector<CaseResult>& results, Reply& reply) {
     auto cases = nlohmann::ordered_json::array();
     uint64_t failed = 0;
-    for (const auto& [name, seconds, failure, crashed] : results) {
+    uint64_t warned = 0;
+    for (const auto& [name, seconds, failure, crashed, warnings] : results) {
         cases.push_back({{"name", name},
                          {"result", failure.empty() ? "passed" : "failed"},
                          {"seconds", seconds},
-                         {"message", failure}});
+                         {"message", failure},
+                         {"warnings", warnings.size()}});
+        warned += warnings.size();
         failed += failure.empty() ? 0 : 1;
     }
     reply.failed |= failed > 0;
-    reply.text = fmt::format("{} passed, {} failed\n", results.size() - failed, failed);
-    reply.addKeys({{"passed", results.size() - failed}, {"failed", failed}, {"cases", cases}});
+    reply.text = warned ? counted(warned, "warning") + '\n' : "";
+    reply.text += fmt::format("{} passed, {} failed\n", results.size() - failed, failed);
+    reply.addKeys({{"passed", results.size() - failed},
+                   {"failed", failed},
+                   {"warnings", warned},
+                   {"cases", cases}});
 }
 
 void test(const Invocation& invocation, Reply& reply) {
     if (invocation.words.empty())
         badUsage("give the folders or the case files to run");
     const Options options = invocation.libraryOptions();
-    checkOptions(options); // a bad option is bad usage, and not a failure of each case
+    checkOptions(options, "test"); // a bad option is bad usage, and not a failure of each case
     const std::vector<SuiteEntry> all = findCases(invocation.words);
     const auto entries = shardOf(all, invocation.option("shard").value_or("1/1"));
-    std::optional<OutputFile> junit;
-    if (const auto path = invocation.option("junit")) {
-        for (const SuiteEntry& entry : all)
-            for (const std::filesystem::path& input : {entry.path, entry.circuit})
-                refuseToReplace(input, *path, "an input of the suite");
-        junit.emplace(*path);
-    }
+    const std::filesystem::path report = invocation.file("junit");
+    InputFiles inputs;
+    for (size_t i = 0; i < all.size() && exists(report); ++i) // a new file can be no input
+        inputs.add(filesOf(all[i], options));
+    OutputFiles files(std::move(inputs));
+    OutputFile* const junit = report.empty() ? nullptr : &files.open(report);
     if (all.empty()) {
         reply.say({Severity::Error,
                    "no case found: X.json and X.LABEL.json are cases if X.mlir is beside them"});
@@ -103,7 +110,8 @@ void test(const Invocation& invocation, Reply& reply) {
     const auto start = std::chrono::steady_clock::now();
     std::vector<CaseResult> results(entries.size());
     const auto record = [&](size_t i, Children::Answer answer, double seconds) {
-        results[i] = {entries[i].path.string(), seconds, std::move(answer.failure), answer.crashed};
+        results[i] = {entries[i].path.string(), seconds, std::move(answer.failure), answer.crashed,
+                      std::move(answer.warnings)};
         if (!reply.asJson && (!invocation.flag("quiet") || !results[i].failure.empty()))
             writeStandardOutput(lineOf(results[i]));
     };
@@ -117,7 +125,7 @@ void test(const Invocation& invocation, Reply& reply) {
         reply.status = Status::Interrupted;
     } else if (junit) {
         junit->write(junitOf(results, secondsSince(start)));
-        junit->commit();
+        files.commit();
     }
 }
 
@@ -127,7 +135,7 @@ Command testCommand() {
     return {"test",
             "PATH...",
             "Run every case and Dynamatic output folder, and check what it expects",
-            Command::Takes::SuiteOptions,
+            "test",
             {{"jobs", "N", "How many cases run at once; by default one for each core", "j"},
              {"shard", "I/N", "Run only the Ith of N parts of the suite, from 1"},
              {"junit", "FILE", "Also write a JUnit report"},

@@ -1,7 +1,7 @@
 // The commands that follow values.
 
 #include "circuit_commands.h"
-#include "sluice/text.h"
+#include "support/text.h"
 
 namespace sluice::cli {
 namespace {
@@ -59,7 +59,7 @@ Command traceCommand() {
     return {"trace",
             "[FILE [ARG...]]",
             "List the tokens of some channels",
-            Command::Takes::RunOptions,
+            "simulate",
             {{"channels", "PATTERN,...", "These channels, as in %12#0,stage.0/*; by default all"},
              {"cycles", "FIRST..LAST", "Only the tokens of these cycles"},
              {"csv", "", "Print CSV, and not a table"}},
@@ -70,7 +70,7 @@ Command whyCommand() {
     return {"why",
             "FILE [ARG...] --of WHAT",
             "Show how a value came about",
-            Command::Takes::RunOptions,
+            "simulate",
             {{"of", "WHAT", "A result, MEMORY[INDEX] or CHANNEL@TOKEN"},
              {"depth", "N", "Go back no more than N ops"}},
             why};
@@ -80,7 +80,7 @@ Command diffCommand() {
     return {"diff",
             "GOOD BAD [ARG...]",
             "Find the first op of BAD that gives another token than GOOD's",
-            Command::Takes::RunOptions,
+            "diff",
             {},
             diff};
 }

@@ -3,8 +3,8 @@
 #include "circuit/edit.h"
 #include "circuit/names.h"
 #include "support/text.h"
-#include "units/basic.h"
-#include "units/dynamatic.h"
+#include "units/arithmetic.h"
+#include "units/edits.h"
 
 namespace sluice::dialects {
 namespace {
@@ -34,65 +34,19 @@ KnobWords wordsFor(Knob knob) {
          suggest(setting.unit, names));
 }
 
-void turnKnob(Unit& unit, const UnitSetting& setting) {
+void turnKnob(Circuit& circuit, UnitId id, const UnitSetting& setting) {
+    const Unit& unit = circuit.units[id];
     const uint32_t value = setting.value[0];
-    if (setting.knob == Knob::Slots && unit.kind == UnitKind::Buffer && value == unit.slots)
+    if (setting.knob == Knob::Slots && unit.is(UnitRole::Buffer) && value == unit.capacity.slots)
         return;
     if (unit.traits().knob != setting.knob)
         fail(unit.location, "--{}: '{}' ({}) is no {}{}", wordsFor(setting.knob).option, unit.op,
              setting.unit, wordsFor(setting.knob).owner,
              setting.knob == Knob::Slots ? "; --room adds slots to a channel" : "");
-    if (value == 0 && unit.kind == UnitKind::Buffer && unit.room != Room::Removable)
+    if (value == 0 && unit.is(UnitRole::Buffer) && unit.capacity.room != Room::Removable)
         fail(unit.location, "--{}: {} breaks a path, and so needs at least 1",
              wordsFor(setting.knob).option, setting.unit);
-    unit.setting = setting.value;
-    for (size_t i = 0; setting.knob == Knob::Depths && i < 2; ++i)
-        unit.depths.at(i) = std::max(unit.leastDepths.at(i), setting.value.at(i));
-    if (setting.knob != Knob::Slots)
-        return;
-    unit.slots = value;
-    if (value == 0)
-        unit.behaviour.equations = units::wire;
-}
-
-/// The uses that a channel leads to through the forks and buffers that sluice has added.
-void findUses(const Circuit& circuit, ChannelId channel, UnitId user,
-              std::vector<ChannelId>& uses) {
-    if (circuit.channels[channel].to.unit == user)
-        uses.push_back(channel);
-    else if (circuit.consumer(channel).added)
-        for (const ChannelId next : circuit.consumer(channel).outputs)
-            findUses(circuit, next, user, uses);
-}
-
-std::vector<ChannelId> channelsNamed(const Circuit& circuit, const ChannelIndex& index,
-                                     std::string_view name) {
-    // Both halves of CHANNEL:UNIT may have colons of their own.
-    for (size_t colon = name.find(':'); colon != name.npos && !index.find(name);
-         colon = name.find(':', colon + 1)) {
-        const ChannelId channel = index.find(name.substr(0, colon));
-        if (!channel)
-            continue;
-        std::vector<ChannelId> uses;
-        for (const UnitId id : circuit.units.ids())
-            if (!circuit.units[id].added &&
-                circuit.nameOf(circuit.units[id]) == name.substr(colon + 1))
-                findUses(circuit, channel, id, uses);
-        if (uses.empty())
-            fail(circuit.producer(channel).location, "--room: no unit '{}' uses {}",
-                 name.substr(colon + 1), name.substr(0, colon));
-        return uses;
-    }
-    return {index.require(name, {})};
-}
-
-Unit roomOf(BufferSpelling spelling, uint64_t slots) {
-    Unit buffer =
-        spelling == BufferSpelling::CirctStages ? units::delay(slots) : units::idealRoom(slots);
-    if (spelling == BufferSpelling::Dynamatic || spelling == BufferSpelling::OlderDynamatic)
-        buffer.behaviour = units::fifo(slots, units::dynamatic::breaksNothing);
-    buffer.slots = slots;
-    return buffer;
+    units::applyEdit(circuit, units::TurnKnob{id, setting.value});
 }
 
 } // namespace
@@ -102,8 +56,23 @@ void applyUnitSettings(Circuit& circuit, const BuildOptions& options) {
         const UnitId unit = findUnit(circuit, setting.unit);
         if (!unit)
             noSuchUnit(circuit, setting);
-        turnKnob(circuit.units[unit], setting);
+        turnKnob(circuit, unit, setting);
     }
+}
+
+void warnOfIdleOptions(Circuit& circuit, const BuildOptions& options) {
+    const auto expect = [&](bool given, const std::string& option, std::string_view lack) {
+        if (given && !circuit.appliedOptions.contains(option))
+            circuit.notes.push_back(
+                warningAt({}, "--{} applies to nothing: @{} {}", option, circuit.name, lack));
+    };
+    for (const auto& [op, latency] : options.latencies)
+        expect(true, "latency " + op, "has no such op");
+    for (const Linked& linked : options.links)
+        expect(true, "link " + linked.source->name(), "uses no function of that file");
+    expect(options.queueDepths.has_value(), "lsq-depth", "has no load-store queue");
+    expect(options.verilog.has_value(), "hdl", "is not from Dynamatic");
+    expect(options.transparentFifos.has_value(), "fifo", "is not in CIRCT's present dialect");
 }
 
 void showUnsigned(Circuit& circuit) {
@@ -122,13 +91,14 @@ void addChosenRoom(Circuit& circuit, const BuildOptions& options) {
         return;
     const ChannelIndex index(circuit);
     for (const auto& [name, slots] : options.room)
-        for (const ChannelId channel : channelsNamed(circuit, index, name)) {
+        for (const ChannelId channel : channelsForRoom(circuit, index, name)) {
             if (roomOn(circuit, channel) == RoomOn::Never)
                 fail(circuit.producer(channel).location,
                      "--room: the timing of {} is part of a protocol, so it can have no buffer",
                      name);
             if (slots > 0)
-                addBuffer(circuit, channel, roomOf(circuit.bufferSpelling, slots));
+                units::applyEdit(circuit,
+                                 units::AddBuffer{channel, slots, units::AddBuffer::Kind::OfFile});
         }
 }
 

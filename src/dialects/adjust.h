@@ -9,6 +9,8 @@ namespace sluice::dialects {
 
 void applyUnitSettings(Circuit& circuit, const BuildOptions& options);
 
+/// Adds a warning for each option that has found nothing to apply to.
+void warnOfIdleOptions(Circuit& circuit, const BuildOptions& options);
 void showUnsigned(Circuit& circuit);
 
 /// Adds the buffers of `--room`, of the kind that `size` writes.

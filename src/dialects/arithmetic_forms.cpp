@@ -154,6 +154,8 @@ units::Operation checkArithmetic(const OpSite& site, const units::ArithmeticOp& 
 std::optional<uint64_t> latencyOption(const OpSite& site, const units::ArithmeticOp& op) {
     const auto& latencies = site.options().latencies;
     const auto found = latencies.find(op.name);
+    if (found != latencies.end())
+        site.obeys("latency " + found->first);
     return found == latencies.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -4,8 +4,34 @@
 
 #include "dialects/functions.h"
 #include "support/text.h"
+#include "units/arithmetic.h"
 
 namespace sluice::dialects {
+
+namespace {
+
+/// sluice knows all of `arith` and `comb` but a few ops, so a name that is nearly one of theirs is
+/// a slip. Anything else may be an op of a later version.
+void rejectMisspelt(std::string_view name, Location location) {
+    const bool comb = name.starts_with("comb.");
+    if (!comb && !name.starts_with("arith."))
+        return;
+    std::vector<std::string> names;
+    for (const auto table :
+         comb ? std::vector{units::combOps()} : std::vector{units::integerOps(), units::realOps()})
+        for (const units::ArithmeticOp& row : table)
+            names.emplace_back(withoutDialect(row.name));
+    if (!comb)
+        names.insert(names.end(), {"constant", "subui_extended", "scaling_extf", "scaling_truncf",
+                                   "maxf", "minf"});
+
+    const std::string_view own = withoutDialect(name);
+    if (const auto meant = nearestName(own, names); meant && *meant != own)
+        fail(location, "'{0}' has no op '{1}'; did you mean '{0}.{2}'?", comb ? "comb" : "arith",
+             own, *meant);
+}
+
+} // namespace
 
 bool Dialect::parseOperation(ir::Parser& parser, ir::Operation& op) const {
     if (parseModuleOrFunction(parser, op)) {
@@ -24,6 +50,7 @@ bool Dialect::parseOperation(ir::Parser& parser, ir::Operation& op) const {
 void UnknownOps::consider(std::string_view name, Location location) {
     if (!seen_.insert(name).second || dialect_.find(name))
         return;
+    rejectMisspelt(name, location);
     names_.push_back(fmt::format("'{}'", name));
     places_.push_back(noteAt(location, "'{}' is first used here", name));
 }

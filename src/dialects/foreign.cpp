@@ -25,7 +25,7 @@ std::string loweringCommand(ir::Span part) {
     if (hasCode(part, {"tensor<"}))
         passes += " --one-shot-bufferize=\"bufferize-function-boundaries "
                   "function-boundary-type-conversion=identity-layout-map\" "
-                  "--buffer-results-to-out-params";
+                  "--buffer-results-to-out-params=modify-public-functions";
     if (hasCode(part, {"linalg."}))
         passes += " --convert-linalg-to-loops";
     if (hasCode(part, {"affine.", "linalg."}))
@@ -35,11 +35,11 @@ std::string loweringCommand(ir::Span part) {
     const std::string& file = part.source->name();
     const std::string first =
         passes.empty() ? "hlstool " + file : fmt::format("mlir-opt {}{} | hlstool", file, passes);
-    return first + " --dynamic-hw --ir --output-level=post-compile; or in place of hlstool, "
-                   "circt-opt --flatten-memref "
-                   "--handshake-legalize-memrefs --lower-cf-to-handshake --canonicalize "
-                   "--handshake-materialize-forks-sinks "
-                   "--canonicalize --handshake-insert-buffers --canonicalize";
+    return first +
+           " --dynamic-hw --ir --output-level=post-compile; or in place of hlstool, circt-opt "
+           "--flatten-memref --handshake-legalize-memrefs | mlir-opt --convert-scf-to-cf | "
+           "circt-opt --lower-cf-to-handshake --canonicalize --handshake-materialize-forks-sinks "
+           "--canonicalize --handshake-insert-buffers --canonicalize";
 }
 
 /// What the text is, and the way on from there.
@@ -78,6 +78,17 @@ void rejectBinary(const Source& source) {
         fail({&withoutLines, 0}, "this is compiled code, and not handshake IR; the reference "
                                  "workloads are under 'sluice kernel'");
     requireText(source);
+}
+
+void refuseOtherFormats(ir::Span part) {
+    if (hasCode(part, {"handshake.func"}))
+        return;
+    if (hasCode(part, {"digraph", "Digraph"}) && !hasCode(part, {"func @"}))
+        refuse(part.location(), "this is a circuit in Graphviz's DOT format, as the first "
+                                "Dynamatic wrote them; sluice models only handshake IR");
+    if (hasCode(part, {"!dc.", " dc."}))
+        refuse(part.location(), "this is CIRCT's dc dialect, which sluice does not model; give the "
+                                "file from before --lower-handshake-to-dc");
 }
 
 bool mentionsHandshake(ir::Span part) {

@@ -9,6 +9,9 @@ namespace sluice::dialects {
 /// Stops for MLIR bytecode, and for whatever else is not text.
 void rejectBinary(const Source& source);
 
+/// Stops for a dataflow circuit that is written in another language.
+void refuseOtherFormats(ir::Span part);
+
 /// Whether anything but a comment names the dialect. Without that, a syntax error would mislead.
 bool mentionsHandshake(ir::Span part);
 

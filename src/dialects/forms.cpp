@@ -83,19 +83,20 @@ void parseReturn(ir::Parser& parser, ir::Operation& op) {
     assignTypes(op, parser.parseTypes());
 }
 
-Unit& buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour) {
+Unit& buildUnary(OpSite& site, Behaviour behaviour) {
     site.expectCounts(1, 1);
     site.expectIn(0, site.out());
-    return site.build(kind, std::move(behaviour));
+    return site.build(std::move(behaviour));
 }
 
 Unit& buildBuffer(OpSite& site, Behaviour behaviour, const ir::AttributeValue& slots, Room room) {
-    Unit& unit = buildUnary(site, UnitKind::Buffer, std::move(behaviour));
-    unit.slots = slots.integer();
-    unit.slotsAt = slots.location().offset;
+    Unit& unit = buildUnary(site, std::move(behaviour));
+    unit.capacity.slots = slots.integer();
+    unit.text.slotsAt = slots.location().offset;
     // A number that an alias gives is not this op's alone.
-    unit.room =
-        unit.slotsAt > site.op().span.begin && unit.slotsAt < unit.opEnd ? room : Room::Fixed;
+    unit.capacity.room =
+        unit.text.slotsAt > site.op().span.begin && unit.text.slotsAt < unit.text.end ? room
+                                                                                      : Room::Fixed;
     return unit;
 }
 
@@ -104,14 +105,14 @@ void buildFork(OpSite& site, Behaviour behaviour) {
     site.expectCounts(1, site.outputs());
     for (size_t i = 0; i < site.outputs(); ++i)
         site.expectOut(i, site.in());
-    site.build(UnitKind::Fork, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildMerge(OpSite& site, Behaviour behaviour) {
     site.expectAtLeast(1, 1);
     site.expectCounts(site.inputs(), 1);
     site.expectIns(site.out());
-    site.build(UnitKind::Merge, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildControlMerge(OpSite& site, Behaviour behaviour) {
@@ -119,7 +120,7 @@ void buildControlMerge(OpSite& site, Behaviour behaviour) {
     site.expectCounts(site.inputs(), 2);
     site.expectIns(site.out());
     site.expectIndex(site.out(1), site.inputs());
-    site.build(UnitKind::Merge, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildMux(OpSite& site, Behaviour behaviour) {
@@ -127,7 +128,7 @@ void buildMux(OpSite& site, Behaviour behaviour) {
     site.expectCounts(site.inputs(), 1);
     site.expectIndex(site.in(0), site.inputs() - 1);
     site.expectIns(site.out(), 1);
-    site.build(UnitKind::Mux, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildConditionalBranch(OpSite& site, Behaviour behaviour) {
@@ -135,22 +136,22 @@ void buildConditionalBranch(OpSite& site, Behaviour behaviour) {
     site.expectIn(0, Type::integer(1));
     site.expectOut(0, site.in(1));
     site.expectOut(1, site.in(1));
-    site.build(UnitKind::Branch, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildWire(OpSite& site) {
-    buildUnary(site, UnitKind::Wire, units::wire);
+    buildUnary(site, units::wire());
 }
 
 void buildSource(OpSite& site) {
     site.expectCounts(0, 1);
     site.expectOut(0, Type::none());
-    site.build(UnitKind::Source, units::source);
+    site.build(units::source());
 }
 
 void buildSink(OpSite& site) {
     site.expectCounts(1, 0);
-    site.build(UnitKind::Sink, units::sink);
+    site.build(units::sink());
 }
 
 void buildConstant(OpSite& site) {
@@ -161,8 +162,7 @@ void buildConstant(OpSite& site) {
     if (constant.type != site.out())
         site.reject("gives {}, but its value has type {}", site.out().spelling(),
                     constant.type.spelling());
-    site.build(site.inputs() ? UnitKind::Operator : UnitKind::Source,
-               units::constant(std::move(constant.value)));
+    site.build(units::constant(std::move(constant.value), site.inputs() > 0));
 }
 
 } // namespace sluice::dialects

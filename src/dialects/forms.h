@@ -34,7 +34,7 @@ void parseReturn(ir::Parser& parser, ir::Operation& op);
 void parseArithmetic(ir::Parser& parser, ir::Operation& op, units::Signature signature);
 
 // Each of these checks an op of its kind, and adds it as a unit with the given equations.
-Unit& buildUnary(OpSite& site, UnitKind kind, Behaviour behaviour);
+Unit& buildUnary(OpSite& site, Behaviour behaviour);
 /// `slots` is the attribute that says how many it has.
 Unit& buildBuffer(OpSite& site, Behaviour behaviour, const ir::AttributeValue& slots, Room room);
 void buildFork(OpSite& site, Behaviour behaviour);

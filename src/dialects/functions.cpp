@@ -65,6 +65,33 @@ void rejectStrayOps(const ir::Operation& op) {
     }
 }
 
+Function functionOf(const ir::Operation& op, const ir::Module& module) {
+    const auto name = ir::lookUp(op.attributes, "sym_name", module);
+    if (!name || op.regions.size() != 1)
+        fail(op.location, "a function needs the attribute 'sym_name' and one region");
+    const ir::Region& region = op.regions[0];
+    Function function{name->symbol(),
+                      &op,
+                      {{}, op.resultTypes},
+                      region.operations.empty() ? nullptr : &region,
+                      &module};
+    for (const ir::Argument& argument : region.arguments)
+        function.type.inputs.push_back(argument.type);
+
+    if (op.generic) {
+        auto type = ir::lookUp(op.attributes, "function_type", module);
+        if (!type)
+            type = ir::lookUp(op.attributes, "type", module);
+        if (!type)
+            fail(op.location, "a function needs the attribute 'function_type'");
+        ir::FunctionType declared = type->functionType();
+        if (function.body && declared.inputs != function.type.inputs)
+            fail(op.location, "the arguments of @{} differ from those of its type", function.name);
+        function.type = std::move(declared);
+    }
+    return function;
+}
+
 } // namespace
 
 bool parseModuleOrFunction(ir::Parser& parser, ir::Operation& op) {
@@ -80,8 +107,10 @@ bool parseModuleOrFunction(ir::Parser& parser, ir::Operation& op) {
     return isFunction(op) || isModule(op);
 }
 
-Functions::Functions(const ir::Module& module) : module_(module) {
-    collect(module.operations);
+Functions::Functions(const ir::Module& module, std::span<const ir::Module> linked) {
+    collect(module.operations, module, false);
+    for (const ir::Module& other : linked)
+        collect(other.operations, other, true);
 }
 
 std::optional<uint32_t> Functions::find(const std::string& name) const {
@@ -95,13 +124,16 @@ bool Functions::areCalledFromOutside() const {
     });
 }
 
-void Functions::collect(const std::vector<ir::Operation>& operations) {
+void Functions::collect(const std::vector<ir::Operation>& operations, const ir::Module& module,
+                        bool linked) {
     for (const ir::Operation& op : operations) {
         if (isModule(op)) {
             for (const ir::Region& region : op.regions)
-                collect(region.operations);
+                collect(region.operations, module, linked);
         } else if (isFunction(op)) {
-            addFunction(op);
+            Function function = functionOf(op, module);
+            function.linked = linked;
+            addFunction(std::move(function));
         } else if (op.name != "module_terminator") {
             rejectStrayOps(op);
             foreign_.push_back(&op);
@@ -109,30 +141,24 @@ void Functions::collect(const std::vector<ir::Operation>& operations) {
     }
 }
 
-void Functions::addFunction(const ir::Operation& op) {
-    const auto name = ir::lookUp(op.attributes, "sym_name", module_);
-    if (!name || op.regions.size() != 1)
-        fail(op.location, "a function needs the attribute 'sym_name' and one region");
-    const ir::Region& region = op.regions[0];
-    Function function{
-        name->symbol(), &op, {{}, op.resultTypes}, region.operations.empty() ? nullptr : &region};
-    for (const ir::Argument& argument : region.arguments)
-        function.type.inputs.push_back(argument.type);
-
-    if (op.generic) {
-        auto type = ir::lookUp(op.attributes, "function_type", module_);
-        if (!type)
-            type = ir::lookUp(op.attributes, "type", module_);
-        if (!type)
-            fail(op.location, "a function needs the attribute 'function_type'");
-        ir::FunctionType declared = type->functionType();
-        if (function.body && declared.inputs != function.type.inputs)
-            fail(op.location, "the arguments of @{} differ from those of its type", function.name);
-        function.type = std::move(declared);
+void Functions::addFunction(Function function) {
+    const auto [entry, isNew] = numbers_.try_emplace(function.name, functions_.size());
+    if (isNew) {
+        functions_.push_back(std::move(function));
+        return;
     }
-    if (!numbers_.try_emplace(function.name, functions_.size()).second)
-        fail(op.location, "the function @{} is defined twice", function.name);
-    functions_.push_back(std::move(function));
+
+    Function& known = functions_[entry->second];
+    const bool twice = known.body && function.body;
+    if (twice || known.type.inputs != function.type.inputs ||
+        known.type.results != function.type.results) {
+        Diagnostic error = errorAt(function.op->location, "the function @{} is {}", function.name,
+                                   twice ? "defined twice" : "declared with two types");
+        error.notes.push_back(noteAt(known.op->location, "the other is here"));
+        throw Error(Status::Error, std::move(error));
+    }
+    if (function.body)
+        known = std::move(function);
 }
 
 } // namespace sluice::dialects

@@ -15,15 +15,16 @@ struct Function {
     std::string name;
     const ir::Operation* op = nullptr;
     ir::FunctionType type;
-    const ir::Region* body = nullptr; ///< null if the function is external
+    const ir::Region* body = nullptr;   ///< null if the function is external
+    const ir::Module* module = nullptr; ///< which has the aliases of its file
+    bool linked = false;                ///< that is not the main file
 };
 
 /// What the modules of one input hold.
 class Functions {
 public:
-    explicit Functions(const ir::Module& module);
-
-    const ir::Module& module() const { return module_; }
+    /// A function that one module declares may have its body in another.
+    Functions(const ir::Module& module, std::span<const ir::Module> linked);
     const std::vector<Function>& all() const { return functions_; }
     std::optional<uint32_t> find(const std::string& name) const;
     /// The ops beside the functions, such as a `func.func` or an `hw.module`.
@@ -32,10 +33,10 @@ public:
     bool areCalledFromOutside() const;
 
 private:
-    void collect(const std::vector<ir::Operation>& operations);
-    void addFunction(const ir::Operation& op);
+    void collect(const std::vector<ir::Operation>& operations, const ir::Module& module,
+                 bool linked);
+    void addFunction(Function function);
 
-    const ir::Module& module_;
     std::vector<Function> functions_;
     std::unordered_map<std::string, uint32_t> numbers_;
     std::vector<const ir::Operation*> foreign_;

@@ -46,6 +46,7 @@ std::vector<ir::Span> partsOf(const Source& source, const BuildOptions& options)
 }
 
 const Dialect& dialectOf(ir::Span part, const BuildOptions& options) {
+    refuseOtherFormats(part);
     if (!mentionsHandshake(part))
         rejectForeign(part, part.location());
     if (options.dialect)
@@ -75,12 +76,26 @@ ir::Module parse(ir::Span span, const Dialect& dialect) {
     }
 }
 
+std::vector<ir::Module> parseLinked(const BuildOptions& options, const Dialect& dialect) {
+    std::vector<ir::Module> modules;
+    for (const auto& [source] : options.links)
+        for (const ir::Span part : partsOf(*source, {})) {
+            if (&dialectOf(part, options) != &dialect)
+                fail(part.location(),
+                     "--link: this file is of the dialect {}, and the main one of {}",
+                     dialectOf(part, options).name(), dialect.name());
+            modules.push_back(parse(part, dialect));
+        }
+    return modules;
+}
+
 /// One input of a file, with each function lowered or else the reason why not.
 class Part {
 public:
     Part(std::shared_ptr<const Source> source, ir::Span span, const BuildOptions& options)
         : source_(std::move(source)), span_(span), options_(options),
-          dialect_(&dialectOf(span, options)), module_(parse(span, *dialect_)), functions_(module_),
+          dialect_(&dialectOf(span, options)), module_(parse(span, *dialect_)),
+          linked_(parseLinked(options, *dialect_)), functions_(module_, linked_),
           instantiated_(functions_.all().size()) {
         if (!options.dialect && dialect_ == &circt::today() && circt::isLegacy(functions_))
             dialect_ = &circt::legacy();
@@ -123,7 +138,7 @@ public:
         std::vector<std::string> roots;
         for (uint32_t i = 0; i < functions_.all().size(); ++i) {
             names.push_back(functions_.all()[i].name);
-            if (functions_.all()[i].body && !instantiated_[i])
+            if (functions_.all()[i].body && !functions_.all()[i].linked && !instantiated_[i])
                 roots.push_back(names.back());
         }
         const std::string name = options_.top
@@ -152,13 +167,18 @@ public:
     Circuit circuitOf(uint32_t function, bool adjusts) const {
         std::vector<bool> seen(lowered_.size());
         std::vector<Diagnostic> notes;
+        std::set<std::string> applied;
         bool callsOut = false;
         std::optional<BufferSpelling> older;
         const auto bodyOf = [&](uint32_t number, Location use) -> const Circuit& {
             const Circuit& body = lowered(number);
             if (!functions_.all()[number].body && !body.callsOut)
-                refuse(use, "@{} is external: it has no body to simulate", body.name);
+                refuse(
+                    use,
+                    "@{} is external: it has no body to simulate; --link adds a file that has it",
+                    body.name);
             callsOut |= body.callsOut;
+            applied.insert(body.appliedOptions.begin(), body.appliedOptions.end());
             if (body.bufferSpelling != BufferSpelling::CirctStages)
                 older = body.bufferSpelling;
             if (!seen[number])
@@ -171,10 +191,13 @@ public:
         Circuit circuit = inlineInstances(
             bodyOf(function, functions_.all()[function].op->location),
             [&](const Unit& instance) -> const Circuit& {
-                return bodyOf(instance.callee, instance.location);
+                return bodyOf(instance.calls.callee, instance.location);
             },
-            units::wire);
+            units::wire());
         circuit.source = source_;
+        for (const Linked& linked : options_.links)
+            circuit.linked.push_back(linked.source);
+        circuit.appliedOptions = std::move(applied);
         std::ranges::move(dialect_->inspect(functions_), std::back_inserter(notes));
         circuit.notes = std::move(notes);
         circuit.callsOut = callsOut;
@@ -183,19 +206,21 @@ public:
         dialect_->finishCircuit(circuit, options_);
         if (options_.showsUnsigned)
             showUnsigned(circuit);
+        circuit.channelDepth = options_.channelDepth.value_or(dialect_->channelDepth());
+        if (circuit.channelDepth > 0)
+            addRoomEverywhere(circuit, units::idealRoom(circuit.channelDepth));
         if (adjusts) {
             applyUnitSettings(circuit, options_);
             addChosenRoom(circuit, options_);
+            warnOfIdleOptions(circuit, options_);
         }
-        if (const uint64_t depth = options_.channelDepth.value_or(dialect_->channelDepth()))
-            addRoomEverywhere(circuit, units::idealRoom(depth));
         return circuit;
     }
 
 private:
     void markCallees(const Function& function) {
         for (const ir::Operation& op : function.op->regions[0].operations)
-            if (const auto callee = ir::lookUp(op.attributes, "module", module_);
+            if (const auto callee = ir::lookUp(op.attributes, "module", *function.module);
                 callee && withoutDialect(op.name) == "instance")
                 if (const auto number = functions_.find(callee->symbol()))
                     instantiated_[*number] = true;
@@ -206,6 +231,7 @@ private:
     const BuildOptions& options_;
     const Dialect* dialect_;
     ir::Module module_;
+    std::vector<ir::Module> linked_;
     Functions functions_;
     std::vector<bool> instantiated_;
     std::vector<std::variant<Circuit, Error>> lowered_;

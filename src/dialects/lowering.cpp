@@ -14,7 +14,7 @@ using Value = Lowering::Value;
 std::vector<std::string> namesIn(const Lowering& lowering, std::string_view attribute,
                                  size_t count) {
     const ir::Operation& op = *lowering.function.op;
-    const auto list = ir::lookUp(op.attributes, attribute, lowering.functions.module());
+    const auto list = ir::lookUp(op.attributes, attribute, *lowering.function.module);
     std::vector<std::string> names;
     if (!list)
         return names;
@@ -121,9 +121,8 @@ void buildArguments(Lowering& lowering) {
             port.memory = value.memory;
             circuit.memories[port.memory].name = port.name;
         } else {
-            port.unit = circuit.add({UnitKind::Argument,
-                                     "argument",
-                                     {},
+            port.unit = circuit.add({"argument",
+                                     {UnitRole::Argument},
                                      port.name,
                                      port.location,
                                      {0},
@@ -149,14 +148,22 @@ void connect(Lowering& lowering) {
         if (value.uses.size() == 1)
             circuit.attach(value.channel, value.uses[0]);
         else if (value.uses.empty())
-            interpose(circuit, value.channel, {UnitKind::Sink, "sink", units::sink}, {});
+            interpose(circuit, value.channel, {"sink", units::sink()}, {});
         else
-            interpose(circuit, value.channel, {UnitKind::Fork, "fork", lowering.dialect.fork()},
-                      value.uses);
+            interpose(circuit, value.channel, {"fork", lowering.dialect.fork()}, value.uses);
         for (size_t i = 0; i < value.uses.size(); ++i)
             circuit.channels[circuit.units[value.uses[i].unit].inputs[value.uses[i].number]].use =
                 value.usesInText[i];
     }
+}
+
+/// Only the main file is ever rewritten, so the buffers of a linked one stay as they are.
+void fixText(Circuit& circuit) {
+    for (Channel& channel : circuit.channels)
+        channel.use = {};
+    for (Unit& unit : circuit.units)
+        unit.capacity.room = Room::Fixed;
+    circuit.appliedOptions.insert("link " + circuit.location.source->name());
 }
 
 /// The body of an external function that is bound to a callback.
@@ -168,14 +175,13 @@ void buildCall(Circuit& circuit, const ir::FunctionType& type,
                    carried.spelling());
         return circuit.channels.add({carried, "%" + name});
     };
-    Unit call{UnitKind::Operator, "call", units::callOut(callback, type.inputs, type.results),
-              circuit.name, circuit.location};
+    Unit call{"call", units::callOut(callback, type.inputs, type.results), circuit.name,
+              circuit.location};
     for (const Type& input : type.inputs) {
         const std::string name = fmt::format("in{}", call.inputs.size());
         call.inputs.push_back(addChannel(input, name));
-        const UnitId unit = circuit.add({UnitKind::Argument,
-                                         "argument",
-                                         {},
+        const UnitId unit = circuit.add({"argument",
+                                         {UnitRole::Argument},
                                          name,
                                          circuit.location,
                                          {0},
@@ -185,9 +191,8 @@ void buildCall(Circuit& circuit, const ir::FunctionType& type,
     }
     for (Port& port : circuit.results) {
         call.outputs.push_back(addChannel(port.type, port.name));
-        port.unit = circuit.add({UnitKind::Result,
-                                 "return",
-                                 {},
+        port.unit = circuit.add({"return",
+                                 {UnitRole::Result},
                                  port.name,
                                  circuit.location,
                                  {0},
@@ -256,6 +261,8 @@ Circuit lowerFunction(const Functions& functions, const Function& function, cons
     buildArguments(lowering);
     connect(lowering);
     dialect.finishFunction(circuit, options);
+    if (function.linked)
+        fixText(circuit);
     return std::move(circuit);
 }
 

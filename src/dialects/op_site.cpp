@@ -39,7 +39,7 @@ void OpSite::knows(std::string_view name) const {
 void OpSite::warnOfUnreadAttributes() const {
     for (const ir::Attribute& attribute : op_.attributes)
         if (std::ranges::count(read_, &attribute) == 0 || attribute.name == "hw.parameters")
-            for (const std::string& name : unknownIn(attribute, lowering_.functions.module()))
+            for (const std::string& name : unknownIn(attribute, *lowering_.function.module))
                 if (lowering_.noted.insert(name).second)
                     lowering_.circuit.notes.push_back(
                         warningAt(op_.location,
@@ -51,7 +51,7 @@ void OpSite::warnOfUnreadAttributes() const {
 
 std::optional<ir::AttributeValue> OpSite::attribute(std::string_view name) const {
     knows(name);
-    return ir::lookUp(op_.attributes, name, lowering_.functions.module());
+    return ir::lookUp(op_.attributes, name, *lowering_.function.module);
 }
 
 ir::AttributeValue OpSite::need(std::initializer_list<std::string_view> names) const {
@@ -169,11 +169,10 @@ void OpSite::moveOperand(size_t from, size_t to) {
     }
 }
 
-UnitId OpSite::addUnit(UnitKind kind, std::string name,
+UnitId OpSite::addUnit(Behaviour behaviour, std::string name,
                        std::span<Lowering::Value* const> inputs) const {
-    const UnitId id = lowering_.circuit.add({kind,
-                                             withoutDialect(op_.name),
-                                             {},
+    const UnitId id = lowering_.circuit.add({withoutDialect(op_.name),
+                                             std::move(behaviour),
                                              std::move(name),
                                              op_.location,
                                              {0},
@@ -187,20 +186,21 @@ UnitId OpSite::addUnit(UnitKind kind, std::string name,
     return id;
 }
 
-Unit& OpSite::build(UnitKind kind, Behaviour behaviour) {
+Unit& OpSite::build(Behaviour behaviour) {
     const std::string name = unitName();
     const bool given = !op_.results.empty() ? name != op_.results[0].name
                                             : attribute("handshake.name").has_value();
     Circuit& circuit = lowering_.circuit;
-    const UnitId id = addUnit(kind, name, std::span(operands_).subspan(takesArray_ ? 1 : 0));
+    const UnitId id =
+        addUnit(std::move(behaviour), name, std::span(operands_).subspan(takesArray_ ? 1 : 0));
     Unit& unit = circuit.units[id];
-    unit.behaviour = std::move(behaviour);
-    unit.opEnd = op_.span.end;
+    unit.text.end = op_.span.end;
     for (const ir::Attribute& attribute : op_.attributes)
         if (attribute.name == "value" || attribute.name == "predicate")
-            unit.detail = trim(attribute.value.text().substr(0, attribute.value.text().find(':')));
+            unit.text.detail =
+                trim(attribute.value.text().substr(0, attribute.value.text().find(':')));
     if (const auto block = attribute("handshake.bb"))
-        unit.block = static_cast<int>(block->count(0, INT32_MAX, "a block's number"));
+        unit.text.block = static_cast<int>(block->count(0, INT32_MAX, "a block's number"));
     for (uint32_t i = 0; i < results_.size(); ++i) {
         Channel& channel =
             circuit.channels[unit.outputs.emplace_back(lowering_.channelOf(results_[i]))];
@@ -236,9 +236,7 @@ void OpSite::buildInstance() {
         operands_.erase(operands_.begin() + static_cast<ptrdiff_t>(i));
         spans_.erase(spans_.begin() + static_cast<ptrdiff_t>(i));
     }
-    Unit& instance = build(UnitKind::Instance, {});
-    instance.callee = *number;
-    instance.arrays = std::move(arrays);
+    build({UnitRole::Instance}).calls = {*number, std::move(arrays)};
 }
 
 void OpSite::buildReturn(Surplus surplus) {
@@ -253,7 +251,7 @@ void OpSite::buildReturn(Surplus surplus) {
         expectIn(i, ports[i].type);
         ports[i].ssaName = op_.operands[i].span.text();
         ports[i].location = op_.location;
-        ports[i].unit = addUnit(UnitKind::Result, ports[i].name, {&operands_[i], 1});
+        ports[i].unit = addUnit({UnitRole::Result}, ports[i].name, {&operands_[i], 1});
     }
     lowering_.returned = true;
 }

@@ -55,6 +55,14 @@ public:
     /// Tells the user what was assumed, once for each function.
     void note(std::string_view message) const;
 
+    void warn(std::string message) const {
+        lowering_.circuit.notes.push_back(
+            diagnose(Severity::Warning, op_.location, std::move(message)));
+    }
+    /// Says that an option, as in "latency addf", has applied to this op.
+    void obeys(std::string option) const {
+        lowering_.circuit.appliedOptions.insert(std::move(option));
+    }
     /// Says that the file has an older spelling of buffers, which new ones must then have too.
     void spellsBuffers(BufferSpelling spelling) const {
         lowering_.circuit.bufferSpelling = spelling;
@@ -70,7 +78,7 @@ public:
     /// Moves an operand to a later place among the unit's inputs.
     void moveOperand(size_t from, size_t to);
     /// Adds the op's unit. Its inputs are the operands, and its outputs the results.
-    Unit& build(UnitKind kind, Behaviour behaviour);
+    Unit& build(Behaviour behaviour);
     void buildInstance();
     /// Makes each operand a result of the function.
     /// Older Dynamatic files have more operands than results, and wait for those too.
@@ -83,7 +91,8 @@ public:
 private:
     MemoryId serve(Lowering::Value& value) const;
     std::string unitName() const;
-    UnitId addUnit(UnitKind kind, std::string name, std::span<Lowering::Value* const> inputs) const;
+    UnitId addUnit(Behaviour behaviour, std::string name,
+                   std::span<Lowering::Value* const> inputs) const;
 
     Lowering& lowering_;
     const ir::Operation& op_;

@@ -20,7 +20,7 @@ struct UnitSetting {
 
 /// A memory behind ports of the top function.
 struct PortMemory {
-    /// The names of each port's results, and then that of the argument which takes its answer.
+    /// The names of each port's results, and then those of the arguments that take its answer.
     std::vector<std::vector<std::string>> loads, stores;
     units::AnswerTime time;
 
@@ -29,11 +29,19 @@ struct PortMemory {
 
 using PortMemories = std::map<std::string, PortMemory>;
 
+/// Another file, with the bodies of external functions.
+struct Linked {
+    std::shared_ptr<const Source> source;
+
+    bool operator==(const Linked& other) const { return source->text() == other.source->text(); }
+};
+
 /// The options that decide which circuit a file stands for.
 struct BuildOptions {
     std::optional<std::string> dialect;
     std::optional<std::string> top;
     std::optional<uint64_t> part; ///< from 1
+    std::vector<Linked> links;
     std::optional<uint64_t> channelDepth;
     bool bufferAll = false;
     bool showsUnsigned = false;

@@ -21,15 +21,14 @@ std::optional<std::string> memoryOfPort(std::string_view port, std::string_view 
 class Attachment {
 public:
     Attachment(Circuit& circuit, std::string name)
-        : circuit_(circuit), unit_{UnitKind::Memory,
-                                   "memory",
-                                   {},
-                                   std::move(name),
-                                   circuit.location} {}
+        : circuit_(circuit), unit_{"memory", {}, std::move(name), circuit.location} {}
 
     void addLoad(const std::vector<std::string>& ports) {
         noteAddress(request(ports[0]), ports[0]);
         noteWord(answer(ports[1]), ports[1]);
+        loadsWithDone_.push_back(ports.size() == 3);
+        if (loadsWithDone_.back())
+            addDone(ports[2]);
     }
 
     void addStore(const std::vector<std::string>& ports) {
@@ -39,8 +38,7 @@ public:
             reject(ports[0], "an address and a word", first);
         noteAddress(joined ? first.fields()[0] : first, ports[0]);
         noteWord(joined ? first.fields()[1] : request(ports[1]), ports[joined ? 0 : 1]);
-        if (const Type done = answer(ports.back()); !done.is(Type::Kind::None))
-            reject(ports.back(), "no data", done);
+        addDone(ports.back());
     }
 
     void finish(const PortMemory& ports) {
@@ -53,7 +51,7 @@ public:
                                               .read = !ports.loads.empty(),
                                               .written = !ports.stores.empty(),
                                               .reach = uint64_t{1} << std::min(63U, addressBits_)});
-        unit_.behaviour = units::portMemory(ports.loads.size(), ports.time);
+        unit_.behaviour = units::portMemory(loadsWithDone_, ports.time);
         circuit_.add(std::move(unit_));
     }
 
@@ -62,6 +60,11 @@ private:
                              const Type& type) const {
         fail(circuit_.location, "as a port of the memory {}, {} must carry {}, not {}", unit_.name,
              port, wanted, type.spelling());
+    }
+
+    void addDone(std::string_view port) {
+        if (const Type done = answer(port); !done.is(Type::Kind::None))
+            reject(port, "no data", done);
     }
 
     void noteAddress(const Type& type, std::string_view port) {
@@ -88,8 +91,7 @@ private:
         inner.added = true;
         inner.use = {};
         ports.erase(port);
-        circuit_.units[unit].kind = UnitKind::Wire;
-        circuit_.units[unit].behaviour = units::wire;
+        circuit_.units[unit].behaviour = units::wire();
         return {unit, circuit_.channels.add(std::move(inner))};
     }
 
@@ -113,6 +115,7 @@ private:
     Unit unit_;
     Type word_ = Type::unknown();
     unsigned addressBits_ = 0;
+    std::vector<bool> loadsWithDone_;
 };
 
 } // namespace
@@ -125,8 +128,11 @@ PortMemories findPortMemories(const Circuit& circuit) {
     for (const Port& result : circuit.results) {
         const std::string port = result.name.substr(0, result.name.rfind('.'));
         if (const auto name = memoryOfPort(port, "_ld");
-            name && result.name == port + ".addr" && hasArgument(port + ".data"))
+            name && result.name == port + ".addr" && hasArgument(port + ".data")) {
             found[*name].loads.push_back({result.name, port + ".data"});
+            if (hasArgument(port + ".done"))
+                found[*name].loads.back().push_back(port + ".done");
+        }
         if (const auto name = memoryOfPort(result.name, "_st");
             name && hasArgument(result.name + ".done"))
             found[*name].stores.push_back({result.name, result.name + ".done"});

@@ -38,7 +38,8 @@ std::string_view breakBefore(std::string_view text, size_t at) {
 
 /// A buffer can be taken out of the text if it cuts nothing, and has one use that is in the text.
 bool canGo(const Circuit& circuit, const Unit& buffer) {
-    return buffer.room == Room::Removable && circuit.channels[buffer.outputs[0]].use.length > 0 &&
+    return buffer.capacity.room == Room::Removable &&
+           circuit.channels[buffer.outputs[0]].use.length > 0 &&
            circuit.channels[buffer.inputs[0]].use.length > 0 && buffer.scope == ScopeId{0} &&
            circuit.producer(buffer.inputs[0]).scope == ScopeId{0} &&
            !circuit.consumer(buffer.outputs[0]).added;
@@ -58,26 +59,28 @@ Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemorie
     for (const ChannelId id : circuit.channels.ids()) {
         const Channel& channel = circuit.channels[id];
         const Unit& producer = circuit.producer(id);
-        if (producer.room != Room::Fixed &&
+        if (producer.capacity.room != Room::Fixed &&
             existing_.try_emplace(producer.location.offset, sites_.size()).second)
-            sites_.push_back({id, producer.slots, canGo(circuit, producer) ? 0U : 1U});
+            sites_.push_back({id, producer.capacity.slots, canGo(circuit, producer) ? 0U : 1U});
         if (channel.use.length > 0 && roomOn(circuit, id) == RoomOn::Freely &&
-            producer.kind != UnitKind::Source &&
-            !(producer.added && producer.kind == UnitKind::Buffer) &&
-            producer.room != Room::Removable && circuit.consumer(id).room != Room::Removable &&
+            producer.role() != UnitRole::Source && !(producer.isAddedBuffer()) &&
+            producer.capacity.room != Room::Removable &&
+            circuit.consumer(id).capacity.room != Room::Removable &&
             seen.insert(channel.use.offset).second)
             sites_.push_back({id});
     }
     for (const UnitId id : circuit.units.ids())
-        if (const Unit& unit = circuit.units[id];
-            withQueues && unit.depths[0] > 0 && seen.insert(unit.location.offset).second)
+        if (const Unit& unit = circuit.units[id]; withQueues && unit.capacity.depths[0] > 0 &&
+                                                  unit.location.source == circuit.source.get() &&
+                                                  seen.insert(unit.location.offset).second)
             for (size_t i = 0; i < 2; ++i)
-                sites_.push_back({{}, unit.depths.at(i), unit.leastDepths.at(i), id});
+                sites_.push_back(
+                    {{}, unit.capacity.depths.at(i), unit.capacity.leastDepths.at(i), id});
 }
 
-Circuit Rebufferer::load(std::string text) const {
+Circuit Rebufferer::loadAs(std::string name, std::string text) const {
     Circuit circuit =
-        loadCircuit(std::make_shared<Source>(circuit_.source->name(), std::move(text)), options_);
+        loadCircuit(std::make_shared<Source>(std::move(name), std::move(text)), options_);
     attachPortMemories(circuit, memories_);
     return circuit;
 }
@@ -99,8 +102,8 @@ void Rebufferer::addBuffer(size_t site, uint64_t slots, Style style,
     std::string custom;
     std::string attributes;
     if (style == Style::Dynamatic || style == Style::OlderDynamatic) {
-        const int own = circuit_.units[channel.from.unit].block;
-        const int block = own >= 0 ? own : circuit_.units[channel.to.unit].block;
+        const int own = circuit_.units[channel.from.unit].text.block;
+        const int block = own >= 0 ? own : circuit_.units[channel.to.unit].text.block;
         attributes = (block >= 0 ? fmt::format("handshake.bb = {} : ui32, ", block) : "") +
                      fmt::format("handshake.name = \"{}\"", name);
         if (!type.starts_with('<') && bracketsTypes_)
@@ -145,21 +148,21 @@ void Rebufferer::addBuffer(size_t site, uint64_t slots, Style style,
 
 void Rebufferer::changeBuffer(const Unit& buffer, uint64_t slots, std::vector<Edit>& edits) const {
     if (slots > 0) {
-        const size_t at = buffer.slotsAt;
+        const size_t at = buffer.text.slotsAt;
         edits.push_back({at, text_.find_first_not_of("0123456789", at), fmt::to_string(slots)});
         return;
     }
     const size_t begin = circuit_.channels[buffer.inputs[0]].use.opBegin;
     edits.push_back(
         {begin - breakBefore(text_, begin).size() + (breakBefore(text_, begin) == " " ? 1 : 0),
-         buffer.opEnd, ""});
+         buffer.text.end, ""});
 }
 
 void Rebufferer::changeQueue(const Unit& queue, std::span<const uint64_t> depths,
                              std::vector<Edit>& edits) const {
     const std::string attribute =
         fmt::format("handshake.lsqDepth = #handshake<lsqDepth[{}, {}]>", depths[0], depths[1]);
-    const ir::Span op{queue.location.source, queue.location.offset, queue.opEnd};
+    const ir::Span op{queue.location.source, queue.location.offset, queue.text.end};
     const ir::Module noAliases;
     std::optional<size_t> dictionary;
     for (ir::Parser text(op, noAliases); !text.at(ir::TokenKind::End);) {
@@ -181,7 +184,8 @@ std::string Rebufferer::operandAt(const Channel& channel, std::span<const uint64
     const Channel* at = &channel;
     while (true) {
         const Unit& producer = circuit_.units[at->from.unit];
-        if (producer.room != Room::Removable || slots[existing_.at(producer.location.offset)] > 0)
+        if (producer.capacity.room != Room::Removable ||
+            slots[existing_.at(producer.location.offset)] > 0)
             return std::string(text_.substr(at->use.offset, at->use.length));
         at = &circuit_.channels[producer.inputs[0]];
     }
@@ -190,7 +194,8 @@ std::string Rebufferer::operandAt(const Channel& channel, std::span<const uint64
 std::string Rebufferer::text(std::span<const uint64_t> slots, bool ideal) const {
     std::vector<Edit> edits;
     const auto removed = [&](const Unit& unit) {
-        return unit.room == Room::Removable && slots[existing_.at(unit.location.offset)] == 0;
+        return unit.capacity.room == Room::Removable &&
+               slots[existing_.at(unit.location.offset)] == 0;
     };
     for (size_t i = 0; i < sites_.size(); ++i) {
         const Site& site = sites_[i];

@@ -15,7 +15,11 @@ public:
     const std::vector<Site>& sites() const override { return sites_; }
     bool addsLatency() const override { return circuit_.bufferSpelling == Style::CirctStages; }
     std::string text(std::span<const uint64_t> slots, bool ideal) const override;
-    Circuit load(std::string text) const override;
+    Circuit load(std::string text) const override {
+        return loadAs(circuit_.source->name(), std::move(text));
+    }
+    /// The same for a text that will stand in a file of that name.
+    Circuit loadAs(std::string name, std::string text) const;
     std::optional<size_t> siteOf(const Unit& buffer) const override;
 
 private:

@@ -32,15 +32,15 @@ std::vector<NamedTuning> namedTunings() {
 
 Engine::Engine(const logic::Netlist& netlist, Listener& listener, Tuning tuning)
     : tuning_(std::move(tuning)),
-      state_(netlist), context_{{netlist, state_, listener}, tuning_, statistics_},
+      state_(netlist), shared_{{netlist, state_, listener}, tuning_, statistics_},
       chooser_(netlist.nodes.size(), netlist.devices.size()), slice_(shortestSlice) {}
 
 Engine::~Engine() = default;
 
 bool Engine::runEvents(uint64_t until) {
     if (!events_)
-        events_ = std::make_unique<Events>(context_.machine.netlist, state_,
-                                           context_.machine.listener, nullptr, witness_);
+        events_ = std::make_unique<Events>(shared_.workspace.netlist, state_,
+                                           shared_.workspace.listener, nullptr, witness_);
     if (std::exchange(stale_, Stale::Nothing) != Stale::Nothing)
         events_->reload();
     const uint64_t first = state_.cycle;
@@ -52,9 +52,9 @@ bool Engine::runEvents(uint64_t until) {
 Tier& Engine::tier(Method method) {
     std::unique_ptr<Tier>& tier = tiers_[method == Method::Tables ? 1 : 0];
     if (!tier && method == Method::Tables)
-        tier = std::make_unique<Tables>(context_);
+        tier = std::make_unique<Tables>(shared_);
     else if (!tier)
-        tier = std::make_unique<Replay>(context_);
+        tier = std::make_unique<Replay>(shared_);
     else if (stale_ == Stale::All || tier.get() != last_)
         tier->reload();
     else if (stale_ == Stale::Inputs)
@@ -127,7 +127,7 @@ void Engine::attend(Witness* witness) {
 
 void Engine::reset() {
     settleTallies();
-    edit().reset(context_.machine.netlist);
+    edit().reset(shared_.workspace.netlist);
 }
 
 State Engine::save() {
@@ -140,7 +140,7 @@ void Engine::restore(const State& saved) {
     State& state = edit();
     state.cycle = saved.cycle;
     state.tallies = saved.tallies;
-    std::copy_n(saved.slots.begin(), context_.machine.netlist.registers.size(),
+    std::copy_n(saved.slots.begin(), shared_.workspace.netlist.registers.size(),
                 state.slots.begin());
     for (size_t i = 0; i < saved.arrays.size(); ++i)
         state.arrays[i].write(0, saved.arrays[i]);
@@ -148,12 +148,12 @@ void Engine::restore(const State& saved) {
 
 uint64_t Engine::value(logic::Signal signal) {
     if (!reader_)
-        reader_.emplace(context_.machine.netlist, state_);
+        reader_.emplace(shared_.workspace.netlist, state_);
     return reader_->value(signal);
 }
 
 const Forecast& Engine::forecast() {
-    return forecast_ ? *forecast_ : forecast_.emplace(context_.machine.netlist);
+    return forecast_ ? *forecast_ : forecast_.emplace(shared_.workspace.netlist);
 }
 
 const std::vector<Tally>& Engine::settleTallies() {

@@ -53,7 +53,7 @@ private:
     Tuning tuning_;
     State state_;
     Statistics statistics_;
-    Context context_;
+    TierShared shared_;
     Chooser chooser_;
     std::unique_ptr<Events> events_;
     std::array<std::unique_ptr<Tier>, 2> tiers_; ///< replay and tables

@@ -4,8 +4,8 @@
 
 namespace sluice::engine {
 
-std::unique_ptr<code::Program> Context::compile(std::vector<code::Block> blocks,
-                                                const code::Machine& target) const {
+std::unique_ptr<code::Program> TierShared::compile(std::vector<code::Block> blocks,
+                                                   const code::Workspace& target) const {
     ++statistics.compilations;
     for (code::Block& block : blocks) {
         block = optimise(block, tuning.dump ? *tuning.dump : code::Dump());

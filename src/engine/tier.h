@@ -6,8 +6,8 @@
 namespace sluice::engine {
 
 /// What the fast tiers of one engine share.
-struct Context {
-    code::Machine machine;
+struct TierShared {
+    code::Workspace workspace;
     const Tuning& tuning;
     Statistics& statistics;
 
@@ -15,7 +15,7 @@ struct Context {
     size_t tierBytes() const { return tuning.bytes / 2; }
     /// Puts blocks through the passes and a back end: the native one, if it is wanted and works.
     std::unique_ptr<code::Program> compile(std::vector<code::Block> blocks,
-                                           const code::Machine& target) const;
+                                           const code::Workspace& target) const;
     bool runsNative() const {
         return tuning.native && code::hasNativeBackEnd() && !statistics.codeRefused;
     }

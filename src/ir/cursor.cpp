@@ -91,8 +91,10 @@ void Cursor::seek(size_t offset) {
     token_ = lexer_.next();
 }
 
-Cursor::Nesting::Nesting(Cursor& cursor) : depth_(cursor.depth_) {
-    if (depth_ >= limits::nesting)
+Cursor::Nesting::Nesting(Cursor& cursor, Of what)
+    : depth_(what == Of::Types ? cursor.typeDepth_ : cursor.regionDepth_) {
+    // The innermost type is inside the others, but nests nothing itself.
+    if (depth_ >= limits::nesting + (what == Of::Types ? 1 : 0))
         fail(cursor.location(), "this is nested deeper than the limit of {}", limits::nesting);
     ++depth_;
 }

@@ -45,7 +45,7 @@ public:
     /// Parses `open item, item, ... close`, with any number of items.
     template <class ParseItem>
     void bracketedList(std::string_view open, std::string_view close, ParseItem parseItem) {
-        const Nesting nesting(*this);
+
         expect(open);
         if (accept(close))
             return;
@@ -56,7 +56,9 @@ public:
     /// Bounds the parser's recursion while it lives.
     class Nesting {
     public:
-        explicit Nesting(Cursor& cursor);
+        enum class Of : uint8_t { Regions, Types };
+
+        Nesting(Cursor& cursor, Of what);
         Nesting(const Nesting&) = delete;
         Nesting& operator=(const Nesting&) = delete;
         ~Nesting() { --depth_; }
@@ -70,7 +72,7 @@ private:
     Lexer lexer_;
     Token token_;
     size_t lastEnd_;
-    unsigned depth_ = 0;
+    unsigned regionDepth_ = 0, typeDepth_ = 0;
 };
 
 } // namespace sluice::ir

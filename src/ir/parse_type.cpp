@@ -68,7 +68,7 @@ Type withinLimits(Type type, Location where) {
 }
 
 Type Parser::parseType() {
-    const Nesting nesting(*this);
+    const Nesting nesting(*this, Nesting::Of::Types);
     if (auto own = module_.syntax->parseType(*this))
         return *own;
     if (at(TokenKind::Word))
@@ -96,8 +96,9 @@ Type Parser::parseNamedType() {
             fail(where, "{} is wider than the limit of {} bits", clip(word),
                  grouped(limits::integerBits));
         take();
-        return word[0] == 'i' ? Type::integer(width)
-                              : Type::integer(width).writtenAs(std::string(word));
+        const Type type =
+            word[0] == 'u' ? Type::integer(width).shownUnsigned() : Type::integer(width);
+        return word[0] == 'i' ? type : type.writtenAs(std::string(word));
     }
     if (accept("none"))
         return Type::none();

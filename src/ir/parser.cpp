@@ -123,7 +123,7 @@ void Parser::skipUnknownForm(Operation& op) {
 }
 
 Region Parser::parseRegion(std::vector<Argument> arguments) {
-    const Nesting nesting(*this);
+    const Nesting nesting(*this, Nesting::Of::Regions);
     Region region{std::move(arguments), {}};
     expect("{");
     while (!accept("}")) {

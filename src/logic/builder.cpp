@@ -115,7 +115,7 @@ Flag Builder::flag(bool initial) {
 
 Register Builder::newRegister(Role role, unsigned width, LimbSpan initial) {
     const Register word{{this, width ? signalAt(draft_.nodes.size()) : zeroSignal, width},
-                        static_cast<uint32_t>(draft_.registers.size())};
+                        static_cast<RegisterId>(draft_.registers.size())};
     for (unsigned i = 0; i < word.limbs(); ++i) {
         const auto bits = static_cast<uint8_t>(word.limb(i).width);
         add(Node::ofRegister(word.index + i, bits, role == Role::Control));
@@ -131,7 +131,7 @@ Register Builder::driven(unsigned width) {
 }
 
 Array Builder::array(size_t size, unsigned width, LimbSpan initial) {
-    const Array array{this, static_cast<uint32_t>(draft_.arrays.size()), width, bitsToIndex(size)};
+    const Array array{this, static_cast<ArrayId>(draft_.arrays.size()), width, bitsToIndex(size)};
     const unsigned limbs = limbsFor(width);
     for (unsigned limb = 0; limb < limbs; ++limb) {
         draft_.arrays.push_back({size_t{1} << array.addressBits, {}});
@@ -171,9 +171,9 @@ Word Builder::callWide(const std::vector<Word>& operands, unsigned width,
     });
 }
 
-uint32_t Builder::count(Bit when) {
+TallyId Builder::count(Bit when) {
     add(Action::Count, when, draft_.tallies, {});
-    return draft_.tallies++;
+    return static_cast<TallyId>(draft_.tallies++);
 }
 
 void Builder::report(Bit when, uint32_t tag, const std::vector<Word>& values) {

@@ -32,7 +32,7 @@ struct Bit {
 
 /// A register of any width. As a word, it is its value in this cycle.
 struct Register : Word {
-    uint32_t index = 0;
+    RegisterId index = {};
 
     /// Says what it takes at the end of each cycle in which `enable` holds. Call this once.
     void load(Bit enable, Word value) const;
@@ -41,7 +41,7 @@ struct Register : Word {
 
 /// A control register of one bit.
 struct Flag : Bit {
-    uint32_t index = 0;
+    RegisterId index = {};
 
     void next(Bit value) const;
 };
@@ -49,7 +49,7 @@ struct Flag : Bit {
 /// An array of words of any width. Addresses wrap at the next power of two from its size.
 struct Array {
     Builder* builder = nullptr;
-    uint32_t index = 0; ///< of the first of the netlist's arrays, one for each limb
+    ArrayId index = {}; ///< of the first of the netlist's arrays, one for each limb
     unsigned width = 0;
     unsigned addressBits = 0;
 
@@ -65,7 +65,8 @@ struct DeviceWords {
 
     /// An input to load, or an output to read as a word of this width.
     Register at(uint32_t word, unsigned width = 64) const {
-        return {{first.builder, signalAt(first.signal + word), width}, first.index + word};
+        return {{first.builder, signalAt(first.signal + word), width},
+                static_cast<RegisterId>(first.index + word)};
     }
     /// Steps it at the end of each cycle in which `enable` holds. A cycle without that must be one
     /// in which a step would change nothing. `inputs` are the words that are loaded.
@@ -105,7 +106,7 @@ public:
                   const std::function<Limbs(LimbSpan)>& function);
 
     /// A new tally of the cycles in which `when` holds.
-    uint32_t count(Bit when);
+    TallyId count(Bit when);
     void report(Bit when, uint32_t tag, const std::vector<Word>& values);
     void pause(Bit when) { add(Action::Pause, when, 0, {}); }
 

@@ -35,6 +35,11 @@ constexpr Signal signalAt(size_t index) {
     return static_cast<Signal>(index);
 }
 
+/// The same for the registers, the arrays and the tallies of a netlist.
+enum RegisterId : uint32_t {};
+enum ArrayId : uint32_t {};
+enum TallyId : uint32_t {};
+
 /// Besides an operator, a node can be:
 ///
 ///     Constant   fields: the low and the high half of the value
@@ -112,13 +117,13 @@ struct DeviceSpec {
     std::shared_ptr<const Device> device;
     Limbs initial;
     uint32_t shared = 0; ///< its inputs and outputs are among this many first words
-    uint32_t firstRegister = 0;
+    RegisterId firstRegister = {};
 };
 
 /// Why a register that counts goes up or down. Its equations alone leave that open, since it also
 /// depends on itself.
-struct Tide {
-    uint32_t reg;
+struct UpDownCounter {
+    RegisterId reg;
     Signal rises;
     Signal falls;
 };
@@ -131,7 +136,7 @@ struct Netlist {
     std::vector<ArraySpec> arrays;
     std::vector<Function> functions;
     std::vector<DeviceSpec> devices;
-    std::vector<Tide> tides; ///< only in a draft
+    std::vector<UpDownCounter> counters; ///< only in a draft
     uint32_t tallies = 0;
 
     /// Those that exist now.

@@ -31,15 +31,15 @@ std::string withoutIds(std::string_view svg) {
     return text.append(svg);
 }
 
-std::string_view shapeOf(UnitKind kind) {
-    switch (kind) {
-    case UnitKind::Argument:
-    case UnitKind::Result: return "ellipse";
-    case UnitKind::Buffer: return "box3d";
-    case UnitKind::Memory: return "cylinder";
-    case UnitKind::Merge:
-    case UnitKind::Mux: return "invtrapezium";
-    case UnitKind::Branch: return "trapezium";
+std::string_view shapeOf(UnitRole role) {
+    switch (role) {
+    case UnitRole::Argument:
+    case UnitRole::Result: return "ellipse";
+    case UnitRole::Buffer: return "box3d";
+    case UnitRole::Memory: return "cylinder";
+    case UnitRole::Merge:
+    case UnitRole::Mux: return "invtrapezium";
+    case UnitRole::Branch: return "trapezium";
     default: return "box";
     }
 }
@@ -74,7 +74,7 @@ std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, cons
     for (const UnitId id : drawn) {
         const Unit& unit = circuit.units[id];
         text += fmt::format("  u{} [label=\"{}\\n{}\", shape={}", id.index, asLabel(unit.op),
-                            asLabel(circuit.nameOf(unit)), shapeOf(unit.kind));
+                            asLabel(circuit.nameOf(unit)), shapeOf(unit.role()));
         if (const double heat = marks.heat.empty() ? 0 : marks.heat[id]; heat > 0)
             text += fmt::format(", fillcolor=\"#ff{:02x}{:02x}\"", 240 - int(90 * heat),
                                 190 - int(110 * heat));

@@ -1,9 +1,10 @@
 #include "report/json.h"
 
-#include "circuit/names.h"
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 
+#include "report/values.h"
 #include "support/literal.h"
 
 namespace sluice::report {
@@ -45,39 +46,165 @@ Value diagnosticList(const std::vector<Diagnostic>& diagnostics) {
     return list;
 }
 
-Value unitValue(const Circuit& circuit, UnitId id) {
-    const Unit& unit = circuit.units[id];
-    return {{"name", circuit.nameOf(unit)}, {"op", unit.op}, {"line", unit.location.line()}};
+// One for each record.
+
+Value valueOf(const Values& token) {
+    const Values::Data& data = token.data();
+    return data.type.is(Type::Kind::None) ? Value() : tokenValue(data.words->unpacked(), data.type);
 }
 
-void addFindings(Value& object, const Report& report) {
-    const Circuit& circuit = report.circuit;
-    if (report.deadlock) {
-        Value waits = Value::array();
-        for (const analysis::Wait& wait : report.deadlock->waits)
-            waits.push_back({{"unit", unitValue(circuit, wait.unit)},
-                             {"for", wait.forRoom ? "room" : "token"},
-                             {"channel", circuit.nameOf(circuit.channels[wait.channel])},
-                             {"on", unitValue(circuit, wait.on)}});
-        object["deadlock"] = {{"since", report.outcome.cycles}, {"waits", std::move(waits)}};
-        if (const ChannelId cure = report.deadlock->cure)
-            object["deadlock"]["cure"] = {{"channel", nameForRoom(circuit, cure)},
-                                          {"slots", report.deadlock->cureSlots}};
+Value valueOf(const found::Unit& unit) {
+    return {{"name", unit.name}, {"op", unit.op}, {"line", unit.line}};
+}
+
+Value valueOf(const found::Wait& wait) {
+    return {{"unit", valueOf(wait.unit)},
+            {"for", wait.forRoom ? "room" : "token"},
+            {"channel", wait.channel},
+            {"on", valueOf(wait.on)}};
+}
+
+Value valueOf(const found::Race& race) {
+    return {{"kind", race.kind},
+            {"memory", race.memory},
+            {"address", race.address},
+            {"first", valueOf(race.first)},
+            {"second", valueOf(race.second)},
+            {"cycles", race.cycles},
+            {"delay", race.delay}};
+}
+
+Value valueOf(const found::Mismatch& mismatch) {
+    return {{"what", mismatch.what}, {"expected", mismatch.expected}, {"actual", mismatch.actual}};
+}
+
+Value valueOf(const found::Hop& hop) {
+    return {{"unit", valueOf(hop.unit)},
+            {"waits", hop.waits},
+            {"cycles", std::round(hop.cycles * 1e6) / 1e6}};
+}
+
+Value valueOf(const found::Remedy& remedy) {
+    Value words = Value::array();
+    for (const auto& [option, value] : remedy.options)
+        words.insert(words.end(), {"--" + option, value});
+    return {{"options", words}, {"cycles", remedy.cycles}};
+}
+
+Value valueOf(const found::Profile::Guesses& guesses) {
+    return {{"unit", valueOf(guesses.unit)},
+            {"right", guesses.right},
+            {"wrong", guesses.wrong},
+            {"dropped", guesses.dropped}};
+}
+
+Value valueOf(const found::Profile::Channel& channel) {
+    return {{"name", channel.name},
+            {"transfers", channel.transfers},
+            {"stalls", channel.stalls},
+            {"idle", channel.idle}};
+}
+
+Value valueOf(const found::Profile::Occupancy& level) {
+    return {{"unit", valueOf(level.unit)},
+            {"of", level.of},
+            {"highest", level.highest},
+            {"capacity", level.capacity}};
+}
+
+Value valueOf(const found::Profile::Left& left) {
+    return {{"unit", valueOf(left.unit)}, {"tokens", left.tokens}};
+}
+
+Value valueOf(const found::Figures& figures) {
+    return {{"status", nameOf(figures.status)},
+            {"cycles", figures.cycles},
+            {"slots", figures.slots},
+            {"entries", figures.entries}};
+}
+
+Value valueOf(const found::Sizing::Shuffle& shuffle) {
+    return {{"before", valueOf(shuffle.before)}, {"after", valueOf(shuffle.after)}};
+}
+
+Value valueOf(const found::Token& token) {
+    return {{"channel", token.channel},
+            {"token", token.number},
+            {"cycle", token.cycle},
+            {"value", valueOf(token.value)}};
+}
+
+Value valueOf(const found::Speed& speed) {
+    return {{"engine", speed.engine},
+            {"cycles_per_second", speed.cyclesPerSecond},
+            {"transfers_per_second", speed.transfersPerSecond}};
+}
+
+Value valueOf(const found::Diff::Slower& slower) {
+    return {{"unit", valueOf(slower.unit)},
+            {"channel", slower.channel},
+            {"token", slower.token},
+            {"cycles", slower.cycles}};
+}
+
+Value valueOf(const found::Loop& loop);
+Value valueOf(const found::Difference& difference);
+
+template <class Record>
+Value valueOf(const std::optional<Record>& record) {
+    return record ? valueOf(*record) : Value();
+}
+
+template <class Record>
+Value valueOf(const std::vector<Record>& records) {
+    Value list = Value::array();
+    for (const Record& record : records)
+        list.push_back(valueOf(record));
+    return list;
+}
+
+Value valueOf(const found::Loop& loop) {
+    const Value limit{{"kind", loop.limit},
+                      {"units", valueOf(loop.units)},
+                      {"hops", valueOf(loop.hops)},
+                      {"remedy", valueOf(loop.remedy)}};
+    return {{"header", valueOf(loop.header)},
+            {"iterations", loop.iterations},
+            {"entries", loop.entries},
+            {"ii", loop.ii},
+            {"limit", limit}};
+}
+
+Value valueOf(const found::Difference& difference) {
+    return {{"unit", valueOf(difference.unit)},
+            {"channel", difference.channel},
+            {"token", difference.token},
+            {"cycle", difference.cycle},
+            {"expected", valueOf(difference.expected)},
+            {"actual", valueOf(difference.actual)},
+            {"cause", difference.cause},
+            {"sure", difference.sure}};
+}
+
+void addFindings(Value& object, const found::Run& run) {
+    if (run.transfers) {
+        Value& transfers = object["transfers"] = Value::object();
+        for (const auto& [channel, count, first, last] : *run.transfers)
+            append(transfers, channel, {count, first, last});
     }
-    if (!report.races)
-        return;
-    object["races"] = Value::array();
-    for (const analysis::Race& race : *report.races)
-        object["races"].push_back({{"kind", race.kind()},
-                                   {"memory", circuit.nameOf(circuit.memories[race.memory])},
-                                   {"address", race.address},
-                                   {"first", unitValue(circuit, race.first)},
-                                   {"second", unitValue(circuit, race.second)},
-                                   {"cycles", race.cycles},
-                                   {"delay", race.delay}});
+    if (run.deadlock) {
+        object["deadlock"] = {{"since", run.deadlock->since},
+                              {"waits", valueOf(run.deadlock->waits)}};
+        if (const auto& cure = run.deadlock->cure)
+            object["deadlock"]["cure"] = {{"channel", cure->channel}, {"slots", cure->slots}};
+    }
+    if (run.races)
+        object["races"] = valueOf(*run.races);
+    object["checked"] = run.checked;
+    object["mismatches"] = valueOf(run.mismatches);
 }
 
-void addResults(Value& object, const Report& report) {
+void addResults(Value& object, const EndedRun& report) {
     Value results = Value::array();
     Value outputs = Value::object();
     for (size_t i = 0; i < report.circuit.results.size(); ++i) {
@@ -97,25 +224,7 @@ void addResults(Value& object, const Report& report) {
 } // namespace
 
 Json::Json() : Json(Value::object()) {}
-Json::Json(std::string_view text) : Json(Value(text)) {}
-Json::Json(double number) : Json(Value(number)) {}
-Json::Json(uint64_t number) : Json(Value(number)) {}
-Json::Json(int64_t number) : Json(Value(number)) {}
 Json::Json(Value value) : value_(std::make_shared<Value>(std::move(value))) {}
-
-Json::Json(const std::vector<Json>& items) : Json(Value::array()) {
-    for (const Json& item : items)
-        value_->push_back(*item.value_);
-}
-
-Json::Json(std::initializer_list<std::pair<std::string_view, Json>> members) : Json() {
-    for (const auto& [key, member] : members)
-        append(*value_, std::string(key), *member.value_);
-}
-
-Json Json::null() {
-    return Json(Value());
-}
 
 void Json::merge(const Json& other) {
     if (value_.use_count() > 1)
@@ -131,21 +240,16 @@ Json toJson(WordSpan values, size_t count, const Type& type) {
     return Json(tokenList(values, count, type));
 }
 
-Json toJson(LimbSpan token, const Type& type) {
-    return type.is(Type::Kind::None) ? Json::null() : Json(tokenValue(token, type));
-}
-
-Json toJson(const Circuit& circuit, UnitId unit) {
-    return Json(unitValue(circuit, unit));
-}
-
-Json toJson(const Report& report) {
+Json toJson(const EndedRun& report) {
     const Circuit& circuit = report.circuit;
     const Outcome& outcome = report.outcome;
-    Value object{
-        {"function", circuit.name}, {"dialect", circuit.dialect}, {"cycles", outcome.cycles}};
-    object["slots"] = circuit.slots();
-    object["still"] = report.still ? Value(*report.still) : Value();
+    const found::Run run = recordOf(report);
+    Value object{{"function", run.function},
+                 {"dialect", run.dialect},
+                 {"file", run.file},
+                 {"cycles", run.cycles},
+                 {"slots", run.slots}};
+    object["still"] = run.still ? Value(*run.still) : Value();
     addResults(object, report);
 
     Value memories = Value::object();
@@ -156,21 +260,67 @@ Json toJson(const Report& report) {
                          element));
     }
     object["memories"] = std::move(memories);
-    if (report.withTransfers) {
-        Value transfers = Value::object();
-        for (const ChannelAlias& alias : circuit.channelNames())
-            append(transfers, circuit.nameOf(alias),
-                   countFirstLast(circuit, outcome.transfers[alias.channel]));
-        object["transfers"] = std::move(transfers);
-    }
-    addFindings(object, report);
-
-    object["checked"] = report.verdict.checked;
-    Value mismatches = Value::array();
-    for (const auto& [what, expected, actual] : report.verdict.mismatches)
-        mismatches.push_back({{"what", what}, {"expected", expected}, {"actual", actual}});
-    object["mismatches"] = std::move(mismatches);
+    addFindings(object, run);
     return Json(std::move(object));
+}
+
+Json toJson(const found::Profile& profile) {
+    Value critical = Value::array();
+    for (const found::Hop& hop : profile.critical)
+        critical.push_back({{"unit", valueOf(hop.unit)},
+                            {"cycles", static_cast<uint64_t>(hop.cycles)},
+                            {"waits", hop.waits}});
+    return Json(Value{{"loops", valueOf(profile.loops)},
+                      {"critical", critical},
+                      {"remedy", valueOf(profile.remedy)},
+                      {"guesses", valueOf(profile.guesses)},
+                      {"channels", valueOf(profile.channels)},
+                      {"occupancy", valueOf(profile.occupancy)},
+                      {"left", valueOf(profile.left)}});
+}
+
+Json toJson(const found::Sizing& sizing) {
+    return Json(Value{{"before", valueOf(sizing.before)},
+                      {"after", valueOf(sizing.after)},
+                      {"simulations", sizing.simulations},
+                      {"sized_for", sizing.sizedFor},
+                      {"shuffled", valueOf(sizing.shuffled)},
+                      {"pareto", valueOf(sizing.pareto)}});
+}
+
+Json toJson(const std::vector<found::Token>& tokens) {
+    return Json(Value::object({{"tokens", valueOf(tokens)}}));
+}
+
+Json toJson(const std::vector<found::Step>& steps) {
+    Value list = Value::array();
+    for (const auto& [unit, token, from, remark] : steps) {
+        Value item{{"id", list.size()}, {"unit", valueOf(unit)}};
+        item.update(valueOf(token));
+        item["from"] = from;
+        if (!remark.empty())
+            item["remark"] = remark;
+        list.push_back(std::move(item));
+    }
+    return Json(Value::object({{"steps", list}}));
+}
+
+Json toJson(const std::vector<found::Speed>& speeds) {
+    return Json(Value::object({{"engines", valueOf(speeds)}}));
+}
+
+Json toJson(const found::Diff& diff) {
+    return Json(
+        Value{{"first", valueOf(diff.first)},
+              {"inner", valueOf(diff.inner)},
+              {"cycles", diff.cycles},
+              {"statuses", Value::array({nameOf(diff.statuses[0]), nameOf(diff.statuses[1])})},
+              {"slower", valueOf(diff.slower)}});
+}
+
+Json toJson(const found::Check& check) {
+    return Json(
+        Value{{"dialect", check.dialect}, {"units", check.units}, {"channels", check.channels}});
 }
 
 } // namespace sluice::report

@@ -8,21 +8,11 @@
 
 namespace sluice::report {
 
-/// A JSON value that is being built. It keeps the library's large header out of the commands.
+/// A JSON value. It keeps the library's large header out of the commands.
 class Json {
 public:
     Json();
-    Json(std::string_view text);
-    Json(const std::string& text) : Json(std::string_view(text)) {}
-    Json(double number);
-    Json(uint64_t number);
-    Json(int64_t number);
-    Json(const std::vector<Json>& items);
-    /// An object, with its keys in this order.
-    Json(std::initializer_list<std::pair<std::string_view, Json>> members);
     explicit Json(nlohmann::ordered_json value);
-
-    static Json null();
 
     const nlohmann::ordered_json& value() const { return *value_; }
 
@@ -35,9 +25,14 @@ private:
 };
 
 Json toJson(WordSpan values, size_t count, const Type& type);
-Json toJson(LimbSpan token, const Type& type);
-Json toJson(const Circuit& circuit, UnitId unit);
-/// The keys that `simulate --json` adds to `version`, `status` and `diagnostics`.
-Json toJson(const Report& report);
+// The keys that each command adds to `version`, `status` and `diagnostics`.
+Json toJson(const EndedRun& report);
+Json toJson(const found::Profile& profile);
+Json toJson(const found::Sizing& sizing);
+Json toJson(const std::vector<found::Token>& tokens);
+Json toJson(const std::vector<found::Step>& steps);
+Json toJson(const std::vector<found::Speed>& speeds);
+Json toJson(const found::Diff& diff);
+Json toJson(const found::Check& check);
 
 } // namespace sluice::report

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sluice/suite.h"
 #include "support/text.h"
@@ -9,7 +9,7 @@ std::string junitOf(const std::vector<CaseResult>& results, double seconds) {
     std::string cases;
     size_t failures = 0;
     size_t errors = 0;
-    for (const auto& [name, took, failure, crashed] : results) {
+    for (const auto& [name, took, failure, crashed, warnings] : results) {
         cases += fmt::format(R"(    <testcase classname="sluice" name="{}" time="{:.3f}">)",
                              escapeMarkup(name), took);
         if (!failure.empty()) {
@@ -18,6 +18,9 @@ std::string junitOf(const std::vector<CaseResult>& results, double seconds) {
                                  escapeMarkup(failure));
             ++(crashed ? errors : failures);
         }
+        if (!warnings.empty())
+            cases += fmt::format(R"(<system-err>{}</system-err>)",
+                                 escapeMarkup(fmt::to_string(fmt::join(warnings, ""))));
         cases += "</testcase>\n";
     }
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>

@@ -45,7 +45,7 @@ std::string drawings(const Circuit& circuit, const Views& views, bool hangs,
                        options, escapeMarkup(status), html);
 }
 
-std::string timeline(const Report& report, const analysis::Profile& profile) {
+std::string timeline(const EndedRun& report, const analysis::Profile& profile) {
     std::vector<double> rates;
     for (uint64_t first = 0; const uint64_t transfers : profile.activity) {
         rates.push_back(static_cast<double>(transfers) /
@@ -102,7 +102,7 @@ std::string adviceMarkup(const analysis::Limit& limit, uint64_t cycles) {
                : fmt::format("<p{}>{}</p>\n", limit.remedy ? " class=\"remedy\"" : "", advice);
 }
 
-std::string loopsMarkup(const Report& report, const analysis::Profile& profile,
+std::string loopsMarkup(const EndedRun& report, const analysis::Profile& profile,
                         const Views& views) {
     const Circuit& circuit = report.circuit;
     std::string html = profile.loops.empty() ? "<p>None.</p>\n" : "";
@@ -127,7 +127,7 @@ std::string loopsMarkup(const Report& report, const analysis::Profile& profile,
 }
 
 /// A note at the line of a unit that waits leads to that unit.
-std::string diagnosticMarkup(const Report& report, const Diagnostic& diagnostic) {
+std::string diagnosticMarkup(const EndedRun& report, const Diagnostic& diagnostic) {
     std::string html =
         fmt::format("<li><span class=\"{0}\">{0}:</span> ", nameOf(diagnostic.severity));
     if (diagnostic.place && diagnostic.place->file == report.circuit.source->name()) {
@@ -146,7 +146,7 @@ std::string diagnosticMarkup(const Report& report, const Diagnostic& diagnostic)
 }
 
 /// The values are folded away below the first line, unless some are wrong.
-std::string summaryMarkup(const Report& report, const analysis::Profile& profile) {
+std::string summaryMarkup(const EndedRun& report, const analysis::Profile& profile) {
     const std::string summary = escapeMarkup(summarise(report));
     const size_t headline = summary.find('\n');
     std::string messages;
@@ -171,7 +171,7 @@ std::string numberedLines(std::string_view text) {
 
 } // namespace
 
-std::string writePage(const Report& report, const analysis::Profile& profile,
+std::string writePage(const EndedRun& report, const analysis::Profile& profile,
                       std::vector<Diagnostic>& warnings) {
     const Circuit& circuit = report.circuit;
     const Views views(report, profile);

@@ -1,7 +1,5 @@
 #include "report/profile_report.h"
 
-#include <cmath>
-
 #include <fmt/ranges.h>
 
 #include "circuit/names.h"
@@ -45,34 +43,38 @@ std::string asColumns(const Circuit& circuit, const ReportTable& table, size_t m
     return text;
 }
 
-Json remedyJson(const analysis::Limit& limit) {
+std::optional<found::Remedy> remedyOf(const analysis::Limit& limit) {
+    constexpr std::array options{"room", "slots", "lsq-depth"};
     if (!limit.remedy)
-        return Json::null();
-    std::vector<Json> words;
-    for (const auto& [option, value] : limit.remedy->changes)
-        words.insert(words.end(), {Json("--" + option), Json(value)});
-    return {{"options", words}, {"cycles", limit.remedy->cycles}};
+        return {};
+    found::Remedy remedy{{}, limit.remedy->cycles};
+    for (const auto& [kind, target, numbers] : limit.remedy->changes)
+        remedy.options.emplace_back(options.at(static_cast<size_t>(kind)),
+                                    fmt::format("{}={}", target, fmt::join(numbers, ",")));
+    return remedy;
 }
 
-Json loopJson(const Circuit& circuit, const analysis::LoopProfile& loop) {
-    std::vector<Json> ring;
-    ring.reserve(loop.limit.ring.size());
+std::vector<found::Hop> hopRecords(const Circuit& circuit, const analysis::Limit& limit) {
+    std::vector<found::Hop> hops;
+    hops.reserve(limit.hops.size());
+    for (const auto& [unit, waits, cycles] : limit.hops)
+        hops.push_back({recordOf(circuit, unit), std::string(waits), cycles});
+    return hops;
+}
+
+found::Loop loopRecord(const Circuit& circuit, const analysis::LoopProfile& loop) {
+    const analysis::Iterations& iterations = loop.iterations;
+    found::Loop record{recordOf(circuit, loop.loop.header),
+                       iterations.count,
+                       iterations.ii(),
+                       std::string(nameOf(loop.limit.kind)),
+                       {},
+                       iterations.count - iterations.gaps,
+                       hopRecords(circuit, loop.limit),
+                       remedyOf(loop.limit)};
     for (const UnitId id : loop.limit.ring)
-        ring.push_back(toJson(circuit, id));
-    std::vector<Json> hops;
-    hops.reserve(loop.limit.hops.size());
-    for (const analysis::Share& hop : loop.limit.hops)
-        hops.push_back({{"unit", toJson(circuit, hop.unit)},
-                        {"waits", hop.waits},
-                        {"cycles", std::round(hop.cycles * 1e6) / 1e6}});
-    return {{"header", toJson(circuit, loop.loop.header)},
-            {"iterations", loop.iterations.count},
-            {"entries", loop.iterations.count - loop.iterations.gaps},
-            {"ii", loop.iterations.ii()},
-            {"limit", Json{{"kind", nameOf(loop.limit.kind)},
-                           {"units", ring},
-                           {"hops", hops},
-                           {"remedy", remedyJson(loop.limit)}}}};
+        record.units.push_back(recordOf(circuit, id));
+    return record;
 }
 
 /// Where a token is left: in a buffer, or on offer from a unit that made it.
@@ -85,7 +87,7 @@ std::vector<std::pair<UnitId, uint64_t>> leftovers(const Circuit& circuit,
         const Unit& unit = circuit.producer(id);
         const bool passedOn = std::ranges::any_of(
             unit.inputs, [&](ChannelId in) { return profile.channels[in].offered; });
-        const bool endless = unit.kind == UnitKind::Source || unit.kind == UnitKind::Memory ||
+        const bool endless = unit.is(UnitRole::Source) || unit.is(UnitRole::Memory) ||
                              std::ranges::any_of(circuit.arguments, [&](const Port& p) {
                                  return p.alwaysValid && p.unit == circuit.channels[id].from.unit;
                              });
@@ -132,7 +134,7 @@ ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bo
         // Forks say least, so they are the first to go unnamed.
         std::vector<std::string> names;
         for (const analysis::Share& free : std::span(hop, costly))
-            if (const Unit& unit = circuit.units[free.unit]; unit.kind != UnitKind::Fork)
+            if (const Unit& unit = circuit.units[free.unit]; unit.role() != UnitRole::Fork)
                 names.push_back(fmt::format("{}:{}", unit.op, unit.location.line()));
         if (names.size() > mostNamed)
             *(names.erase(names.begin() + mostNamed / 2, names.end() - mostNamed / 2) - 1) +=
@@ -148,13 +150,14 @@ ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bo
 }
 
 std::string adviceOn(const analysis::Limit& limit, uint64_t cycles) {
-    if (!limit.remedy)
+    const auto remedy = remedyOf(limit);
+    if (!remedy)
         return limit.whyNoRemedy.empty() ? "" : "no remedy: " + limit.whyNoRemedy;
     std::string options;
-    for (const auto& [option, value] : limit.remedy->changes)
+    for (const auto& [option, value] : remedy->options)
         options += fmt::format(" --{} {}", option, quoted(value));
     return fmt::format("remedy: with{}, the run takes {} in place of {}", options,
-                       counted(limit.remedy->cycles, "cycle"), grouped(cycles));
+                       counted(remedy->cycles, "cycle"), grouped(cycles));
 }
 
 std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profile& profile) {
@@ -211,12 +214,17 @@ std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profil
     return {critical, guesses, channels, levels, left};
 }
 
-std::string summarise(const Report& report, const analysis::Profile& profile) {
+std::string summarise(const EndedRun& report, const analysis::Profile& profile) {
     constexpr size_t mostRows = 8;
     constexpr size_t mostRings = 3;
     const Circuit& circuit = report.circuit;
-    const auto advice = [&](const analysis::Limit& limit) {
-        return limit.remedy ? fmt::format("  {}\n", adviceOn(limit, report.outcome.cycles)) : "";
+    std::string lastAdvice;
+    const auto advice = [&](const analysis::Limit& limit) -> std::string {
+        if (!limit.remedy)
+            return "";
+        const std::string own = adviceOn(limit, report.outcome.cycles);
+        return fmt::format("  {}\n",
+                           std::exchange(lastAdvice, own) == own ? "remedy: the same" : own);
     };
     std::string text = profile.loops.empty() ? "\nloops: none\n" : "\nloops, the busiest first\n";
     for (size_t i = 0, rings = 0; i < std::min(profile.loops.size(), mostRows); ++i) {
@@ -258,45 +266,25 @@ std::vector<Diagnostic> notesOn(const Circuit& circuit, const analysis::Profile&
     return notes;
 }
 
-Json toJson(const Circuit& circuit, const analysis::Profile& profile) {
-    std::vector<Json> loops;
-    loops.reserve(profile.loops.size());
+found::Profile recordOf(const Circuit& circuit, const analysis::Profile& profile) {
+    found::Profile record;
+    record.critical = hopRecords(circuit, profile.critical);
+    record.remedy = remedyOf(profile.critical);
     for (const analysis::LoopProfile& loop : profile.loops)
-        loops.push_back(loopJson(circuit, loop));
-    std::vector<Json> critical;
-    critical.reserve(profile.critical.hops.size());
-    for (const analysis::Share& share : profile.critical.hops)
-        critical.push_back({{"unit", toJson(circuit, share.unit)},
-                            {"cycles", static_cast<uint64_t>(share.cycles)},
-                            {"waits", share.waits}});
-    std::vector<Json> channels;
+        record.loops.push_back(loopRecord(circuit, loop));
+    for (const auto& [unit, right, wrong, dropped] : profile.guesses)
+        record.guesses.push_back({recordOf(circuit, unit), right, wrong, dropped});
     for (const ChannelAlias& alias : circuit.channelNames()) {
         const analysis::ChannelProfile& channel = profile.channels[alias.channel];
-        channels.push_back({{"name", circuit.nameOf(alias)},
-                            {"transfers", channel.transfers},
-                            {"stalls", channel.stalls},
-                            {"idle", channel.idle}});
+        record.channels.push_back(
+            {circuit.nameOf(alias), channel.transfers, channel.stalls, channel.idle});
     }
-    std::vector<Json> levels;
-    levels.reserve(profile.levels.size());
     for (const analysis::Level& level : profile.levels)
-        levels.push_back({{"unit", toJson(circuit, level.unit)},
-                          {"of", fmt::format("{}s", level.of)},
-                          {"highest", level.highest},
-                          {"capacity", level.capacity}});
-    std::vector<Json> left;
+        record.occupancy.push_back({recordOf(circuit, level.unit), fmt::format("{}s", level.of),
+                                    level.highest, level.capacity});
     for (const auto& [unit, count] : leftovers(circuit, profile))
-        left.push_back({{"unit", toJson(circuit, unit)}, {"tokens", count}});
-    std::vector<Json> guesses;
-    guesses.reserve(profile.guesses.size());
-    for (const auto& [unit, right, wrong, dropped] : profile.guesses)
-        guesses.push_back({{"unit", toJson(circuit, unit)},
-                           {"right", right},
-                           {"wrong", wrong},
-                           {"dropped", dropped}});
-    return {{"loops", loops},     {"critical", critical}, {"remedy", remedyJson(profile.critical)},
-            {"guesses", guesses}, {"channels", channels}, {"occupancy", levels},
-            {"left", left}};
+        record.left.push_back({recordOf(circuit, unit), count});
+    return record;
 }
 
 } // namespace sluice::report

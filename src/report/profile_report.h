@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/profile/profile.h"
-#include "report/json.h"
+
 #include "report/report.h"
 
 namespace sluice::report {
@@ -30,13 +30,13 @@ std::string adviceOn(const analysis::Limit& limit, uint64_t cycles);
 std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profile& profile);
 
 /// The loops and the tops of those tables, for a terminal.
-std::string summarise(const Report& report, const analysis::Profile& profile);
-Json toJson(const Circuit& circuit, const analysis::Profile& profile);
+std::string summarise(const EndedRun& report, const analysis::Profile& profile);
+found::Profile recordOf(const Circuit& circuit, const analysis::Profile& profile);
 /// What was only sampled, and why a remedy is missing.
 std::vector<Diagnostic> notesOn(const Circuit& circuit, const analysis::Profile& profile);
 
 /// One self-contained page. Adds a warning if Graphviz is not there to draw the circuit.
-std::string writePage(const Report& report, const analysis::Profile& profile,
+std::string writePage(const EndedRun& report, const analysis::Profile& profile,
                       std::vector<Diagnostic>& warnings);
 
 } // namespace sluice::report

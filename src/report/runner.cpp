@@ -30,7 +30,7 @@ std::string runnerTokens(WordSpan values, size_t count, const Type& type) {
 
 } // namespace
 
-std::string answerAsRunner(const Report& report) {
+std::string answerAsRunner(const EndedRun& report) {
     if (report.outcome.status != Status::Finished)
         return "";
     const Circuit& circuit = report.circuit;

@@ -32,7 +32,7 @@ std::string listTokens(WordSpan values, size_t count, const Type& type, size_t i
     return count ? text : "nothing";
 }
 
-std::string headline(const Report& report) {
+std::string headline(const EndedRun& report) {
     const uint64_t cycles = report.outcome.cycles;
     switch (report.outcome.status) {
     case Status::Finished: return fmt::format("finished in {}", counted(cycles, "cycle"));
@@ -43,7 +43,7 @@ std::string headline(const Report& report) {
     }
 }
 
-std::string describeResults(const Report& report) {
+std::string describeResults(const EndedRun& report) {
     std::string text;
     for (size_t i = 0; i < report.circuit.results.size(); ++i) {
         const Port& port = report.circuit.results[i];
@@ -65,7 +65,7 @@ std::string describeResults(const Report& report) {
 }
 
 /// Those that are only written are most likely what the run was for, so they come first and whole.
-std::string describeMemories(const Report& report) {
+std::string describeMemories(const EndedRun& report) {
     constexpr size_t mostShown = 20;
     const auto& memories = report.circuit.memories;
     const auto rank = [&](MemoryId id) {
@@ -102,7 +102,7 @@ std::string describeMemories(const Report& report) {
     return text;
 }
 
-std::string describeTransfers(const Report& report) {
+std::string describeTransfers(const EndedRun& report) {
     std::string text =
         fmt::format("{:<32}{:>12}{:>12}{:>12}\n", "transfers", "count", "first", "last");
     for (const ChannelAlias& alias : report.circuit.channelNames()) {
@@ -123,7 +123,15 @@ std::string describeVerdict(const Verdict& verdict) {
            describeDifferences(verdict, "  ");
 }
 
-std::string latencyLine(const Report& report) {
+std::string firstLine(const EndedRun& report) {
+    const double seconds = std::max(report.seconds, 1e-9);
+    return fmt::format("@{}: {} ({}, {} cycles/s)\n", report.circuit.name, headline(report),
+                       seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3)
+                                   : fmt::format("{:.2f} s", seconds),
+                       withPrefix(static_cast<double>(report.outcome.cycles) / seconds));
+}
+
+std::string latencyLine(const EndedRun& report) {
     if (report.circuit.closingLine.empty() || report.outcome.status != Status::Finished)
         return "";
     return fmt::format(fmt::runtime(report.circuit.closingLine), report.outcome.cycles) + '\n';
@@ -135,12 +143,20 @@ std::string preview(WordSpan values, size_t count, const Type& type, size_t inde
     return listTokens(values, count, type, indent, 6);
 }
 
-std::string summarise(const Report& report) {
-    const double seconds = std::max(report.seconds, 1e-9);
-    std::string text = fmt::format(
-        "@{}: {} ({}, {} cycles/s)\n", report.circuit.name, headline(report),
-        seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds),
-        withPrefix(static_cast<double>(report.cyclesRun) / seconds));
+std::string askedFor(const EndedRun& report) {
+    return (report.asRunner ? answerAsRunner(report) : "") +
+           (report.withTransfers ? describeTransfers(report) : "");
+}
+
+std::string inBrief(const EndedRun& report) {
+    return (report.asRunner ? "" : firstLine(report)) + askedFor(report) +
+           describeDifferences(report.verdict);
+}
+
+std::string summarise(const EndedRun& report) {
+    std::string text = firstLine(report);
+    if (report.circuit.isOfFolder)
+        text += fmt::format("  from {}\n", report.circuit.source->name());
     if (!report.circuit.assumption.empty())
         text += fmt::format("  {}\n", report.circuit.assumption);
     return text + describeResults(report) + describeMemories(report) +

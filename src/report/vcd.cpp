@@ -36,7 +36,7 @@ unsigned packedWidth(const Type& type) {
 /// make a cycle cost as much as the circuit is large.
 bool hasOneValue(const Circuit& circuit, ChannelId channel) {
     constexpr int mostForks = 8; // they may form a ring
-    for (int i = 0; i < mostForks && circuit.producer(channel).kind == UnitKind::Fork; ++i)
+    for (int i = 0; i < mostForks && circuit.producer(channel).is(UnitRole::Fork); ++i)
         channel = circuit.producer(channel).inputs[0];
     return circuit.producer(channel).traits().constant;
 }
@@ -71,10 +71,10 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names, bool withOccupan
             (std::ranges::none_of(unit.inputs, isTraced) &&
              std::ranges::none_of(unit.outputs, isTraced)))
             continue;
-        if (unit.kind == UnitKind::Buffer)
+        if (unit.is(UnitRole::Buffer))
             fills_.push_back({id, "token", codeOf(variables++)});
         for (const std::string_view of : {"load", "store"})
-            if (unit.depths[0] > 0)
+            if (unit.capacity.depths[0] > 0)
                 fills_.push_back({id, of, codeOf(variables++)});
     }
     std::vector<std::vector<ScopeId>> children(circuit_.scopes.size());

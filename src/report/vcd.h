@@ -2,7 +2,7 @@
 
 #include "report/vcd_clock.h"
 #include "simulation/run.h"
-#include "support/files.h"
+#include "sluice/files.h"
 
 namespace sluice::report {
 

@@ -1,14 +1,11 @@
 #pragma once
 
 #include "simulation/outcome.h"
+#include "sluice/results.h"
 
 namespace sluice::report {
 
-struct Mismatch {
-    std::string what;
-    std::string expected;
-    std::string actual;
-};
+using found::Mismatch;
 
 struct Verdict {
     static constexpr size_t mostListed = 20;
@@ -16,6 +13,7 @@ struct Verdict {
     size_t checked = 0;               ///< a result, a memory or a channel counts as one
     size_t differences = 0;           ///< each word counts
     std::vector<Mismatch> mismatches; ///< the first of them
+    std::vector<Diagnostic> warnings;
 };
 
 /// A line for each mismatch.

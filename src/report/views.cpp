@@ -44,7 +44,7 @@ std::vector<View> partsOf(const Circuit& circuit) {
     std::map<std::tuple<ScopeId, int>, std::vector<UnitId>> blocks;
     for (const UnitId id : circuit.units.ids())
         blocks[small ? std::tuple(ScopeId{0}, -1)
-                     : std::tuple(circuit.units[id].scope, circuit.units[id].block)]
+                     : std::tuple(circuit.units[id].scope, circuit.units[id].text.block)]
             .push_back(id);
 
     std::vector<View> views;
@@ -68,7 +68,7 @@ std::vector<View> partsOf(const Circuit& circuit) {
 
 } // namespace
 
-Views::Views(const Report& report, const analysis::Profile& profile) {
+Views::Views(const EndedRun& report, const analysis::Profile& profile) {
     const Circuit& circuit = report.circuit;
     const std::vector<ChannelId>& critical = profile.critical.channels;
     Marks marks{
@@ -78,11 +78,9 @@ Views::Views(const Report& report, const analysis::Profile& profile) {
         std::vector<analysis::Share> waiting;
         for (const analysis::Wait& wait : report.deadlock->waits) {
             // Room that an option has added lies between two units that wait for each other.
-            for (ChannelId id = wait.channel;
-                 circuit.producer(id).added && circuit.producer(id).kind == UnitKind::Buffer;)
+            for (ChannelId id = wait.channel; circuit.producer(id).isAddedBuffer();)
                 channels.push_back(id = circuit.producer(id).inputs[0]);
-            for (ChannelId id = wait.channel;
-                 circuit.consumer(id).added && circuit.consumer(id).kind == UnitKind::Buffer;)
+            for (ChannelId id = wait.channel; circuit.consumer(id).isAddedBuffer();)
                 channels.push_back(id = circuit.consumer(id).outputs[0]);
             channels.push_back(wait.channel);
             waiting.push_back({wait.unit, "", 1});

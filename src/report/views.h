@@ -14,7 +14,7 @@ struct View {
 };
 
 struct Views {
-    Views(const Report& report, const analysis::Profile& profile);
+    Views(const EndedRun& report, const analysis::Profile& profile);
 
     /// The deadlock if there is one, the rings of the loops, and then the circuit part by part.
     std::vector<View> all;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+
 namespace sluice {
 namespace {
 
@@ -30,8 +32,8 @@ bool runToRest(Run& run) {
         const Limbs before(state.slots.begin(), state.slots.begin() + std::ssize(counts));
         const uint64_t start = state.cycle;
         while (state.cycle < start + stretch) {
-            if (run.experiment().context.pulse)
-                run.experiment().context.pulse(run.cycles());
+            if (run.experiment().supervision.pulse)
+                run.experiment().supervision.pulse(run.cycles());
             engine.advance(std::min(start + stretch, ports.suppliedUntil()));
             ports.refill(engine);
         }
@@ -44,6 +46,30 @@ bool runToRest(Run& run) {
             return true;
     }
     return false;
+}
+
+/// Outputs that have given, or still offer, more tokens since the run ended at step `end`.
+void warnOfSurplus(Run& run, uint64_t end, std::vector<Diagnostic>& warnings) {
+    const Circuit& circuit = run.circuit();
+    for (size_t i = 0; i < circuit.results.size(); ++i) {
+        const Port& port = circuit.results[i];
+        const PortPlan& plan = run.stimulus().results[i];
+        if (!port.carriesData() || plan.chosen || plan.tokens == PortPlan::endless)
+            continue;
+        const auto& said = run.record().warnings;
+        const auto dropped =
+            std::ranges::find(said, run.model().testbench().outlets[i].surplusTag,
+                              [](const auto& warning) { return warning.first.second; });
+        const ChannelId channel = circuit.channelOf(port);
+        const bool surplus = dropped == said.end()
+                                 ? run.value(run.model().hardware().link(channel).valid) != 0
+                                 : dropped->first.first >= end;
+        if (surplus && !endlessChannels(circuit)[channel])
+            warnings.push_back(warningAt(port.location,
+                                         "{} has more tokens than the {} that the run waits for; "
+                                         "if that is meant, see --tokens and --drain",
+                                         port.name, grouped(plan.tokens)));
+    }
 }
 
 Aftermath afterFinishing(Run& run) {
@@ -59,6 +85,7 @@ Aftermath afterFinishing(Run& run) {
     for (const auto& [when, warning] : run.record().warnings)
         if (when.first >= end && testbench.isLateStore(when.second))
             aftermath.warnings.push_back(warning);
+    warnOfSurplus(run, end, aftermath.warnings);
     return aftermath;
 }
 
@@ -79,7 +106,7 @@ IdVector<ChannelId, bool> endlessChannels(const Circuit& circuit) {
     IdVector<ChannelId, bool> endless(circuit.channels.size());
     std::vector<UnitId> found;
     for (const UnitId id : circuit.units.ids())
-        if (circuit.units[id].kind == UnitKind::Source)
+        if (circuit.units[id].is(UnitRole::Source))
             found.push_back(id);
     for (const Port& port : circuit.arguments)
         if (port.alwaysValid)
@@ -106,9 +133,9 @@ std::vector<ChannelId> leftoverTokens(Run& run) {
         // A ring has its first tokens back when it is idle, and other units only pass an offer on.
         const Unit& unit = circuit.producer(id);
         const bool holds =
-            unit.kind == UnitKind::Buffer
+            unit.is(UnitRole::Buffer)
                 ? unit.initialTokens == 0
-                : unit.kind != UnitKind::Memory && std::ranges::none_of(unit.inputs, isOffered);
+                : unit.role() != UnitRole::Memory && std::ranges::none_of(unit.inputs, isOffered);
         if (holds && !endless[id] && isOffered(id))
             left.push_back(id);
     }

@@ -8,7 +8,8 @@ namespace sluice {
 struct Aftermath {
     /// The first cycle in which nothing moves any more, if it was found to come to rest.
     std::optional<uint64_t> still;
-    /// A warning for each store that was still on its way.
+    /// A warning for each store that was still on its way, and for each output that has more
+    /// tokens.
     std::vector<Diagnostic> warnings;
 };
 

@@ -5,27 +5,30 @@
 namespace sluice {
 
 /// What every run of one command shares, trials included.
-struct Context {
+struct Supervision {
     engine::Tuning tuning = {};
     /// Is called between slices of cycles, with how many the run has behind it. It cancels the
     /// command by throwing.
     std::function<void(uint64_t cycles)> pulse = {};
+    size_t threads = 0; ///< for trials; 0 is one for each core
 };
 
 /// A circuit with its inputs: all that a run starts from. It is cheap to copy.
 struct Experiment {
     std::shared_ptr<Models> models;
     std::shared_ptr<const Stimulus> stimulus;
-    Context context = {};
+    Supervision supervision = {};
 
     const Circuit& circuit() const { return models->circuit(); }
     /// The same inputs on a circuit that has the same ports and memories.
     Experiment on(Circuit changed) const {
-        return {std::make_shared<Models>(std::move(changed)), stimulus, context};
+        changed.journal = circuit().journal;
+        return {std::make_shared<Models>(std::move(changed)), stimulus, supervision};
     }
     /// Whether a second run does what the first did, since no program reacts to it.
     bool repeats() const {
-        return !circuit().callsOut && std::ranges::none_of(stimulus->arguments, &PortPlan::open) &&
+        return (!circuit().callsOut || circuit().journal) &&
+               std::ranges::none_of(stimulus->arguments, &PortPlan::open) &&
                std::ranges::none_of(stimulus->results, &PortPlan::open);
     }
 };

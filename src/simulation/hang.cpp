@@ -38,11 +38,11 @@ Outlook forecast(const Model& model, engine::Engine& engine) {
     return outlook;
 }
 
-Lookout::Lookout(const Model& model, uint64_t step)
+HangDetector::HangDetector(const Model& model, uint64_t step)
     : model_(&model), origin_(step), firstGap_(firstGapFor(model.circuit().channels.size())),
       nextForecast_(step + firstGap_), nextWindow_(std::max(firstWindow, growth * firstGap_)) {}
 
-std::optional<Outlook> Lookout::look(engine::Engine& engine, uint64_t delivered) {
+std::optional<Outlook> HangDetector::look(engine::Engine& engine, uint64_t delivered) {
     if (window_.first)
         return lookForRepeat(engine, delivered);
     const uint64_t step = engine.state().cycle;
@@ -56,7 +56,7 @@ std::optional<Outlook> Lookout::look(engine::Engine& engine, uint64_t delivered)
     return forecast(*model_, engine);
 }
 
-bool Lookout::isBack(const engine::State& state) const {
+bool HangDetector::isBack(const engine::State& state) const {
     const std::vector<bool>& counts = model_->stateRegisters();
     for (size_t reg = 0; reg < counts.size(); ++reg)
         if (state.slots[reg] != window_.first->slots[reg] && counts[reg])
@@ -64,12 +64,12 @@ bool Lookout::isBack(const engine::State& state) const {
     return state.arrays == window_.first->arrays;
 }
 
-void Lookout::closeWindow() {
+void HangDetector::closeWindow() {
     nextForecast_ = std::max(nextForecast_, window_.step + 1);
     window_ = {};
 }
 
-std::optional<Outlook> Lookout::lookForRepeat(engine::Engine& engine, uint64_t delivered) {
+std::optional<Outlook> HangDetector::lookForRepeat(engine::Engine& engine, uint64_t delivered) {
     const engine::State& state = engine.state();
     window_.step = state.cycle;
     const uint64_t elapsed = state.cycle - window_.first->cycle;

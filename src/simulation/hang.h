@@ -27,9 +27,9 @@ Outlook forecast(const Model& model, engine::Engine& engine);
 ///
 /// The cycles in which it looks depend on the circuit alone, so neither an engine nor a watcher
 /// changes how a run ends. The gaps grow with the run, so the looks cost a small share of it.
-class Lookout {
+class HangDetector {
 public:
-    Lookout(const Model& model, uint64_t step);
+    HangDetector(const Model& model, uint64_t step);
 
     /// The step at which `look` wants to be called.
     uint64_t nextLook() const { return window_.first ? window_.step + 1 : nextForecast_; }

@@ -22,7 +22,8 @@ Layout::Layout(const Stimulus& stimulus) {
 
 Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probes)
     : circuit_(std::move(circuit)), layout_(std::move(layout)), probes_(std::move(probes)),
-      hardware_(*circuit_, layout_.shapes), testbench_(hardware_, layout_.patternSizes) {
+      hardware_(*circuit_, layout_.shapes, probes_.lineages),
+      testbench_(hardware_, layout_.patternSizes) {
     addProbes();
     compiled_ = hardware_.compile(probes_.equations);
     for (const Inlet& inlet : testbench_.inlets)
@@ -50,26 +51,26 @@ void Model::addProbes() {
         watcher->attach(hardware_);
 }
 
-std::unique_ptr<Model::Machine> Model::borrow(const engine::Tuning& tuning) const {
+std::unique_ptr<Model::LentEngine> Model::borrow(const engine::Tuning& tuning) const {
     std::unique_lock lock(mutex_);
     const auto warm = std::ranges::find_if(
-        idle_, [&](const auto& machine) { return machine->engine.tuning() == tuning; });
-    std::unique_ptr<Machine> machine;
+        idle_, [&](const auto& lent) { return lent->engine.tuning() == tuning; });
+    std::unique_ptr<LentEngine> lent;
     if (warm != idle_.end()) {
-        machine = std::move(*warm);
+        lent = std::move(*warm);
         idle_.erase(warm);
     }
     lock.unlock();
-    if (!machine)
-        return std::make_unique<Machine>(*this, tuning);
-    machine->engine.reset();
-    return machine;
+    if (!lent)
+        return std::make_unique<LentEngine>(*this, tuning);
+    lent->engine.reset();
+    return lent;
 }
 
-void Model::giveBack(std::unique_ptr<Machine> machine) const {
+void Model::giveBack(std::unique_ptr<LentEngine> lent) const {
     const std::lock_guard lock(mutex_);
-    if (!machine->engine.tuning().dump)                  // no later run has the same
-        idle_.insert(idle_.begin(), std::move(machine)); // the last in use is the warmest
+    if (!lent->engine.tuning().dump)                  // no later run has the same
+        idle_.insert(idle_.begin(), std::move(lent)); // the last in use is the warmest
 }
 
 std::shared_ptr<const Model> Models::get(Layout layout, const Probes& probes) {

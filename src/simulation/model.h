@@ -29,6 +29,7 @@ struct Probes {
     bool transfers = false;           ///< each channel's are counted
     bool data = false;                ///< each channel's can be read
     bool equations = false;           ///< the hardware keeps them as the units wrote them
+    bool lineages = false;            ///< the units say where their tokens come from
     std::vector<ChannelId> taps = {}; ///< the tokens of these go into the record
     std::vector<Watcher*> watchers = {};
 
@@ -50,9 +51,9 @@ struct Layout {
 class Model {
 public:
     /// An engine, whose reports go to the record of the run that has borrowed it.
-    class Machine final : private engine::Listener {
+    class LentEngine final : private engine::Listener {
     public:
-        Machine(const Model& model, const engine::Tuning& tuning)
+        LentEngine(const Model& model, const engine::Tuning& tuning)
             : engine(model.compiled_.netlist, *this, tuning), hardware_(model.hardware_) {}
 
         engine::Engine engine;
@@ -78,14 +79,14 @@ public:
     /// What a word that the hardware has kept has become in the netlist.
     logic::Signal signalOf(logic::Word word) const { return compiled_.signals[word.signal]; }
     const logic::Compiled& compiled() const { return compiled_; }
-    uint32_t tallyOf(ChannelId channel) const { return tallies_[channel]; }
+    logic::TallyId tallyOf(ChannelId channel) const { return tallies_[channel]; }
     /// For each register, whether it is part of the circuit's state. Those of probes are not, and
     /// nor are the dice.
     const std::vector<bool>& stateRegisters() const { return compiled_.inCore; }
 
     /// One that is before its first cycle.
-    std::unique_ptr<Machine> borrow(const engine::Tuning& tuning) const;
-    void giveBack(std::unique_ptr<Machine> machine) const;
+    std::unique_ptr<LentEngine> borrow(const engine::Tuning& tuning) const;
+    void giveBack(std::unique_ptr<LentEngine> lent) const;
 
 private:
     void addProbes();
@@ -95,11 +96,11 @@ private:
     Probes probes_;
     units::Hardware hardware_;
     Testbench testbench_;
-    IdVector<ChannelId, uint32_t> tallies_;
+    IdVector<ChannelId, logic::TallyId> tallies_;
     logic::Compiled compiled_;
 
     mutable std::mutex mutex_;
-    mutable std::vector<std::unique_ptr<Machine>> idle_;
+    mutable std::vector<std::unique_ptr<LentEngine>> idle_;
 };
 
 /// A circuit, and the models of it that runs have asked for. Threads may share it.

@@ -21,7 +21,7 @@ Diagnostic describeHang(Run& run) {
     for (const size_t i : hang.arguments)
         add(circuit.arguments[i], run.ports().given(i) - run.ports().left(run.engine().state(), i),
             run.ports().given(i));
-    if (hang.arguments.empty() && !hang.period && leftoverTokens(run).empty()) {
+    if (hasRunDry(run)) {
         const Port& first = circuit.results[hang.results[0]];
         return errorAt(first.location,
                        "deadlock: {} will never be complete, although nothing is stuck: every "
@@ -70,6 +70,10 @@ IdVector<ChannelId, Tally> transfersWithin(Run& run, uint64_t cycles) {
 
 } // namespace
 
+bool hasRunDry(Run& run) {
+    return run.hang().arguments.empty() && !run.hang().period && leftoverTokens(run).empty();
+}
+
 std::vector<Diagnostic> warningsOf(Run& run) {
     std::vector<Diagnostic> all = run.model().hardware().warnings();
     for (const auto& [when, warning] : run.record().warnings)
@@ -78,9 +82,7 @@ std::vector<Diagnostic> warningsOf(Run& run) {
 }
 
 bool Outcome::hasValuesOf(const Outcome& other) const {
-    return memories == other.memories &&
-           std::ranges::equal(results, other.results, {}, &units::Delivery::values,
-                              &units::Delivery::values);
+    return memories == other.memories && results == other.results;
 }
 
 Outcome outcomeOf(Run& run) {

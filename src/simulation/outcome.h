@@ -22,6 +22,9 @@ struct Outcome {
 /// Reads the outcome off a run, which is stopped if it has not ended.
 Outcome outcomeOf(Run& run);
 
+/// Whether a run hangs only because every token has left the circuit.
+bool hasRunDry(Run& run);
+
 /// The warnings of a run so far, by cycle.
 std::vector<Diagnostic> warningsOf(Run& run);
 

@@ -19,17 +19,17 @@ std::shared_ptr<const Model> modelFor(const Experiment& experiment, Probes probe
 
 Run::Run(Experiment experiment, Probes probes)
     : experiment_(std::move(experiment)), model_(modelFor(experiment_, std::move(probes))),
-      machine_(model_->borrow(experiment_.context.tuning)), now_{Ports(*model_, stimulus(),
-                                                                       engine()),
-                                                                 Lookout(*model_, 0)} {
-    machine_->record = &now_.record;
+      lent_(model_->borrow(experiment_.supervision.tuning)), now_{Ports(*model_, stimulus(),
+                                                                        engine()),
+                                                                  HangDetector(*model_, 0)} {
+    lent_->record = &now_.record;
     now_.record.deliveries.resize(stimulus().results.size());
     afterPause();
 }
 
 Run::~Run() {
     if (!broken_)
-        model_->giveBack(std::move(machine_));
+        model_->giveBack(std::move(lent_));
 }
 
 std::optional<Status> Run::run(uint64_t until) {
@@ -51,11 +51,11 @@ uint64_t Run::applySwitches() {
 void Run::advance(uint64_t until) {
     if (broken_)
         fail({}, "an exception has ended this run in the middle of a cycle");
-    if (experiment_.context.pulse)
-        experiment_.context.pulse(cycles());
+    if (experiment_.supervision.pulse)
+        experiment_.supervision.pulse(cycles());
     const bool looks = !now_.ports.awaitUser();
     until = std::min({until, applySwitches(), now_.ports.suppliedUntil(),
-                      looks ? now_.lookout.nextLook() : until});
+                      looks ? now_.detector.nextLook() : until});
     for (const Watcher* watcher : model_->probes().watchers)
         until = std::min(until, watcher->nextLook());
 
@@ -69,8 +69,8 @@ void Run::advance(uint64_t until) {
     for (Watcher* watcher : model_->probes().watchers)
         if (watcher->nextLook() == steps())
             watcher->look(*this);
-    if (looks && !now_.status && now_.lookout.nextLook() == steps())
-        if (auto outlook = now_.lookout.look(engine(), delivered()))
+    if (looks && !now_.status && now_.detector.nextLook() == steps())
+        if (auto outlook = now_.detector.look(engine(), delivered()))
             judge(std::move(*outlook));
     if (looks && drains())
         requireRoomForTokens();
@@ -91,7 +91,7 @@ void Run::afterPause() {
         if (now_.ports.left(state, i) > 0)
             return;
     // Every input is taken, so the end of a drain is likely to be near.
-    now_.lookout = Lookout(*model_, steps());
+    now_.detector = HangDetector(*model_, steps());
     startTimer();
 }
 
@@ -150,8 +150,8 @@ void Run::restore(const Snapshot& snapshot) {
     if (snapshot.model_ != model_)
         fail({}, "this snapshot is of another design, or of a run that follows other channels");
     if (std::exchange(broken_, false)) {
-        machine_ = model_->borrow(experiment_.context.tuning);
-        machine_->record = &now_.record;
+        lent_ = model_->borrow(experiment_.supervision.tuning);
+        lent_->record = &now_.record;
     }
     engine().restore(snapshot.state_);
     experiment_.stimulus = snapshot.stimulus_;
@@ -160,13 +160,13 @@ void Run::restore(const Snapshot& snapshot) {
 
 void Run::close(size_t argument) {
     now_.ports.close(engine(), argument);
-    now_.lookout = Lookout(*model_, steps());
+    now_.detector = HangDetector(*model_, steps());
     afterPause();
 }
 
 void Run::hold(size_t result, bool held) {
     now_.ports.hold(engine(), result, held);
-    now_.lookout = Lookout(*model_, steps());
+    now_.detector = HangDetector(*model_, steps());
     afterPause();
 }
 
@@ -183,7 +183,7 @@ bool Run::awaitToken(size_t result, uint64_t until) {
     const ChannelId channel = circuit().channelOf(circuit().results[result]);
     const uint64_t& tokens = now_.record.deliveries[result].tokens;
     const uint64_t before = tokens;
-    Lookout own(*model_, steps());
+    HangDetector own(*model_, steps());
     bool mayCome = before < stimulus().results[result].tokens;
     now_.ports.setAlarm(engine(), result, true);
     for (until = stepsIn(until); mayCome && tokens == before && !now_.status && steps() < until;) {
@@ -237,7 +237,7 @@ uint64_t Run::stuckSince() {
 Words Run::contents(MemoryId memory) const {
     const logic::Array& array = model_->hardware().array(memory);
     const std::span limbs =
-        std::span(machine_->engine.state().arrays).subspan(array.index, limbsFor(array.width));
+        std::span(lent_->engine.state().arrays).subspan(array.index, limbsFor(array.width));
     const size_t count = wordsIn(model_->hardware().shape(memory));
     if (limbs.size() == 1)
         return {limbs[0].bytes(), {limbs[0].data(), count, limbs[0].bytes()}};

@@ -13,7 +13,7 @@ class Run {
     /// What is not in the engine's state.
     struct Progress {
         Ports ports;
-        Lookout lookout;
+        HangDetector detector;
         units::Record record = {};
         std::optional<Status> status = {};
         Hang hang = {};
@@ -45,7 +45,7 @@ public:
     ~Run();
 
     /// Runs until `until` cycles have been run in all, or until the run ends. Gives how it ended.
-    /// If the context cancels it, it can go on later.
+    /// If the supervision cancels it, it can go on later.
     std::optional<Status> run(uint64_t until = UINT64_MAX);
     /// Ends the run at a limit, unless it turns out that it has finished or hangs already.
     Status stop(Status reason);
@@ -75,11 +75,11 @@ public:
     const Model& model() const { return *model_; }
     const Ports& ports() const { return now_.ports; }
     units::Record& record() { return now_.record; }
-    engine::Engine& engine() { return machine_->engine; }
+    engine::Engine& engine() { return lent_->engine; }
 
     std::optional<Status> status() const { return now_.status; }
     /// How many cycles have been run: from reset, and from cycle 0 on.
-    uint64_t steps() const { return machine_->engine.state().cycle; }
+    uint64_t steps() const { return lent_->engine.state().cycle; }
     uint64_t cycles() const { return cyclesIn(steps()); }
     uint64_t cyclesIn(uint64_t steps) const {
         return std::max(steps, circuit().leadIn) - circuit().leadIn;
@@ -87,9 +87,7 @@ public:
     /// The cycles that count. A hang, and the end of a drain, are noticed some time later.
     uint64_t length();
     /// Whether some output takes as many tokens as come.
-    bool drains() const {
-        return machine_->engine.state().slots[model_->testbench().draining.index];
-    }
+    bool drains() const { return lent_->engine.state().slots[model_->testbench().draining.index]; }
     /// Why it hangs, once the status says that it does.
     const Hang& hang() const { return now_.hang; }
 
@@ -114,7 +112,7 @@ private:
 
     Experiment experiment_;
     std::shared_ptr<const Model> model_;
-    std::unique_ptr<Model::Machine> machine_;
+    std::unique_ptr<Model::LentEngine> lent_;
     Progress now_;
     bool broken_ = false; ///< something was thrown in the middle of a cycle
 };

@@ -22,7 +22,8 @@ struct PortPlan {
     /// Repeats from cycle 0: when an output is ready, or an input may offer its next token.
     std::vector<bool> pattern = {true};
     std::optional<Dice> dice = {};
-    bool open = false; ///< the run's user may push tokens to it, or hold it back
+    bool chosen = false; ///< the user has said how many tokens
+    bool open = false;   ///< the run's user may push tokens to it, or hold it back
 };
 
 /// What an array holds at the start.

@@ -86,14 +86,14 @@ Outlet makeOutlet(Hardware& hardware, size_t result, const Pace& pace) {
     Builder& logic = hardware.logic();
     const Port& port = hardware.circuit().results[result];
     const Link& link = hardware.link(hardware.circuit().channelOf(port));
-    const Outlet outlet{pace,
-                        logic.newRegister(Role::Data, 64),
-                        logic.driven(64),
-                        logic.flag(),
-                        logic.flag(),
-                        logic.flag(),
-                        logic.driven(1),
-                        logic.driven(1)};
+    Outlet outlet{pace,
+                  logic.newRegister(Role::Data, 64),
+                  logic.driven(64),
+                  logic.flag(),
+                  logic.flag(),
+                  logic.flag(),
+                  logic.driven(1),
+                  logic.driven(1)};
 
     hardware.insight().timers.push_back(
         {port.unit, pace.allows, units::Delay::Outside, link.valid});
@@ -110,9 +110,11 @@ Outlet makeOutlet(Hardware& hardware, size_t result, const Pace& pace) {
         ++delivery.tokens;
         noteBusy(record, step, {});
     });
-    if (port.carriesData())
+    if (port.carriesData()) {
+        outlet.surplusTag = hardware.tags();
         hardware.warn(port.unit, outlet.done & link.transfer,
                       "gets more tokens than it waits for, and drops them; see --tokens");
+    }
     return outlet;
 }
 
@@ -158,13 +160,13 @@ MotionTimer makeTimer(Hardware& hardware) {
 
 /// The store that a port writes for. A queue has one port for all of its stores.
 std::string storesAt(const Circuit& circuit, UnitId op) {
-    if (circuit.units[op].kind == UnitKind::Store)
+    if (circuit.units[op].is(UnitRole::Store))
         return "it";
     std::set<std::string> names;
     const auto addStoresOf = [&](const Unit& memory) {
         for (const ChannelId input : memory.inputs)
             if (const UnitId access = accessBehind(circuit, input);
-                access && circuit.units[access].kind == UnitKind::Store)
+                access && circuit.units[access].is(UnitRole::Store))
                 names.insert(circuit.nameOf(circuit.units[access]));
     };
     const Unit& unit = circuit.units[op];

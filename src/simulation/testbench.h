@@ -39,7 +39,8 @@ struct Outlet {
     logic::Flag done;
     logic::Flag reactive; ///< only then do these two count
     logic::Register held;
-    logic::Register alarm; ///< a token pauses the engine
+    logic::Register alarm;                 ///< a token pauses the engine
+    std::optional<size_t> surplusTag = {}; ///< of the warning that it gets too many
 };
 
 /// Finds the last cycle in which a token moves.

@@ -1,14 +1,16 @@
-#include "support/files.h"
+#include "sluice/files.h"
 
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <functional>
 #include <system_error>
 #include <utility>
 
 #include <unistd.h>
 
 #include "support/limits.h"
+#include "support/source.h"
 #include "support/text.h"
 
 namespace sluice {
@@ -41,10 +43,25 @@ struct CloseFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
 };
 
+bool isSameFile(const fs::path& one, const fs::path& other) {
+    std::error_code error;
+    return equivalent(one, other, error);
+}
+
 } // namespace
 
-std::shared_ptr<const Source> readSource(const fs::path& path) {
+void InputFiles::add(const fs::path& path, const fs::path& namedBy) {
+    std::error_code error; // a program may change its folder before it writes
+    entries_.push_back({absolute(path, error), absolute(namedBy, error)});
+}
+
+void InputFiles::add(const InputFiles& others) {
+    entries_.insert(entries_.end(), others.entries_.begin(), others.entries_.end());
+}
+
+std::shared_ptr<const Source> InputFiles::read(const fs::path& path, const fs::path& namedBy) {
     const bool piped = path == "-";
+    add(piped ? "/dev/stdin" : path, namedBy);
     const std::string name = piped ? "<stdin>" : path.string();
     const std::unique_ptr<std::FILE, CloseFile> opened(piped ? nullptr
                                                              : std::fopen(path.c_str(), "rb"));
@@ -70,11 +87,6 @@ std::shared_ptr<const Source> readSource(const fs::path& path) {
     if (std::ferror(file))
         fail({}, "cannot read {}: {}", name, lastError());
     return std::make_shared<Source>(name, std::move(text));
-}
-
-void refuseToReplace(const fs::path& input, const fs::path& output, std::string_view what) {
-    if (std::error_code error; is_regular_file(output, error) && equivalent(output, input, error))
-        fail({}, "writing {} would overwrite {}", output.string(), what);
 }
 
 void removeDrafts() noexcept {
@@ -117,17 +129,18 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view text) {
+    written_ = true;
     if (std::fwrite(text.data(), 1, text.size(), file_) != text.size())
         failToWrite();
 }
 
-void OutputFile::close() {
-    if (file_ && std::fclose(std::exchange(file_, nullptr)) != 0)
+void OutputFile::finish() {
+    if (file_ &&
+        (draft_.empty() ? std::fflush(file_) : std::fclose(std::exchange(file_, nullptr))) != 0)
         failToWrite();
 }
 
-void OutputFile::commit() {
-    close();
+void OutputFile::putInPlace() {
     if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)
         failToWrite();
     replaceDraft(draft_.c_str(), nullptr);
@@ -138,24 +151,39 @@ void OutputFile::failToWrite() const {
     fail({}, "cannot write {}: {}", name_.string(), lastError());
 }
 
-OutputFile& OutputGroup::add(const fs::path& path) {
-    const auto [entry, isNew] = files_.try_emplace(fs::absolute(path).lexically_normal(), path);
-    if (!isNew && (fs::is_regular_file(path) || !fs::exists(path)))
-        fail({}, "two outputs would both be written to {}", path.string());
-    return entry->second;
+OutputFile& OutputFiles::open(const fs::path& path) {
+    return open(path, {});
 }
 
-void OutputGroup::commit() {
-    for (auto& [path, file] : files_)
-        file.close();
-    for (auto& [path, file] : files_)
-        file.commit();
+OutputFile& OutputFiles::open(const fs::path& path, const fs::path& renewed) {
+    std::error_code error;
+    const bool regular = is_regular_file(path, error);
+    for (const auto& [input, namedBy] : inputs_.entries_) {
+        if (regular && isSameFile(path, input) && !isSameFile(namedBy, renewed))
+            fail({}, "writing {} would overwrite an input of this run", path.string());
+    }
+
+    const bool device = descriptorOf(path) || (!regular && exists(path, error));
+    const fs::path key = device ? path : weakly_canonical(absolute(path, error), error);
+    if (const auto open = files_.find(key); open != files_.end()) {
+        if (!device)
+            fail({}, "two outputs would both be written to {}", path.string());
+        return *open->second;
+    }
+    return *files_.emplace(key, std::unique_ptr<OutputFile>(new OutputFile(path))).first->second;
 }
 
-void writeFile(const fs::path& path, std::string_view text) {
-    OutputFile file(path);
-    file.write(text);
-    file.commit();
+std::pair<OutputFile&, std::string>
+OutputFiles::openArrayOf(const fs::path& caseFile, std::string_view role, std::string_view name) {
+    const std::string file = fmt::format("{}.{}.{}.npy", caseFile.stem().string(), role, name);
+    return {open(caseFile.parent_path() / file, caseFile), file};
+}
+
+void OutputFiles::commit() {
+    for (const auto step : {&OutputFile::finish, &OutputFile::putInPlace})
+        for (const auto& [path, file] : files_)
+            if (file->written_)
+                std::invoke(step, *file);
 }
 
 } // namespace sluice

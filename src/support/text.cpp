@@ -108,14 +108,22 @@ std::string listed(const std::vector<std::string>& items) {
     return text;
 }
 
+std::optional<std::string> nearestName(std::string_view wrong,
+                                       const std::vector<std::string>& names) {
+    const std::string typed = clip(wrong);
+    const auto distance = [&](const std::string& name) { return editDistance(typed, clip(name)); };
+    const auto nearest = std::ranges::min_element(names, {}, distance);
+    if (nearest == names.end() ||
+        distance(*nearest) > std::min(typed.size() - 1, std::max<size_t>(2, typed.size() / 3)))
+        return {};
+    return *nearest;
+}
+
 std::string suggest(std::string_view wrong, const std::vector<std::string>& names) {
     if (names.empty())
         return "there are none";
-    const std::string typed = clip(wrong);
-    const auto distance = [&](const std::string& name) { return editDistance(typed, clip(name)); };
-    const std::string& nearest = *std::ranges::min_element(names, {}, distance);
-    if (distance(nearest) <= std::min(typed.size() - 1, std::max<size_t>(2, typed.size() / 3)))
-        return fmt::format("did you mean '{}'?", nearest);
+    if (const auto nearest = nearestName(wrong, names))
+        return fmt::format("did you mean '{}'?", *nearest);
     return fmt::format("there {} {}", names.size() == 1 ? "is" : "are", listed(names));
 }
 

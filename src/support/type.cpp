@@ -50,7 +50,9 @@ bool Type::operator==(const Type& other) const {
 Type Type::writtenAs(std::string text) const {
     Parts parts = parts_ ? *parts_ : Parts();
     parts.spelling = std::move(text);
-    return {kind_, width_, std::make_shared<Parts>(std::move(parts))};
+    Type type = *this;
+    type.parts_ = std::make_shared<Parts>(std::move(parts));
+    return type;
 }
 
 Type Type::shownUnsigned() const {

@@ -7,13 +7,15 @@ namespace sluice::units {
 Operands::Operands(const Wiring& wiring, const Operation& operation, Bit firing)
     : unit(wiring), a(unit.in(0).data), b(unit.ins().size() > 1 ? unit.in(1).data : Word{}),
       c(unit.ins().size() > 2 ? unit.in(2).data : Word{}), width(unit.out().data.width),
-      predicate(operation.predicate), fires(firing) {}
+      predicate(operation.predicate), table(operation.table), fires(firing) {}
 
-Traits traitsOf(const Operation& operation) {
+UnitRole roleOf(const Operation& operation) {
     const Signature signature = operation.op->signature;
     const bool resizes = signature >= Signature::IntExtend && signature <= Signature::IndexCast &&
                          !operation.op->name.starts_with("comb.");
-    return {.chooses = signature == Signature::Select, .resizes = resizes, .knob = Knob::Latency};
+    return signature == Signature::Select ? UnitRole::Select
+           : resizes                      ? UnitRole::Resize
+                                          : UnitRole::Operator;
 }
 
 const ArithmeticOp* findArithmeticOp(std::string_view name) {

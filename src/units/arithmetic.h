@@ -56,10 +56,11 @@ std::span<const std::string_view> predicatesOf(Signature signature);
 
 struct Operation {
     const ArithmeticOp* op = nullptr;
-    unsigned predicate = 0; ///< or the lowest bit of an extract
+    unsigned predicate = 0;                              ///< or the lowest bit of an extract
+    std::shared_ptr<const std::vector<bool>> table = {}; ///< of a truth table
 };
 
-Traits traitsOf(const Operation& operation);
+UnitRole roleOf(const Operation& operation);
 
 /// What a row of the table computes from.
 struct Operands {
@@ -80,6 +81,7 @@ struct Operands {
     Word a, b, c;
     unsigned width; ///< of the first result
     unsigned predicate;
+    std::shared_ptr<const std::vector<bool>> table;
     Bit fires;
 };
 

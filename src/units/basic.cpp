@@ -6,23 +6,37 @@
 
 namespace sluice::units {
 
-void wire(Wiring& unit) {
-    pipeline(unit.in(), unit.out(), 0);
+namespace {
+
+Behaviour steady(bool valid) {
+    return {UnitRole::Source, [=](Wiring& unit) {
+                unit.out().offer(unit.bit(valid), unit.out().data.like(0));
+                unit.computes();
+            }};
 }
 
-void source(Wiring& unit) {
-    unit.out().offer(unit.bit(true), unit.out().data.like(0));
+} // namespace
+
+Behaviour wire() {
+    return {UnitRole::Wire, [](Wiring& unit) {
+                pipeline(unit.in(), unit.out(), 0);
+                unit.copies(0, 0);
+            }};
 }
 
-void never(Wiring& unit) {
-    unit.out().offer(unit.bit(false), unit.out().data.like(0));
+Behaviour source() {
+    return steady(true);
 }
 
-void sink(Wiring& unit) {
-    unit.in().accept(unit.bit(true));
+Behaviour never() {
+    return steady(false);
 }
 
-Behaviour constant(Limbs value) {
+Behaviour sink() {
+    return {UnitRole::Sink, [](Wiring& unit) { unit.in().accept(unit.bit(true)); }};
+}
+
+Behaviour constant(Limbs value, bool triggered) {
     auto equations = [value = std::move(value)](Wiring& unit) {
         const Link& out = unit.out();
         const Word word = unit.logic().constant(value, out.data.width);
@@ -30,8 +44,11 @@ Behaviour constant(Limbs value) {
                   unit.ins().empty() ? word : out.marked(word, unit.in().mark()));
         for (const Link& trigger : unit.ins())
             trigger.accept(unit.out().ready);
+        unit.computes();
     };
-    return {{.constant = true}, std::move(equations)};
+    return {triggered ? UnitRole::Operator : UnitRole::Source,
+            std::move(equations),
+            {.constant = true}};
 }
 
 Address locate(const Wiring& unit, std::vector<Word> indices) {

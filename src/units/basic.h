@@ -6,11 +6,12 @@
 
 namespace sluice::units {
 
-void wire(Wiring& unit);
-void source(Wiring& unit);
-void never(Wiring& unit);
-void sink(Wiring& unit);
-Behaviour constant(Limbs value);
+Behaviour wire();
+Behaviour source();
+Behaviour never();
+Behaviour sink();
+/// One without a trigger always has its token.
+Behaviour constant(Limbs value, bool triggered);
 
 /// Where an access lies in its memory unit's array.
 struct Address {

@@ -129,27 +129,27 @@ void pipeline(const Link& in, const Link& out, uint64_t stages) {
 }
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
-    return {{.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
-                unit.holds({fifo(unit.in(), unit.out(), unit.setting(depth), kind)});
-            }};
+    return buffer({.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
+        unit.holds({fifo(unit.in(), unit.out(), unit.setting(depth), kind)});
+    });
 }
 
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial) {
     if (!initial)
-        return {{.knob = Knob::Slots}, [=](Wiring& unit) {
-                    holdsFlags(unit, elasticStages(unit.in(), unit.out(), unit.setting(stages)));
-                }};
-    return [stages, tokens = std::move(*initial)](Wiring& unit) {
+        return buffer({.knob = Knob::Slots}, [=](Wiring& unit) {
+            holdsFlags(unit, elasticStages(unit.in(), unit.out(), unit.setting(stages)));
+        });
+    return buffer({}, [stages, tokens = std::move(*initial)](Wiring& unit) {
         holdsFlags(unit, elasticStages(unit.in(), unit.out(), stages, &tokens));
-    };
+    });
 }
 
 Unit idealRoom(uint64_t depth) {
-    return {UnitKind::Buffer, "buffer", fifo(depth, transparentFifo)};
+    return {"buffer", fifo(depth, transparentFifo)};
 }
 
 Unit delay(uint64_t stages) {
-    return {UnitKind::Buffer, "buffer", elasticStages(stages)};
+    return {"buffer", elasticStages(stages)};
 }
 
 } // namespace sluice::units

@@ -28,7 +28,18 @@ std::vector<Word> elasticStages(const Link& in, const Link& out, uint64_t stages
 /// With no stages it is a wire.
 void pipeline(const Link& in, const Link& out, uint64_t stages);
 
-/// The same, as whole units.
+/// A unit that hands on every token in order, with the timing of these equations.
+template <class Equations>
+Behaviour buffer(Traits traits, Equations equations) {
+    return {UnitRole::Buffer,
+            [equations = std::move(equations)](Wiring& unit) {
+                equations(unit);
+                unit.copies(0, 0);
+            },
+            traits};
+}
+
+/// The FIFO and the stages as whole units.
 Behaviour fifo(uint64_t depth, FifoKind kind);
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial = {});
 

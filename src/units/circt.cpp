@@ -1,7 +1,5 @@
 #include "units/circt.h"
 
-#include <numeric>
-
 #include "units/basic.h"
 #include "units/buffers.h"
 #include "units/insight.h"
@@ -88,12 +86,6 @@ Link joinAddresses(const Wiring& unit, Links indices) {
     return joined;
 }
 
-std::vector<size_t> runOf(size_t first, size_t count) {
-    std::vector<size_t> pins(count);
-    std::iota(pins.begin(), pins.end(), first);
-    return pins;
-}
-
 void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t doneOutput) {
     const Link& data = unit.out(dataOutput);
     const Link& done = unit.out(doneOutput);
@@ -103,6 +95,8 @@ void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t d
     checkRange(unit, firstInput, request.valid, address, "reads");
     unit.lane({runOf(firstInput, indices.size()), {dataOutput, doneOutput}});
     unit.access(firstInput, false, data.transfer, address.offset, INT32_MIN);
+    unit.derives(dataOutput, {Lineage::Rule::Read, runOf(firstInput, indices.size())});
+    unit.derives(doneOutput, {Lineage::Rule::Computed, runOf(firstInput, indices.size())});
     request.accept(
         forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}}));
 }
@@ -124,22 +118,29 @@ void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
     request.accept(ready);
     data.accept(ready);
     unit.lane({runOf(firstInput, indices.size() + 1), {doneOutput}});
+    unit.derives(doneOutput,
+                 {Lineage::Rule::Computed, runOf(firstInput, indices.size() + 1), writes & ready});
     unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput),
                 firstInput);
 }
 
 } // namespace
 
-void join(Wiring& unit) {
-    joinInto(unit, unit.ins(), unit.out());
+Behaviour join() {
+    return {UnitRole::Operator, [](Wiring& unit) {
+                joinInto(unit, unit.ins(), unit.out());
+                unit.computes();
+            }};
 }
 
 Behaviour fork() {
     const auto equations = [](Wiring& unit) {
         const Link& in = unit.in();
         in.accept(forkInto(unit, in.valid, unit.outs(), std::vector(unit.outs().size(), in.data)));
+        for (size_t i = 0; i < unit.outs().size(); ++i)
+            unit.copies(0, i);
     };
-    return {{.splits = true}, equations};
+    return {UnitRole::Fork, equations, {.splits = true}};
 }
 
 Behaviour lazyFork() {
@@ -148,8 +149,10 @@ Behaviour lazyFork() {
         for (const Link& out : unit.outs())
             out.offer(unit.in().valid & ready, unit.in().data);
         unit.in().accept(ready);
+        for (size_t i = 0; i < unit.outs().size(); ++i)
+            unit.copies(0, i);
     };
-    return {{.lazy = true, .wavers = true}, equations};
+    return {UnitRole::Fork, equations, {.lazy = true, .wavers = true}};
 }
 
 Behaviour sync() {
@@ -158,21 +161,26 @@ Behaviour sync() {
         joinInto(unit, unit.ins(), joined);
         joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
         for (size_t i = 0; i < unit.ins().size(); ++i)
-            unit.repeats(i, i);
+            unit.copies(i, i);
     };
-    return {{.splits = true}, equations};
+    return {UnitRole::Operator, equations, {.splits = true}};
 }
 
-void pack(Wiring& unit) {
-    joinInto(unit, unit.ins(), unit.out(), tupleOf(unit, each(unit.ins(), &Link::data)));
+Behaviour pack() {
+    return {UnitRole::Operator, [](Wiring& unit) {
+                joinInto(unit, unit.ins(), unit.out(),
+                         tupleOf(unit, each(unit.ins(), &Link::data)));
+                unit.computes();
+            }};
 }
 
 Behaviour unpack() {
     const auto equations = [](Wiring& unit) {
         const Link& in = unit.in();
         in.accept(forkInto(unit, in.valid, unit.outs(), fieldsOf(in.data, unit.outs())));
+        unit.computes();
     };
-    return {{.splits = true}, equations};
+    return {UnitRole::Unpack, equations, {.splits = true}};
 }
 
 Behaviour conditionalBranch() {
@@ -185,41 +193,47 @@ Behaviour conditionalBranch() {
         const Bit leaves = unit.out(0).transfer | unit.out(1).transfer;
         condition.accept(leaves);
         in.accept(leaves);
+        for (size_t i = 0; i < 2; ++i)
+            unit.chooses(i, unit.out(i).transfer, 2, {});
     };
-    return {{.steers = true}, equations};
+    return {UnitRole::Branch, equations};
 }
 
 Behaviour mux(Lowered lowered) {
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
         const Link& selector = unit.in(0);
         const Links ins = unit.ins().subspan(1);
         const Word index = resize(selector.data, bitsToIndex(ins.size()));
         const std::vector<Bit> named = decode(index, ins.size());
-        auto [valid, data] = offerOf(unit, ins, named);
+        std::vector<Bit> shown = named; // the input that the output shows
+        auto [valid, data] = offerOf(unit, ins, shown);
 
         const bool reverses = lowered == Lowered::ToHw && ins.size() > 2;
         if (reverses) {
-            const auto [builtValid, builtData] = offerOf(unit, ins, {named.rbegin(), named.rend()});
+            const std::vector<Bit> reversed(named.rbegin(), named.rend());
+            const auto [builtValid, builtData] = offerOf(unit, ins, reversed);
             const Bit otherData =
                 data.width ? valid & !decide(equal(data, builtData)) : unit.bit(false);
             unit.warnOfHardware(
                 selector.valid & ((valid ^ builtValid) | otherData),
                 "has more than two inputs, which CIRCT's hardware reads in reverse order");
             if (unit.hasHardwareFaults())
-                std::tie(valid, data) = std::pair(builtValid, builtData);
+                std::tie(valid, data, shown) = std::tuple(builtValid, builtData, reversed);
         }
 
         unit.out().offer(selector.valid & valid, data);
         for (size_t i = 0; i < ins.size(); ++i)
             ins[i].accept(unit.out().transfer & named[i]);
         selector.accept(unit.out().transfer);
-        unit.explainSelection(reverses && unit.hasHardwareFaults());
+        unit.chooses(0, unit.out().transfer, 1, shown);
+        unit.explainSelection(named, shown);
         if (!std::has_single_bit(ins.size()))
             unit.fault(selector.valid & !unit.any(named), {index},
                        [count = ins.size()](LimbSpan value) {
                            return fmt::format("selects input {}, but has only {}", value[0], count);
                        });
     };
+    return {UnitRole::Mux, std::move(equations)};
 }
 
 Behaviour merge(Lowered lowered) {
@@ -229,12 +243,13 @@ Behaviour merge(Lowered lowered) {
         unit.out().offer(unit.any(valid), dataOfWinner(unit, wins, lowered));
         for (size_t i = 0; i < wins.size(); ++i)
             unit.in(i).accept(unit.out().transfer & wins[i]);
+        unit.chooses(0, unit.out().transfer, 0, wins);
     };
-    return {{.wavers = true, .steers = true}, equations};
+    return {UnitRole::Merge, equations, {.wavers = true}};
 }
 
 Behaviour controlMerge(Lowered lowered) {
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
         const size_t count = unit.ins().size();
         std::vector<Flag> held;
         held.reserve(count);
@@ -252,27 +267,37 @@ Behaviour controlMerge(Lowered lowered) {
             unit.in(i).accept(wins[i] & done);
             held[i].next(wins[i] & !done);
         }
+        for (size_t i = 0; i < 2; ++i)
+            unit.chooses(i, done, 0, wins);
     };
+    return {UnitRole::Merge, std::move(equations)};
 }
 
-void oneToken(Wiring& unit) {
-    const Flag taken = unit.logic().flag();
-    taken.next(taken | unit.out().ready);
-    unit.out().offer(!taken);
+Behaviour oneToken() {
+    return {UnitRole::Source, [](Wiring& unit) {
+                const Flag taken = unit.logic().flag();
+                taken.next(taken | unit.out().ready);
+                unit.out().offer(!taken);
+                unit.computes();
+            }};
 }
 
-void load(Wiring& unit) {
-    const size_t rank = unit.outs().size() - 1;
-    std::vector<Link> request(unit.ins().begin(), unit.ins().end());
-    request.erase(request.begin() + static_cast<ptrdiff_t>(rank));
-    offerTogether(unit, request, unit.outs().subspan(1), each(request, &Link::data));
-    pipeline(unit.in(rank), unit.out(0), 0);
-    std::vector<size_t> requesting = runOf(0, rank);
-    requesting.push_back(rank + 1);
-    unit.lane({{rank}, {0}});
-    unit.lane({requesting, runOf(1, rank)});
-    for (size_t i = 0; i < rank; ++i)
-        unit.repeats(i, i + 1);
+Behaviour load() {
+    const auto equations = [](Wiring& unit) {
+        const size_t rank = unit.outs().size() - 1;
+        std::vector<Link> request(unit.ins().begin(), unit.ins().end());
+        request.erase(request.begin() + static_cast<ptrdiff_t>(rank));
+        offerTogether(unit, request, unit.outs().subspan(1), each(request, &Link::data));
+        pipeline(unit.in(rank), unit.out(0), 0);
+        std::vector<size_t> requesting = runOf(0, rank);
+        requesting.push_back(rank + 1);
+        unit.lane({{rank}, {0}});
+        unit.lane({requesting, runOf(1, rank)});
+        unit.derives(0, {Lineage::Rule::Loaded, {rank}});
+        for (size_t i = 0; i < rank; ++i)
+            unit.passes(i, i + 1);
+    };
+    return {UnitRole::Load, equations};
 }
 
 Behaviour store() {
@@ -282,9 +307,9 @@ Behaviour store() {
         data.insert(data.begin(), unit.in(rank).data);
         offerTogether(unit, unit.ins(), unit.outs(), data);
         for (size_t i = 0; i <= rank; ++i)
-            unit.repeats(i, (i + 1) % (rank + 1));
+            unit.passes(i, (i + 1) % (rank + 1));
     };
-    return {{.pairsOutputs = true}, equations};
+    return {UnitRole::Store, equations, {.pairsOutputs = true}};
 }
 
 Behaviour memory(size_t loads, size_t stores) {
@@ -297,7 +322,7 @@ Behaviour memory(size_t loads, size_t stores) {
             storePort(unit, i * (rank + 1), loads + i);
     };
     // A stalled word follows the array.
-    return {{.wavers = stores > 0}, std::move(equations)};
+    return {UnitRole::Memory, std::move(equations), {.wavers = stores > 0}};
 }
 
 Behaviour operation(Operation operation, uint64_t stated, Lowered lowered) {
@@ -318,8 +343,13 @@ Behaviour operation(Operation operation, uint64_t stated, Lowered lowered) {
             pipeline(joined, out, latency);
         if (twoResults)
             out.accept(forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs())));
+        if (roleOf(operation) == UnitRole::Select)
+            unit.chooses(0, joined.transfer, 1,
+                         std::array{decide(operands.a), !decide(operands.a)});
+        else
+            unit.computes();
     };
-    return {traitsOf(operation), std::move(equations)};
+    return {roleOf(operation), std::move(equations), {.knob = Knob::Latency}};
 }
 
 } // namespace sluice::units::circt

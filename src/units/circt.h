@@ -9,21 +9,21 @@ namespace sluice::units::circt {
 /// Legacy files became hardware by another lowering, which the known faults are not of.
 enum class Lowered : uint8_t { ToHw, ToFirrtl };
 
-void join(Wiring& unit);
+Behaviour join();
 Behaviour fork();
 Behaviour lazyFork();
 Behaviour sync();
-void pack(Wiring& unit);
+Behaviour pack();
 Behaviour unpack();
 Behaviour conditionalBranch();
 Behaviour mux(Lowered lowered);
 Behaviour merge(Lowered lowered);
 Behaviour controlMerge(Lowered lowered);
 /// The `alloc` of legacy files.
-void oneToken(Wiring& unit);
+Behaviour oneToken();
 
 /// Inputs: the addresses, the data from memory, control. Outputs: the data, the addresses.
-void load(Wiring& unit);
+Behaviour load();
 /// Inputs: the addresses, the data, control. Outputs: the data, the addresses.
 Behaviour store();
 /// Inputs: data and addresses for each store, then addresses for each load.

@@ -24,6 +24,16 @@ Word sideBySide(X x, const std::vector<Word>& words) {
     return value;
 }
 
+/// The first operand is the highest bit of the row's number.
+Word lookedUp(X x) {
+    return x.call([table = x.table](LimbSpan bits) -> uint64_t {
+        size_t row = 0;
+        for (const uint64_t bit : bits)
+            row = 2 * row + bit;
+        return (*table)[row] ? 1 : 0;
+    });
+}
+
 Word repeated(X x) {
     return x.unit.logic().callWide({x.a}, x.width, [from = x.a.width, to = x.width](LimbSpan a) {
         Limbs value(limbsFor(to));
@@ -80,6 +90,7 @@ constexpr ArithmeticOp combTable[] = {
     {"comb.reverse", IntUnary, mirrored},
     {"comb.parity", IntTruncate, parity},
     {"comb.extract", IntTruncate, [](X x) { return resize(x.a >> x.predicate, x.width); }},
+    {"comb.truth_table", IntVariadic, lookedUp},
     {"comb.replicate", IntExtend, repeated},
     {"comb.concat", IntVariadic,
      [](X x) { return sideBySide(x, each(x.unit.ins(), &Link::data)); }},

@@ -90,24 +90,32 @@ void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
 Behaviour fork() {
     const auto equations = [](Wiring& unit) {
         forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().token));
+        for (size_t i = 0; i < unit.outs().size(); ++i)
+            unit.copies(0, i);
     };
-    return {{.splits = true}, equations};
+    return {UnitRole::Fork, equations, {.splits = true}};
 }
 
 Behaviour lazyFork() {
     const auto equations = [](Wiring& unit) {
         const std::vector<Bit> others = allOthers(each(unit.outs(), &Link::ready));
-        for (size_t i = 0; i < others.size(); ++i)
+        for (size_t i = 0; i < others.size(); ++i) {
             unit.out(i).offer(unit.in().valid & others[i], unit.in().token);
+            unit.copies(0, i);
+        }
         unit.in().accept(unit.all(unit.outs(), &Link::ready));
     };
-    return {{.lazy = true, .wavers = true}, equations};
+    return {UnitRole::Fork, equations, {.lazy = true, .wavers = true}};
 }
 
-void join(Wiring& unit) {
-    const Link& out = unit.out();
-    joinInto(unit, unit.ins(), out,
-             out.marked(out.data.width ? unit.in().data : Word{}, anyMark(unit.ins())));
+Behaviour join() {
+    const auto equations = [](Wiring& unit) {
+        const Link& out = unit.out();
+        joinInto(unit, unit.ins(), out,
+                 out.marked(out.data.width ? unit.in().data : Word{}, anyMark(unit.ins())));
+        unit.computes();
+    };
+    return {UnitRole::Operator, equations};
 }
 
 void branch(const Wiring& unit, Word toFirst, Word token) {
@@ -119,13 +127,15 @@ void branch(const Wiring& unit, Word toFirst, Word token) {
     const Bit ready = logic::select(taken, unit.out(0).ready, unit.out(1).ready);
     condition.accept(in.valid & ready);
     in.accept(condition.valid & ready);
+    for (size_t i = 0; i < 2; ++i)
+        unit.chooses(i, unit.out(i).transfer, 2, {});
 }
 
 Behaviour conditionalBranch() {
     const auto equations = [](Wiring& unit) {
         branch(unit, unit.in(0).data, unit.out().marked(unit.in(1).data, anyMark(unit.ins())));
     };
-    return {{.steers = true}, equations};
+    return {UnitRole::Branch, equations};
 }
 
 Behaviour select() {
@@ -134,12 +144,13 @@ Behaviour select() {
         const Link& out = unit.out();
         // It fires without the value that it does not choose, and owes that input a token.
         const std::array owes{unit.logic().flag(), unit.logic().flag()};
-        const Bit chosen =
-            logic::select(decide(condition.data), unit.in(1).valid, unit.in(2).valid);
+        const Bit first = decide(condition.data);
+        const Bit chosen = logic::select(first, unit.in(1).valid, unit.in(2).valid);
         out.offer(condition.valid & !(owes[0] | owes[1]) & chosen,
                   alsoMarked(out, logic::select(condition.data, unit.in(1).token, unit.in(2).token),
                              condition.mark()));
         condition.accept((!condition.valid) | out.transfer);
+        unit.chooses(0, out.transfer, 1, std::array{first, !first});
         unit.explain(
             {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
                 for (size_t i = 0; i < 2; ++i)
@@ -154,32 +165,40 @@ Behaviour select() {
             const Link& in = unit.in(i + 1);
             in.accept((!in.valid) | out.transfer | owes[i]);
             owes[i].next((!in.valid) & (out.transfer | owes[i]));
+            unit.insight().delays[owes[i].index] = Delay::Owed;
         }
     };
-    return {{.chooses = true}, equations};
+    return {UnitRole::Select, equations};
 }
 
 Behaviour merge(Hdl hdl) {
     auto equations = [=](Wiring& unit) {
         const Link out = before(unit.out(), hdl);
+        const std::vector<Bit> wins = arbitrate(unit, out.ready);
         out.offer(unit.any(each(unit.ins(), &Link::valid)),
-                  pick(arbitrate(unit, out.ready), each(unit.ins(), &Link::token)));
+                  pick(wins, each(unit.ins(), &Link::token)));
+        unit.chooses(0, out.transfer, 0, wins);
     };
-    return {{.wavers = true, .steers = true}, std::move(equations)};
+    return {UnitRole::Merge, std::move(equations), {.wavers = true}};
 }
 
-void controlMerge(Wiring& unit) {
-    const Link held = unit.link(tupleWidth(unit.outs()));
-    const Link winner = before(held, Hdl::Vhdl);
-    const std::vector<Bit> wins = arbitrate(unit, winner.ready);
-    winner.offer(unit.any(each(unit.ins(), &Link::valid)),
-                 tupleOf(unit, {pick(wins, each(unit.ins(), &Link::token)),
-                                numberOf(wins, unit.out(1).token.width)}));
-    forkInto(unit, held, unit.outs(), fieldsOf(held.data, unit.outs()));
+Behaviour controlMerge() {
+    const auto equations = [](Wiring& unit) {
+        const Link held = unit.link(tupleWidth(unit.outs()));
+        const Link winner = before(held, Hdl::Vhdl);
+        const std::vector<Bit> wins = arbitrate(unit, winner.ready);
+        winner.offer(unit.any(each(unit.ins(), &Link::valid)),
+                     tupleOf(unit, {pick(wins, each(unit.ins(), &Link::token)),
+                                    numberOf(wins, unit.out(1).token.width)}));
+        forkInto(unit, held, unit.outs(), fieldsOf(held.data, unit.outs()));
+        for (size_t i = 0; i < 2; ++i)
+            unit.chooses(i, winner.transfer, 0, wins);
+    };
+    return {UnitRole::Merge, equations};
 }
 
 Behaviour mux(Hdl hdl) {
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
         const Link& selector = unit.in(0);
         const Links ins = unit.ins().subspan(1);
         const Link out = before(withMarkOf(selector, unit.out()), hdl);
@@ -191,8 +210,10 @@ Behaviour mux(Hdl hdl) {
         }
         out.offer(selector.valid & unit.any(offers), pick(named, each(ins, &Link::token)));
         selector.accept((!selector.valid) | out.transfer);
-        unit.explainSelection();
+        unit.chooses(0, out.transfer, 1, named);
+        unit.explainSelection(named, named);
     };
+    return {UnitRole::Mux, std::move(equations)};
 }
 
 Behaviour init(bool ones) {
@@ -200,12 +221,12 @@ Behaviour init(bool ones) {
         const Limbs token = limbsOf(ones ? -1 : 0, unit.in().token.width);
         fifo(unit.in(), unit.out(), 1, slot, &token);
     };
-    return {{.breaksReady = true}, equations};
+    return buffer({.breaksReady = true}, equations);
 }
 
 Behaviour shiftRegister(uint64_t stages) {
     auto equations = [=](Wiring& unit) { pipeline(unit.in(), unit.out(), unit.setting(stages)); };
-    return {{.knob = Knob::Slots}, std::move(equations)};
+    return buffer({.knob = Knob::Slots}, equations);
 }
 
 Behaviour counterBuffer(uint64_t stated) {
@@ -222,7 +243,7 @@ Behaviour counterBuffer(uint64_t stated) {
         unit.out().offer(held.valid & ripe, held.token);
         held.accept(unit.out().transfer);
     };
-    return {{.knob = Knob::Latency}, std::move(equations)};
+    return buffer({.knob = Knob::Latency}, equations);
 }
 
 Behaviour olderBuffer(uint64_t slots, bool opaque) {
@@ -236,49 +257,64 @@ Behaviour olderBuffer(uint64_t slots, bool opaque) {
         }
         fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent);
     };
-    return {{.breaksReady = slots == 1, .knob = Knob::Slots}, equations};
+    return buffer({.breaksReady = slots == 1, .knob = Knob::Slots}, equations);
 }
 
-void load(Wiring& unit) {
-    const Link& address = unit.in(0);
-    const Link& data = unit.out(1);
-    fifo(withoutMark(address), unit.out(0), 1, slot);
-    fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
-    unit.lane({{0}, {0}});
-    unit.lane({{1}, {1}});
-    unit.repeats(0, 0);
+Behaviour load() {
+    const auto equations = [](Wiring& unit) {
+        const Link& address = unit.in(0);
+        const Link& data = unit.out(1);
+        fifo(withoutMark(address), unit.out(0), 1, slot);
+        fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
+        unit.lane({{0}, {0}});
+        unit.lane({{1}, {1}});
+        unit.copies(0, 0);
+        unit.derives(1, {Lineage::Rule::Loaded, {1}});
+    };
+    return {UnitRole::Load, equations};
 }
 
 Behaviour store() {
-    const auto equations = [](Wiring& unit) { wires(unit); };
-    return {{.pairsOutputs = true}, equations};
+    return {UnitRole::Store, wires().equations, {.pairsOutputs = true}};
 }
 
-void wires(Wiring& unit) {
-    for (size_t i = 0; i < unit.ins().size(); ++i) {
-        pipeline(unit.out(i).hasMark() ? unit.in(i) : withoutMark(unit.in(i)), unit.out(i), 0);
-        unit.lane({{i}, {i}});
-    }
+Behaviour wires() {
+    const auto equations = [](Wiring& unit) {
+        for (size_t i = 0; i < unit.ins().size(); ++i) {
+            pipeline(unit.out(i).hasMark() ? unit.in(i) : withoutMark(unit.in(i)), unit.out(i), 0);
+            unit.lane({{i}, {i}});
+            unit.copies(i, i);
+        }
+    };
+    return {UnitRole::Wire, equations};
 }
 
-void readyRemover(Wiring& unit) {
-    unit.out().offer(unit.in().valid, unit.in().token);
-    unit.in().accept(unit.bit(true));
-    unit.warn(unit.out().valid & !unit.out().ready,
-              "loses a token: rigidification took its consumer to be always ready, and it is not");
+Behaviour readyRemover() {
+    const auto equations = [](Wiring& unit) {
+        unit.out().offer(unit.in().valid, unit.in().token);
+        unit.in().accept(unit.bit(true));
+        unit.warn(
+            unit.out().valid & !unit.out().ready,
+            "loses a token: rigidification took its consumer to be always ready, and it is not");
+        unit.passes(0, 0);
+    };
+    return {UnitRole::Wire, equations};
 }
 
-void validMerger(Wiring& unit) {
-    for (size_t i = 0; i < 2; ++i) {
-        unit.out(i).offer(unit.in(0).valid, unit.in(i).data);
-        unit.in(i).accept(unit.out(i).ready);
-    }
-    unit.warn(unit.in(0).valid ^ unit.in(1).valid,
-              "invents or loses a token: rigidification took its inputs to be always valid "
-              "together, and they are not");
-    unit.lane({{0}, {0}});
-    unit.lane({{0, 1}, {1}});
-    unit.repeats(1, 1);
+Behaviour validMerger() {
+    const auto equations = [](Wiring& unit) {
+        for (size_t i = 0; i < 2; ++i) {
+            unit.out(i).offer(unit.in(0).valid, unit.in(i).data);
+            unit.in(i).accept(unit.out(i).ready);
+            unit.passes(i, i);
+        }
+        unit.warn(unit.in(0).valid ^ unit.in(1).valid,
+                  "invents or loses a token: rigidification took its inputs to be always valid "
+                  "together, and they are not");
+        unit.lane({{0}, {0}});
+        unit.lane({{0, 1}, {1}});
+    };
+    return {UnitRole::Wire, equations};
 }
 
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
@@ -296,11 +332,14 @@ Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
         const std::vector<Bit> grants = lowest(requests);
         for (size_t m = 0; m < operands; ++m) {
             std::vector<Word> data;
+            Lineage operand{Lineage::Rule::Computed, {}, unit.out(users + m).transfer};
             for (size_t k = 0; k < users; ++k) {
+                operand.choices.emplace_back(k * operands + m, grants[k]);
                 data.push_back(unit.in(k * operands + m).data);
                 unit.in(k * operands + m).accept(grants[k]);
             }
             unit.out(users + m).offer(unit.any(requests), pick(grants, data));
+            unit.derives(users + m, std::move(operand));
         }
 
         // Results come back in the order of the grants.
@@ -319,15 +358,16 @@ Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
             inFlight[k].update(grants[k], unit.out(k).transfer);
         }
         for (size_t k = 0; k < users; ++k) {
-            Lane own{{}, {k}};
-            for (size_t m = 0; m < operands; ++m)
-                own.inputs.push_back(k * operands + m);
-            unit.lane(std::move(own));
+            const std::vector<size_t> own = runOf(k * operands, operands);
+            unit.lane({own, {k}});
+            unit.derives(
+                k,
+                {.rule = Lineage::Rule::Computed, .inputs = own, .computedVia = users * operands});
         }
         answer.accept(order.valid & unit.any(hasRoom));
         order.accept(answer.valid & unit.any(hasRoom));
     };
-    return {{.steers = true}, std::move(equations)};
+    return {UnitRole::Sharer, std::move(equations)};
 }
 
 } // namespace sluice::units::dynamatic

@@ -11,6 +11,8 @@
 namespace sluice::units::dynamatic {
 
 enum class Hdl : uint8_t { Vhdl, Verilog };
+/// Whose cores compute floats.
+enum class Cores : uint8_t { Flopoco, Vivado };
 
 /// `ONE_SLOT_BREAK_R` at a depth of 1, which several units have inside them too.
 constexpr FifoKind slot = transparentFifo;
@@ -30,12 +32,12 @@ void branch(const Wiring& unit, Word toFirst, Word token);
 Behaviour fork();
 Behaviour lazyFork();
 /// Also `blocker`: the data is that of the first input.
-void join(Wiring& unit);
+Behaviour join();
 Behaviour conditionalBranch();
 Behaviour select();
 Behaviour merge(Hdl hdl);
 Behaviour mux(Hdl hdl);
-void controlMerge(Wiring& unit);
+Behaviour controlMerge();
 Behaviour init(bool ones);
 Behaviour shiftRegister(uint64_t stages);
 Behaviour counterBuffer(uint64_t stated);
@@ -43,19 +45,19 @@ Behaviour counterBuffer(uint64_t stated);
 Behaviour olderBuffer(uint64_t slots, bool opaque);
 
 /// Inputs and outputs: the address, the data.
-void load(Wiring& unit);
+Behaviour load();
 Behaviour store();
 /// The `return` of older files: each input goes to its output.
-void wires(Wiring& unit);
+Behaviour wires();
 
 /// The two ops of rigidification.
-void readyRemover(Wiring& unit);
-void validMerger(Wiring& unit);
+Behaviour readyRemover();
+Behaviour validMerger();
 /// Inputs: the operands of each operation, then the shared op's result.
 /// Outputs: each operation's result, then the shared op's operands.
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency);
 
-Behaviour operation(Operation operation, uint64_t stated, Hdl hdl);
+Behaviour operation(Operation operation, uint64_t stated, Hdl hdl, Cores cores);
 
 /// What a memory interface is connected to.
 struct Surroundings {

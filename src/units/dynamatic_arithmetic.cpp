@@ -91,6 +91,24 @@ Word checkComparison(X x, Word value) {
                      "compares a subnormal number, which Dynamatic's hardware takes for zero");
 }
 
+/// Vivado's cores have no subnormal numbers: each is a zero of its sign.
+Word withoutSubnormal(Word real) {
+    const Word sign = real.like(1) << (real.width - 1);
+    return logic::select(below(real & ~sign, uint64_t{1} << (real.width == 32 ? 23 : 52)),
+                         real & sign, real);
+}
+
+Word checkVivado(X x, Word value, const ArithmeticOp& op) {
+    Operands read = x;
+    read.a = withoutSubnormal(x.a);
+    read.b = withoutSubnormal(x.b);
+    const Word suspect = isTiny(x.a) | isTiny(x.b);
+    const bool compares = op.signature == Signature::RealCompare;
+    return orAsBuilt(x, value, compares ? suspect : suspect | isTiny(value),
+                     compares ? op.compute(read) : withoutSubnormal(op.compute(read)),
+                     "meets a subnormal number, which Vivado's cores take for zero");
+}
+
 Word checkTruncation(X x, Word value) {
     return orAsBuilt(x, value, equal(x.a, uint64_t{1} << (x.a.width - 1)), value.like(0),
                      "gets -0.0, of which Dynamatic's hardware makes +0.0");
@@ -135,6 +153,7 @@ struct Difference {
     std::string_view op;
     Word (*adjust)(X, Word);
     bool vhdlOnly = false;
+    bool ofCore = false; ///< `adjust` is for that of FloPoCo
 };
 
 constexpr Difference differences[] = {
@@ -145,30 +164,33 @@ constexpr Difference differences[] = {
     {"shrui", shiftWithoutTopBit<Op::ShrU>, true},
     {"shrsi", shiftWithoutTopBit<Op::ShrS>, true},
     {"fptosi", checkToInteger, true},
-    {"addf", checkReal<std::plus<>>},
-    {"subf", checkReal<std::minus<>>},
-    {"mulf", checkReal<std::multiplies<>>},
-    {"divf", checkReal<std::divides<>>},
-    {"cmpf", checkComparison},
+    {"addf", checkReal<std::plus<>>, false, true},
+    {"subf", checkReal<std::minus<>>, false, true},
+    {"mulf", checkReal<std::multiplies<>>, false, true},
+    {"divf", checkReal<std::divides<>>, false, true},
+    {"cmpf", checkComparison, false, true},
     {"truncf", checkTruncation},
 };
 
 } // namespace
 
-Behaviour operation(Operation operation, uint64_t stated, Hdl hdl) {
+Behaviour operation(Operation operation, uint64_t stated, Hdl hdl, Cores cores) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
         const Link joined = latency ? unit.out().another() : unit.out();
         const Operands operands(unit, operation, joined.transfer);
         Word value = operation.op->compute(operands);
-        for (const auto& [op, adjust, vhdlOnly] : differences)
+        for (const auto& [op, adjust, vhdlOnly, ofCore] : differences)
             if (op == operation.op->name && (hdl == Hdl::Vhdl || !vhdlOnly))
-                value = adjust(operands, value);
+                value = ofCore && cores == Cores::Vivado
+                            ? checkVivado(operands, value, *operation.op)
+                            : adjust(operands, value);
         joinInto(unit, unit.ins(), joined, joined.marked(value, anyMark(unit.ins())));
         if (latency)
             pipeline(joined, unit.out(), latency);
+        unit.computes();
     };
-    return {traitsOf(operation), std::move(equations)};
+    return {roleOf(operation), std::move(equations), {.knob = Knob::Latency}};
 }
 
 } // namespace sluice::units::dynamatic

@@ -86,6 +86,7 @@ std::array<Bit, 2> endController(const Wiring& unit, Bit idle) {
     end.offer(running & ending & idle);
     running.next(logic::select(running, !end.transfer, start.valid));
     ending.next((ending | control.valid) & !end.transfer);
+    unit.derives(unit.outs().size() - 1, {Lineage::Rule::Computed, {0, unit.ins().size() - 1}});
     return {running, ending};
 }
 
@@ -151,7 +152,7 @@ QueueShape withSetting(const Wiring& unit, QueueShape shape) {
 } // namespace
 
 Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surroundings) {
-    return [ports = std::move(ports), surroundings](Wiring& unit) {
+    auto equations = [ports = std::move(ports), surroundings](Wiring& unit) {
         const Register pending = unit.logic().newRegister(Role::Data, 32);
         Word announced = pending;
         Bit anyCount = unit.bit(false);
@@ -164,6 +165,7 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
             const Link& in = unit.in(input);
             if (port == ControllerPort::Load) {
                 unit.lane({{input}, {reads.size()}});
+                unit.derives(reads.size(), {Lineage::Rule::Read, {input}});
                 reads.push_back({in.valid & unit.out(reads.size()).ready, in.data, {}, input});
             } else if (port == ControllerPort::Store) {
                 const Link& data = unit.in(input + 1);
@@ -203,6 +205,7 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
         else
             unit.outs().back().offer(idle);
     };
+    return {UnitRole::Memory, std::move(equations)};
 }
 
 Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
@@ -232,7 +235,9 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         else
             unit.outs().back().offer(idle);
     };
-    return {{.ordersAccesses = true, .knob = Knob::Depths}, std::move(equations)};
+    return {UnitRole::Memory,
+            std::move(equations),
+            {.ordersAccesses = true, .endsOnce = surroundings.framed, .knob = Knob::Depths}};
 }
 
 Behaviour slaveQueue(QueueShape shape) {
@@ -252,7 +257,7 @@ Behaviour slaveQueue(QueueShape shape) {
         queue.finish(requests[0].transfer, requests[1].transfer & requests[2].ready, reply.valid,
                      reply.data);
     };
-    return {{.ordersAccesses = true, .knob = Knob::Depths}, std::move(equations)};
+    return {UnitRole::Memory, std::move(equations), {.ordersAccesses = true, .knob = Knob::Depths}};
 }
 
 } // namespace sluice::units::dynamatic

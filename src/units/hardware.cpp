@@ -49,7 +49,7 @@ std::vector<logic::Signal> toleratedInLoops(const Circuit& circuit,
     std::vector<logic::Signal> signals;
     for (const ChannelId id : circuit.channels.ids()) {
         signals.push_back(links[id].ready.signal);
-        if (!placed || !circuit.producer(id).traits().speculates)
+        if (!placed || !speculates(circuit.producer(id).role()))
             continue;
         signals.push_back(links[id].valid.signal);
         for (unsigned i = 0; i < links[id].token.limbs(); ++i)
@@ -64,8 +64,8 @@ std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>
     const std::unordered_set<logic::Signal> signals(ring.begin(), ring.end());
     std::vector<std::string> buffers;
     for (const ChannelId id : circuit.channels.ids())
-        if (const Unit& unit = circuit.producer(id); unit.kind == UnitKind::Buffer && !unit.added &&
-                                                     signals.contains(links[id].valid.signal))
+        if (const Unit& unit = circuit.producer(id);
+            unit.is(UnitRole::Buffer) && !unit.added && signals.contains(links[id].valid.signal))
             buffers.push_back(fmt::format("{} breaks {}", circuit.nameOf(unit),
                                           unit.traits().breaksReady ? "only ready" : "nothing"));
     return buffers.empty() ? "this ring has no buffer, so it is a combinational loop"
@@ -74,8 +74,9 @@ std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>
 
 } // namespace
 
-Hardware::Hardware(const Circuit& circuit, Shapes shapes)
-    : circuit_(circuit), insight_(circuit.units.size()), shapes_(std::move(shapes)) {
+Hardware::Hardware(const Circuit& circuit, Shapes shapes, bool withLineages)
+    : circuit_(circuit), insight_(circuit.units.size(), withLineages ? circuit.channels.size() : 0),
+      shapes_(std::move(shapes)) {
     logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {
         const Link& link =

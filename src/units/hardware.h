@@ -16,7 +16,7 @@ using Shapes = IdVector<MemoryId, std::vector<int64_t>>;
 using Handler = std::function<void(Record& record, uint64_t cycle, LimbSpan values)>;
 
 struct Switch {
-    uint32_t reg;
+    logic::RegisterId reg;
     bool value;
 };
 
@@ -24,7 +24,8 @@ struct Switch {
 /// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
 class Hardware {
 public:
-    Hardware(const Circuit& circuit, Shapes shapes);
+    /// Lineages take time to note down, and few runs need them.
+    Hardware(const Circuit& circuit, Shapes shapes, bool withLineages);
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }

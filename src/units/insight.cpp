@@ -12,10 +12,13 @@ Lane Insight::laneOf(const Circuit& circuit, Pin pin, bool isOutput) const {
         if (std::ranges::count(isOutput ? lane.outputs : lane.inputs, pin.number) > 0)
             return lane;
     const Unit& unit = circuit.units[pin.unit];
-    Lane whole{std::vector<size_t>(unit.inputs.size()), std::vector<size_t>(unit.outputs.size())};
-    std::iota(whole.inputs.begin(), whole.inputs.end(), 0);
-    std::iota(whole.outputs.begin(), whole.outputs.end(), 0);
-    return whole;
+    return {runOf(0, unit.inputs.size()), runOf(0, unit.outputs.size())};
+}
+
+std::vector<size_t> runOf(size_t first, size_t count) {
+    std::vector<size_t> pins(count);
+    std::iota(pins.begin(), pins.end(), first);
+    return pins;
 }
 
 void Wiring::lane(Lane lane) const {
@@ -29,18 +32,24 @@ void Wiring::explain(const std::vector<Word>& reads,
     hardware_.insight().explainers[unit_] = std::move(answer);
 }
 
-void Wiring::explainSelection(bool reversed) const {
-    const Link selector = in(0);
-    const Word index = resize(selector.data, std::min(64U, selector.data.width));
-    explain({index}, [=, count = ins().size() - 1](const Question& q) -> Answer {
-        if (!q.value(selector.valid))
+void Wiring::explainSelection(std::span<const Bit> named, std::span<const Bit> shown) const {
+    std::vector<Word> bits(named.begin(), named.end());
+    bits.insert(bits.end(), shown.begin(), shown.end());
+    explain(bits, [bits, valid = in(0).valid, count = named.size()](const Question& q) -> Answer {
+        if (!q.value(valid))
             return {{0}, "has no select"};
-        const size_t named = q.value(index) & (std::bit_ceil(count) - 1);
-        if (reversed && named < count)
-            return {{count - named},
-                    fmt::format("has selected input {}, but its hardware looks at input {}", named,
-                                count - 1 - named)};
-        return {{named + 1}, fmt::format("has selected input {}", named)};
+        const auto inputIn = [&](std::span<const Word> some) -> size_t {
+            return std::ranges::find_if(some, q.value) - some.begin();
+        };
+        const size_t selected = inputIn(std::span(bits).first(count));
+        const size_t seen = inputIn(std::span(bits).last(count));
+        if (selected == count)
+            return {{count + 1}, "has a select that names none of its inputs"};
+        return {{seen + 1},
+                fmt::format("has selected input {}{}", selected,
+                            seen == selected
+                                ? ""
+                                : fmt::format(", but its hardware looks at input {}", seen))};
     });
 }
 
@@ -66,8 +75,37 @@ void Wiring::gauge(std::string_view label, Word value, Word now, uint64_t capaci
     hardware_.insight().gauges.push_back({unit_, label, value, now, capacity});
 }
 
-void Wiring::repeats(size_t input, size_t output) const {
-    hardware_.insight().repeats[{unit_, output}] = input;
+bool Wiring::notesLineages() const {
+    return !hardware_.insight().lineages.empty();
+}
+
+void Wiring::derives(size_t output, Lineage lineage) const {
+    if (notesLineages())
+        insight().lineages[hardware_.circuit().units[unit_].outputs[output]] = std::move(lineage);
+}
+
+void Wiring::copies(size_t input, size_t output) const {
+    if (notesLineages())
+        derives(output, {Lineage::Rule::Copied, {input}});
+}
+
+void Wiring::passes(size_t input, size_t output) const {
+    if (notesLineages())
+        derives(output, {Lineage::Rule::Copied, {input}, out(output).transfer});
+}
+
+void Wiring::computes() const {
+    for (size_t i = 0; notesLineages() && i < outs().size(); ++i)
+        derives(i, {Lineage::Rule::Computed, runOf(0, ins().size())});
+}
+
+void Wiring::chooses(size_t output, Bit fires, size_t steering, std::span<const Bit> chosen) const {
+    if (!notesLineages())
+        return;
+    Lineage lineage{Lineage::Rule::Computed, runOf(0, steering), fires};
+    for (size_t i = 0; i < chosen.size(); ++i)
+        lineage.choices.emplace_back(steering + i, chosen[i]);
+    derives(output, std::move(lineage));
 }
 
 void Wiring::holds(std::vector<Word> counts) const {

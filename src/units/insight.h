@@ -25,6 +25,8 @@ struct Answer {
     std::string state = {};
     /// The output on which it waits for room instead.
     std::optional<size_t> output = {};
+    /// Those inputs hold it up even while an output is stalled.
+    bool despiteStalls = false;
 };
 
 using Explain = std::function<Answer(const Question&)>;
@@ -33,6 +35,29 @@ using Explain = std::function<Answer(const Question&)>;
 struct Lane {
     std::vector<size_t> inputs;
     std::vector<size_t> outputs;
+};
+
+/// Where the tokens of one output come from.
+struct Lineage {
+    enum class Rule : uint8_t {
+        Opaque,   ///< the unit has not said
+        Copied,   ///< it is the token of the one input, handed on
+        Computed, ///< from the inputs, of which there may be none, and from the chosen one
+        Loaded,   ///< it is the word that the one input brings from a memory
+        Read,     ///< from the array, by the access that starts at the first input
+        Queued,   ///< it is the word that the unit's `QueueOrder` gives
+        Recalled, ///< it is an earlier token of the one input, or else a guess
+    };
+
+    Rule rule = Rule::Opaque;
+    std::vector<size_t> inputs = {};
+    /// Without this, token N comes from token N of each input, after any initial tokens. With it,
+    /// from what they offer in the Nth cycle in which it holds.
+    std::optional<Bit> fires = {};
+    /// Further inputs, each with the bit that holds in such a cycle if it is the chosen one.
+    std::vector<std::pair<size_t, Bit>> choices = {};
+    /// The input by which the answer comes, if another unit does the computing.
+    std::optional<size_t> computedVia = {};
 };
 
 /// A port on which a memory unit reads or writes its array.
@@ -73,8 +98,9 @@ enum class Delay : uint8_t {
     Full,    ///< a queue has no free entry
     Order,   ///< a queue holds an access back for an earlier one
     Outside, ///< the testbench stalls an output, or starves an input
+    Owed,    ///< a select has fired without a value, and must take that before it fires again
 };
-constexpr size_t kindsOfDelay = 6;
+constexpr size_t kindsOfDelay = 7;
 
 /// A signal that rises when its time has come, and for no other reason. The wait began with the
 /// last rise of `since`; or, if there is a `count`, when that held so many times before.
@@ -119,7 +145,8 @@ struct QueueOrder {
 };
 
 struct Insight {
-    explicit Insight(size_t units) : explainers(units), lanes(units), holdings(units) {}
+    Insight(size_t units, size_t channels)
+        : explainers(units), lanes(units), holdings(units), lineages(channels) {}
 
     /// The lane that has this pin. A unit that names none has one of all its ports.
     Lane laneOf(const Circuit& circuit, Pin pin, bool isOutput) const;
@@ -133,8 +160,9 @@ struct Insight {
     std::vector<Timer> timers;
     std::vector<DeviceEvents> devices;
     std::vector<QueueOrder> queues;
-    /// The input whose value an output repeats, where its lane has several.
-    std::map<std::pair<UnitId, size_t>, size_t> repeats;
+    IdVector<ChannelId, Lineage> lineages; ///< empty unless they were asked for
+    /// Registers whose change is a wait of a special kind.
+    std::map<logic::RegisterId, Delay> delays;
     IdVector<UnitId, uint32_t> endOfRegisters; ///< a unit's own follow those of the one before
 };
 

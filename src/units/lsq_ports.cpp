@@ -66,6 +66,7 @@ void QueuePorts::addLoad(const Link& address) {
     take(address, at(AddressReady), QueueLayout::LoadAddress, at(Address));
     out.offer(flag(at(DataValid), at_.maskWords), word(at(Data), out.data.width));
     events_[QueueLayout::LoadData].push_back(out.transfer);
+    unit_.derives(port, {Lineage::Rule::Queued});
 }
 
 void QueuePorts::addStore(const Link& address, const Link& data) {

@@ -82,7 +82,9 @@ void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::Devi
                   const QueuePins& pins) {
     unit.explain({}, [=](const Question& q) {
         const LimbSpan words = q.registers.subspan(device.first.index, device.first.limbs());
-        return answerFor(entriesOf(shape, {words.begin(), words.end()}), pins, q);
+        Answer answer = answerFor(entriesOf(shape, {words.begin(), words.end()}), pins, q);
+        answer.despiteStalls = !answer.inputs.empty();
+        return answer;
     });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "circuit/journal.h"
 #include "sluice/random.h"
 #include "units/basic.h"
 #include "units/dynamatic.h"
@@ -77,46 +78,65 @@ Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
 /// With that count no state comes back, as it must not: the function may have a state of its own.
 class CallDevice final : public logic::Device {
 public:
-    CallDevice(std::function<Limbs(LimbSpan)> function, size_t results, size_t arguments)
+    using Function = std::function<Limbs(uint64_t number, LimbSpan arguments)>;
+
+    CallDevice(Function function, size_t results, size_t arguments)
         : function_(std::move(function)), results_(results), arguments_(arguments) {}
 
     void step(uint64_t* words) const override {
         if (!std::exchange(words[0], 0))
             return;
-        std::ranges::copy(function_({words + 1 + results_, arguments_}), words + 1);
-        ++words[1 + results_ + arguments_];
+        const uint64_t number = words[1 + results_ + arguments_]++;
+        std::ranges::copy(function_(number, {words + 1 + results_, arguments_}), words + 1);
     }
 
 private:
-    std::function<Limbs(LimbSpan)> function_;
+    Function function_;
     size_t results_, arguments_;
 };
 
 } // namespace
 
-Behaviour portMemory(size_t loads, AnswerTime time) {
-    return [=](Wiring& unit) {
+Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
+    auto equations = [hasDone = std::move(loadsWithDone), time](Wiring& unit) {
         Random seeds(time.seed, unit.arrayName());
         size_t input = 0;
-        for (size_t port = 0; port < unit.outs().size(); ++port) {
-            const bool joined = port < loads || unit.inputType(input).is(Type::Kind::Tuple);
-            const Link answer =
-                port < loads ? serveLoad(unit, input) : serveStore(unit, input, joined ? 1 : 2);
-            answerLater(unit, answer, unit.out(port), time, seeds.next());
-            unit.lane({joined ? std::vector{input} : std::vector{input, input + 1}, {port}});
-            input += joined ? 1 : 2;
+        size_t output = 0;
+        for (; input < hasDone.size(); output += hasDone[input++] ? 2 : 1) {
+            const Links outs = unit.outs().subspan(output, hasDone[input] ? 2 : 1);
+            const Link answer = hasDone[input] ? outs[0].another() : outs[0];
+            answerLater(unit, serveLoad(unit, input), answer, time, seeds.next());
+            unit.lane({{input}, runOf(output, outs.size())});
+            unit.derives(output, {Lineage::Rule::Read, {input}});
+            if (!hasDone[input])
+                continue;
+            dynamatic::forkInto(unit, answer, outs, {answer.data, {}});
+            unit.derives(output + 1, {Lineage::Rule::Computed, {input}});
+        }
+        for (; output < unit.outs().size(); ++output) {
+            const size_t inputs = unit.inputType(input).is(Type::Kind::Tuple) ? 1 : 2;
+            answerLater(unit, serveStore(unit, input, inputs), unit.out(output), time,
+                        seeds.next());
+            unit.lane({runOf(input, inputs), {output}});
+            unit.derives(output, {Lineage::Rule::Computed, runOf(input, inputs)});
+            input += inputs;
         }
     };
+    return {UnitRole::Memory, std::move(equations)};
 }
 
 Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> arguments,
                   std::vector<Type> results) {
     const uint64_t latency = callback->latency;
-    const auto function = [callback = std::move(callback), arguments = std::move(arguments),
-                           results = std::move(results)](LimbSpan limbs) {
+    const auto call = [callback = std::move(callback), arguments = std::move(arguments),
+                       results = std::move(results)](LimbSpan limbs) {
         return callback->call(arguments, results, limbs);
     };
-    return [=](Wiring& unit) {
+    auto equations = [=](Wiring& unit) {
+        const auto function = [call, journal = unit.circuit().journal,
+                               caller = unit.name()](uint64_t number, LimbSpan limbs) {
+            return journal ? journal->answer(caller, number, limbs, call) : call(limbs);
+        };
         const Word operands = tupleOf(unit, each(unit.ins(), &Link::data));
         const unsigned width = tupleWidth(unit.outs());
         const uint32_t shared = 1 + width / 64 + operands.limbs();
@@ -140,7 +160,9 @@ Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> ar
         first.offer(full, device.at(1, width));
         pipeline(first, last, latency - 1);
         dynamatic::forkInto(unit, last, unit.outs(), fieldsOf(last.data, unit.outs()));
+        unit.computes();
     };
+    return {UnitRole::Operator, std::move(equations)};
 }
 
 } // namespace sluice::units

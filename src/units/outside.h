@@ -17,9 +17,10 @@ struct AnswerTime {
 };
 
 /// Inputs: each load's address, and then each store's address and data, or one tuple of the two.
-/// Outputs: each port's answer. Every port takes a request in each cycle, reads or writes in that
-/// cycle, and answers in order. A load sees no store of the same cycle.
-Behaviour portMemory(size_t loads, AnswerTime time);
+/// Outputs: each port's answer, and after a load's its done signal, if it has one. Every port takes
+/// a request in each cycle, reads or writes in that cycle, and answers in order. A load sees no
+/// store of the same cycle.
+Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time);
 
 /// A function that a unit calls once for each set of tokens that it takes.
 struct Callback {

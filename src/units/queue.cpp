@@ -43,11 +43,11 @@ void Occupancy::update(Bit up, Bit down) const {
     const Bit changes = up ^ down;
     const Word next = count_ + select(up, count_.like(1), count_.like(-1));
     count_.load(changes, next);
-    std::vector<logic::Tide>& tides = up.builder->draft().tides;
-    tides.push_back({count_.index, up.signal, down.signal});
+    std::vector<logic::UpDownCounter>& counters = up.builder->draft().counters;
+    counters.push_back({count_.index, up.signal, down.signal});
     if (capacity_ > deepestControl) {
-        tides.insert(tides.end(), {{empty_.index, down.signal, up.signal},
-                                   {full_.index, up.signal, down.signal}});
+        counters.insert(counters.end(), {{empty_.index, down.signal, up.signal},
+                                         {full_.index, up.signal, down.signal}});
         empty_.next(select(changes, down & decide(equal(next, 0)), empty_));
         full_.next(select(changes, up & decide(equal(next, capacity_)), full_));
     }

@@ -11,6 +11,8 @@ namespace sluice::units {
 struct Delivery {
     uint64_t tokens = 0;
     Limbs values;
+
+    bool operator==(const Delivery&) const = default;
 };
 
 /// A token that has crossed a channel which the run's user follows.

@@ -72,6 +72,7 @@ public:
         draining.next((undone | draining) & !(x.valid & !isMarked(x)));
 
         unit_.guesses(confirmed, wrong, dropped);
+        unit_.derives(Out, {Lineage::Rule::Recalled, {Truth}});
         explain(undoing, owed);
     }
 
@@ -203,6 +204,7 @@ void saveAndCommit(const Wiring& unit, uint64_t depth) {
     copies.update(x.transfer & !discard, x.data, out.transfer & !redo,
                   right | (out.transfer & direct), clear);
     recovering.next(clear | !clean);
+    unit.derives(0, {Lineage::Rule::Recalled, {2}});
 
     unit.explain({recovering, copies.full}, [=, full = copies.full](const Question& q) -> Answer {
         if (q.value(recovering))
@@ -221,12 +223,11 @@ Behaviour speculator(uint64_t depth) {
     const auto equations = [=](Wiring& unit) {
         Speculator(unit, std::max<uint64_t>(depth, 2) - 1).build();
     };
-    return {{.lazy = true, .steers = true, .speculates = true}, equations};
+    return {UnitRole::Speculator, equations, {.lazy = true}};
 }
 
 Behaviour saveCommit(uint64_t depth) {
-    return {{.steers = true, .speculates = true},
-            [=](Wiring& unit) { saveAndCommit(unit, depth); }};
+    return {UnitRole::SaveCommit, [=](Wiring& unit) { saveAndCommit(unit, depth); }};
 }
 
 Behaviour commit() {
@@ -240,15 +241,16 @@ Behaviour commit() {
         const Bit goes = (kept.ready & x.valid & verdict.valid) | drops;
         x.accept((verdict.valid & isMarked(x) & goes) | (x.valid & !isMarked(x) & kept.ready));
         verdict.accept(x.valid & isMarked(x) & goes);
+        unit.derives(0, {Lineage::Rule::Computed, {1}, kept.transfer});
         unit.explain({}, [x](const Question& q) -> Answer {
             return q.value(x.valid) ? Answer{{0}, "holds a marked token"} : Answer{{1}};
         });
     };
-    return {{.steers = true, .speculates = true}, equations};
+    return {UnitRole::Commit, equations};
 }
 
 Behaviour speculatingBranch() {
-    return {{.steers = true},
+    return {UnitRole::Branch,
             [](Wiring& unit) { branch(unit, unit.in(0).mark(), unit.in(1).data); }};
 }
 

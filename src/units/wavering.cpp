@@ -31,12 +31,12 @@ void watch(Hardware& hardware, UnitId id, ChannelId input) {
 void watchWaveringOffers(Hardware& hardware) {
     const Circuit& circuit = hardware.circuit();
     const auto wavers = [](const Unit& unit) {
-        return unit.traits().wavers && (unit.kind != UnitKind::Merge || unit.inputs.size() > 1);
+        return unit.traits().wavers && (unit.role() != UnitRole::Merge || unit.inputs.size() > 1);
     };
     // A buffer steadies an offer, and of a memory's outputs only the words change.
     const auto carriesOn = [&](ChannelId id) {
-        return circuit.consumer(id).kind != UnitKind::Buffer &&
-               (circuit.producer(id).kind != UnitKind::Memory ||
+        return circuit.consumer(id).role() != UnitRole::Buffer &&
+               (circuit.producer(id).role() != UnitRole::Memory ||
                 circuit.channels[id].type.width() > 0);
     };
     std::vector<UnitId> origins;

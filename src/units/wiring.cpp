@@ -41,6 +41,14 @@ const Type& Wiring::inputType(size_t i) const {
     return circuit.channels[circuit.units[unit_].inputs[i]].type;
 }
 
+const Circuit& Wiring::circuit() const {
+    return hardware_.circuit();
+}
+
+std::string Wiring::name() const {
+    return circuit().nameOf(circuit().units[unit_]);
+}
+
 uint64_t Wiring::setting(uint64_t stated, size_t which) const {
     const auto& setting = hardware_.circuit().units[unit_].setting;
     return setting ? setting->at(which) : stated;

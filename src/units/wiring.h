@@ -43,6 +43,7 @@ class Hardware;
 struct Answer;
 struct Insight;
 struct Lane;
+struct Lineage;
 struct Question;
 
 /// What a unit sees while it states its equations.
@@ -56,6 +57,8 @@ public:
     const Link& out(size_t i = 0) const { return outs_[i]; }
 
     const Type& inputType(size_t i) const;
+    const Circuit& circuit() const;
+    std::string name() const;
 
     logic::Builder& logic() const;
     Bit bit(bool value) const { return logic().bit(value); }
@@ -88,12 +91,23 @@ public:
     /// `answer` may look at the words in `reads`, and at the valid and ready of its channels.
     void explain(const std::vector<Word>& reads,
                  std::function<Answer(const Question&)> answer) const;
-    /// Explains a mux, whose first input is its select. It may count its inputs from the last.
-    void explainSelection(bool reversed = false) const;
+    /// Explains a mux, whose first input is its select. The bits say which of the others that
+    /// names, and which one the output shows.
+    void explainSelection(std::span<const Bit> named, std::span<const Bit> shown) const;
     void access(size_t input, bool writes, Bit happens, Word offset, int rank,
                 size_t dataInput = 0) const;
     void gauge(std::string_view label, Word value, Word now, uint64_t capacity) const;
-    void repeats(size_t input, size_t output) const;
+    /// Says where the tokens of an output come from. One of which nothing is said is opaque.
+    void derives(size_t output, Lineage lineage) const;
+    /// Token N of the output is token N of the input.
+    void copies(size_t input, size_t output) const;
+    /// Each token of the output is what the input offers as it leaves, even if that repeats one.
+    void passes(size_t input, size_t output) const;
+    /// Token N of every output is computed from token N of every input.
+    void computes() const;
+    /// Each time that `fires` holds, a token is made of the first `steering` inputs, and of the one
+    /// among the rest whose bit holds.
+    void chooses(size_t output, Bit fires, size_t steering, std::span<const Bit> chosen) const;
     /// The tokens in a buffer are the sum of these registers.
     void holds(std::vector<Word> counts) const;
     /// For what only one kind of unit has to say.
@@ -107,12 +121,16 @@ public:
 
 private:
     UnitId accessAt(size_t input) const;
+    bool notesLineages() const;
 
     Hardware& hardware_;
     UnitId unit_;
     std::vector<Link> ins_;
     std::vector<Link> outs_;
 };
+
+/// `count` pins in a row.
+std::vector<size_t> runOf(size_t first, size_t count);
 
 /// Whether any of the links has a marked token.
 Word anyMark(Links links);

@@ -1,6 +1,5 @@
 #include "values/formats.h"
 
-#include "support/files.h"
 #include "support/text.h"
 #include "values/dat.h"
 #include "values/npy.h"
@@ -16,15 +15,14 @@ std::string writeSeparated(WordSpan values, const Type& type, std::span<const in
 
 } // namespace
 
-Given readValues(const std::filesystem::path& path) {
-    const auto source = readSource(path);
+Given readValues(const std::shared_ptr<const Source>& source) {
     const std::string_view bytes = source->text();
     if (bytes.starts_with("PK\3\4"))
         fail({},
              "{} is a zip archive, such as .npz or .xlsx; save one array as .npy, or one sheet as "
              "CSV",
              source->name());
-    if (bytes.starts_with(npyMagic) || lowerCase(path.extension().string()) == ".npy")
+    if (bytes.starts_with(npyMagic) || lowerCase(source->name()).ends_with(".npy"))
         return readNpy(*source);
     const bool marked =
         bytes.find("runtime]]") != bytes.npos || bytes.find("transaction]]") != bytes.npos;

@@ -8,7 +8,7 @@
 
 namespace sluice::values {
 
-Given readValues(const std::filesystem::path& path);
+Given readValues(const std::shared_ptr<const Source>& source);
 
 /// Makes the bytes of a file from the words of an array.
 using ValueWriter = std::string (*)(WordSpan, const Type&, std::span<const int64_t> shape);

@@ -190,12 +190,30 @@ void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
              array, layoutOf(*this));
 }
 
-void Given::requireFlat(std::string_view what) const {
-    // A table of two columns is more likely a list with row numbers or decimal commas than an
-    // image.
-    if (isRagged(*this) || (strides(shape).size() > 2 && !numbers && !typed && shape.back() <= 2))
-        misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}",
-                                     what, layoutOf(*this)));
+void Given::requireFlat(const Type& type, std::string_view what,
+                        std::vector<Diagnostic>& warnings) const {
+    const auto refuseAs = [&](std::string_view doubt) {
+        misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}{}",
+                                     what, layoutOf(*this), doubt));
+    };
+    if (isRagged(*this))
+        refuseAs("");
+    if (numbers || typed || strides(shape).size() <= 2 || shape.back() != 2)
+        return;
+
+    // Two columns may also be one, with row numbers or with decimal commas.
+    const auto isWhole = [](const std::string& item) {
+        return toNumber<int64_t>(item).has_value();
+    };
+    const int64_t first = toNumber<int64_t>(items[0]).value_or(-1);
+    bool numbered = first == 0 || first == 1;
+    for (size_t i = 0; i < items.size(); i += 2)
+        numbered &= toNumber<int64_t>(items[i]) == first + static_cast<int64_t>(i / 2);
+    if (numbered)
+        refuseAs(", and the first column seems to number the rows");
+    if (type.is(Type::Kind::Float) && std::ranges::all_of(items, isWhole))
+        refuseAs(", and the commas may be decimal ones");
+    warnings.push_back(noteAt(origin, "{}: both columns are taken, row by row", what));
 }
 
 Words randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,

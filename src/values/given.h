@@ -60,7 +60,8 @@ struct Given {
     void requireShape(std::span<const int64_t> wanted, const Type& element,
                       std::string_view what) const;
     /// Stops unless they are one row, one column, or an image that is read row by row.
-    void requireFlat(std::string_view what) const;
+    void requireFlat(const Type& type, std::string_view what,
+                     std::vector<Diagnostic>& warnings) const;
 };
 
 /// A value for the argument or memory of a name.

@@ -20,16 +20,6 @@ uint64_t realBits(double value, const Type& type) {
                               : std::bit_cast<uint64_t>(value);
 }
 
-/// The bits of the f32 that equals an f16.
-uint64_t widenHalf(uint64_t half) {
-    const int exponent = static_cast<int>(half >> 10 & 31);
-    const uint64_t fraction = half & 1023;
-    const auto significand = static_cast<float>(exponent ? fraction + 1024 : fraction);
-    return half >> 15 << 31 |
-           (exponent == 31 ? 0x7F800000 | fraction << 13
-                           : bitsOf(std::ldexp(significand, std::max(exponent, 1) - 25)));
-}
-
 template <class Integer>
 void convertInteger(Integer value, const Type& type, Limbs& into) {
     const auto word = static_cast<uint64_t>(value);
@@ -53,6 +43,25 @@ void convertInteger(Integer value, const Type& type, Limbs& into) {
 }
 
 } // namespace
+
+uint64_t widenHalf(uint64_t half) {
+    const int exponent = static_cast<int>(half >> 10 & 31);
+    const uint64_t fraction = half & 1023;
+    const auto significand = static_cast<float>(exponent ? fraction + 1024 : fraction);
+    return half >> 15 << 31 |
+           (exponent == 31 ? 0x7F800000 | fraction << 13
+                           : bitsOf(std::ldexp(significand, std::max(exponent, 1) - 25)));
+}
+
+uint64_t nearestHalf(double value) {
+    const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+    const double size = std::abs(value);
+    if (!(size < 65520)) // halfway between the largest and the next power of two
+        return sign | (std::isnan(value) ? 0x7E00 : 0x7C00);
+    const int exponent = std::max(std::ilogb(size), -14);
+    return sign + (static_cast<uint64_t>(exponent + 14) << 10) +
+           static_cast<uint64_t>(std::nearbyint(std::ldexp(size, 10 - exponent)));
+}
 
 std::string numpyName(Numbers::Kind kind, unsigned bytes) {
     constexpr std::array names{"uint", "int", "float", "complex"};

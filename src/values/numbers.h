@@ -25,6 +25,11 @@ struct Numbers {
     bool convert(size_t index, const Type& type, Limbs& into) const;
 };
 
+/// The bits of the f32 that equals an f16.
+uint64_t widenHalf(uint64_t half);
+/// The bits of the nearest f16.
+uint64_t nearestHalf(double value);
+
 /// "int8", "float16" or "complex64", for words of so many bytes.
 std::string numpyName(Numbers::Kind kind, unsigned bytes);
 

@@ -1,6 +1,7 @@
 #include "values/table.h"
 
 #include <algorithm>
+#include <array>
 
 #include <boost/tokenizer.hpp>
 
@@ -15,6 +16,16 @@ constexpr std::string_view decimalDigits = "0123456789";
 /// What may stand around a value. Brackets are those of a list from Python or C.
 constexpr std::string_view padding = " \t[]{}";
 constexpr std::string_view aroundValues = " \t[]{},;\"";
+
+/// What R, pandas and databases write for a value that is not there. It must be an error, and not a
+/// heading.
+bool marksMissing(std::string_view row) {
+    const std::string word =
+        lowerCase(trim(row.substr(0, row.find_first_of(",;\t")), aroundValues));
+    constexpr std::array<std::string_view, 10> marks{"na",  "n/a",     "<na>", "null", "none",
+                                                     "nil", "missing", "\\n",  "?",    "-"};
+    return std::ranges::count(marks, word) > 0;
+}
 
 bool startsLikeValue(std::string_view text) {
     text = trim(text, aroundValues);
@@ -76,7 +87,7 @@ public:
         std::string_view first;
         forEachRow(text_.substr(given_.origin.offset), [&](std::string_view row) {
             if (first.empty())
-                (startsLikeValue(row) ? first : heading) = row;
+                (startsLikeValue(row) || marksMissing(row) ? first : heading) = row;
             if (first.empty())
                 given_.skipped.push_back(fmt::format("'{}'", clip(row)));
         });

@@ -53,9 +53,9 @@ def test_an_empty_cell_is_an_error_and_a_heading_is_named(tmp_path):
         path.write_text(content)
         answer = ask("simulate", "--in", f"x=@{path}", text=passing("i32"))
         assert answer["exit"] == 2 and "empty" in answer["messages"]
-    path.write_text("NA\n2\n3\n")
+    path.write_text("level\n2\n3\n")
     answer = ask("simulate", "--in", f"x=@{path}", text=passing("i32"))
-    assert answer["results"] == [[2, 3]] and "NA" in answer["messages"]
+    assert answer["results"] == [[2, 3]] and "level" in answer["messages"]
 
 
 @pytest.mark.parametrize("option", ["--out=gcd=/dev/stdout", "--vcd=/dev/stdout"])

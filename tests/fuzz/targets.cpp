@@ -25,7 +25,7 @@ std::shared_ptr<const Source> sourceOf(std::string bytes) {
 bool isSmall(const Circuit& circuit) {
     uint64_t size = circuit.units.size();
     for (const Unit& unit : circuit.units)
-        size += unit.slots;
+        size += unit.capacity.slots;
     for (const Channel& channel : circuit.channels)
         size += channel.type.limbs();
     for (const Memory& memory : circuit.memories)
@@ -48,7 +48,7 @@ void runBriefly(const std::shared_ptr<const Source>& source, const api::Settings
           {.runsToCompile = 1, .runsToFuse = 2, .sampleCycles = 64, .turnCycles = 70}}) {
         Run run({models, stimulus, {tuning}}, {.transfers = true});
         run.run(shortRun);
-        report::Report report{circuit, *stimulus, outcomeOf(run), {}, true};
+        report::EndedRun report{circuit, *stimulus, outcomeOf(run), {}, true};
         report.verdict = comparison.judge(report.outcome);
         if (report.outcome.status == Status::Deadlock && answers.empty())
             notesOn(circuit, analysis::explainDeadlock(run));

@@ -87,9 +87,9 @@ Limbs effectsOf(const std::vector<Block>& blocks, bool native) {
         [](LimbSpan values) { return Random::scramble(values[0]) - values[1]; });
     engine::State state(netlist);
     Journal journal;
-    const Machine machine{netlist, state, journal};
+    const Workspace workspace{netlist, state, journal};
     const uint32_t exit =
-        (native ? compileNative(blocks, machine) : interpret(blocks, machine))->run(0, 12);
+        (native ? compileNative(blocks, workspace) : interpret(blocks, workspace))->run(0, 12);
 
     Limbs all{exit, state.cycle};
     for (const Limbs& part :

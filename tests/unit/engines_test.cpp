@@ -5,7 +5,7 @@
 #include "random_circuit.h"
 #include "report/vcd.h"
 #include "run.h"
-#include "support/files.h"
+#include "sluice/files.h"
 
 namespace sluice::test {
 namespace {
@@ -20,20 +20,20 @@ struct Watched {
 Watched watch(const Bench& bench, const engine::Tuning& tuning, bool withWaveform) {
     const auto path =
         std::filesystem::temp_directory_path() / fmt::format("sluice-{}.vcd", getpid());
-    std::optional<OutputFile> file;
+    OutputFiles files({});
     std::optional<report::VcdWriter> writer;
     Probes probes{.transfers = true};
     if (withWaveform)
         probes.watchers = {
-            &writer.emplace(bench.circuit(), file.emplace(path), bench.settings.waveform)};
+            &writer.emplace(bench.circuit(), files.open(path), bench.settings.waveform)};
     Run run(bench.on(tuning), probes);
     run.run(bench.settings.maxCycles);
     const Outcome outcome = outcomeOf(run);
     Watched watched{transcript(bench, outcome), {}, outcome.cycles, run.engine().statistics()};
     if (writer) {
         writer->end(run);
-        file->commit();
-        watched.waveform = readSource(path)->text();
+        files.commit();
+        watched.waveform = InputFiles().read(path)->text();
         std::filesystem::remove(path);
     }
     return watched;

@@ -98,7 +98,8 @@ uint64_t checkCircuit(const Problem& problem, const Options& options = {}) {
     const Report report = job.simulate();
     REQUIRE(report.status() == Status::Finished);
     REQUIRE(report.differences().empty());
-    CHECK(report.diagnostics().empty());
+    for (const Diagnostic& diagnostic : report.diagnostics()) // not every circuit has floats
+        CHECK_THAT(diagnostic.message, ContainsSubstring("applies to nothing"));
     return report.cycles();
 }
 

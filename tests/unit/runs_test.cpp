@@ -5,7 +5,7 @@
 #include "random_circuit.h"
 #include "report/vcd.h"
 #include "run.h"
-#include "support/files.h"
+#include "sluice/files.h"
 
 namespace sluice::test {
 namespace {
@@ -47,8 +47,8 @@ TEST_CASE("no kind of watcher changes how a run ends") {
         const Outcome plain = simulate(bench.experiment, {}, bench.settings.maxCycles);
         ++endings[plain.status];
 
-        OutputFile nowhere("/dev/null");
-        report::VcdWriter waveform(bench.circuit(), nowhere, {});
+        OutputFiles files({});
+        report::VcdWriter waveform(bench.circuit(), files.open("/dev/null"), {});
         analysis::Profiler profiler;
         analysis::OccupancyMeter occupancy;
         for (const Probes& probes :

@@ -6,7 +6,7 @@ namespace sluice::analysis {
 namespace {
 
 std::span<const ChannelId> dataInputs(const Unit& unit) {
-    return std::span(unit.inputs).subspan(unit.kind == UnitKind::Mux ? 1 : 0);
+    return std::span(unit.inputs).subspan(unit.is(UnitRole::Mux) ? 1 : 0);
 }
 
 /// A companion of the header has its back edges in the same places.
@@ -19,8 +19,8 @@ std::vector<Gate> gatesOf(const Circuit& circuit, const Loop& loop) {
         const Unit& unit = circuit.units[id];
         if (dataInputs(unit).size() != model.size())
             continue;
-        Gate& gate = gates.emplace_back(
-            Gate{id, unit.kind == UnitKind::Merge ? unit.inputs : unit.outputs, {}});
+        Gate& gate =
+            gates.emplace_back(Gate{id, unit.is(UnitRole::Merge) ? unit.inputs : unit.outputs, {}});
         for (size_t i = 0; i < model.size() && !loop.backEdges.empty(); ++i)
             if (std::ranges::count(loop.backEdges, model[i]) == 0)
                 gate.entries.push_back(dataInputs(unit)[i]);
@@ -58,23 +58,37 @@ IterationMeter::IterationMeter(units::Hardware& hardware, const Loop& loop, logi
         last.load(passes, now);
         closed.load(passes, select(first, closed + last - now, closed));
         runs.load(passes, runs + resize(first, 64));
-        for (const logic::Word word : {last, closed, runs})
+        const logic::Register wasFirst = logic.newRegister(logic::Role::Data, 1);
+        const logic::Register firstGaps = logic.newRegister(logic::Role::Data, 64);
+        const logic::Register firstCycles = logic.newRegister(logic::Role::Data, 64);
+        const logic::Word second = wasFirst & ~first;
+        wasFirst.load(passes, first);
+        firstGaps.load(passes, firstGaps + resize(second, 64));
+        firstCycles.load(passes, select(second, firstCycles + now - last, firstCycles));
+
+        for (const logic::Word word : {last, closed, runs, firstGaps, firstCycles})
             hardware.keep(word);
-        meters_.push_back({std::move(gate), logic.count(passes), runs, last, closed});
+        meters_.push_back(
+            {std::move(gate), logic.count(passes), runs, last, closed, firstGaps, firstCycles});
     }
 }
 
 Iterations IterationMeter::read(Run& run) const {
     const uint64_t entries = run.value(meters_[0].runs);
     Iterations slowest;
-    for (const auto& [gate, tally, runs, last, closed] : meters_) {
+    for (const auto& [gate, tally, runs, last, closed, firstGaps, firstCycles] : meters_) {
         const Tally passed = run.engine().settleTallies()[tally];
-        const Iterations own{gate,
-                             passed.count,
-                             passed.count - run.value(runs),
-                             run.value(closed) + run.value(last),
-                             passed.first,
-                             passed.last};
+        Iterations own{gate,
+                       passed.count,
+                       passed.count - run.value(runs),
+                       run.value(closed) + run.value(last),
+                       passed.first,
+                       passed.last};
+        // The second iteration may wait for a pipeline to fill. If none waits after that, nothing
+        // limits the loop.
+        const uint64_t later = own.gaps - run.value(firstGaps);
+        if (later > 0 && own.cycles - run.value(firstCycles) == later)
+            own.cycles = own.gaps;
         // One that is entered far more often has its inputs the other way round.
         if (slowest.gaps == 0 || (own.cycles > slowest.cycles && run.value(runs) <= entries + 1))
             slowest = own;

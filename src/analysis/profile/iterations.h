@@ -20,8 +20,8 @@ struct Gate {
 struct Iterations {
     Gate gate; ///< the slowest, since the others run ahead of the work
     uint64_t count = 0;
-    uint64_t gaps = 0;                    ///< between two iterations of one run of the loop
-    uint64_t cycles = 0;                  ///< of those gaps
+    uint64_t gaps = 0;   ///< between two iterations of one run of the loop
+    uint64_t cycles = 0; ///< of those gaps, without any time in which a pipeline only fills
     uint64_t firstStep = 0, lastStep = 0; ///< of its iterations
 
     double ii() const { return gaps ? static_cast<double>(cycles) / static_cast<double>(gaps) : 1; }
@@ -38,8 +38,9 @@ public:
 private:
     struct Meter {
         Gate gate;
-        uint32_t tally = 0;
+        logic::TallyId tally = {};
         logic::Word runs, last, closed;
+        logic::Word firstGaps, firstCycles; ///< of the gap after the first iteration of each run
     };
     std::vector<Meter> meters_;
 };

@@ -27,16 +27,17 @@ std::string_view wordsFor(const Unit& unit, const Hop& hop, std::optional<Delay>
     case Delay::Busy: return "for the port, which is busy";
     case Delay::Full: return "for an entry: the queue is full";
     case Delay::Order: return "for an earlier access: the queue keeps order";
+    case Delay::Owed: return "for a value that it did not choose: it can owe only one";
     case Delay::Outside:
-        return unit.kind == UnitKind::Result ? "for the output, which stalls"
-                                             : "for the input, which is starved";
+        return unit.is(UnitRole::Result) ? "for the output, which stalls"
+                                         : "for the input, which is starved";
     default: break;
     }
     if (!hop.forRoom)
         return unit.traits().splits ? "for its slowest output to take the token before"
                                     : "for its latency";
-    return unit.kind == UnitKind::Memory ? "for the turn of that access"
-                                         : "for room, which comes a cycle after a token leaves";
+    return unit.is(UnitRole::Memory) ? "for the turn of that access"
+                                     : "for room, which comes a cycle after a token leaves";
 }
 
 /// Adds a hop with a share for each kind of delay. Hops of one unit that follow each other become
@@ -185,17 +186,22 @@ void classify(const Parts& parts, Remedies::Goal goal, Remedies& remedies, Limit
     const bool stalls = !goal.stalled.empty() && parts.shareWith(&Hop::forRoom) >= minorShare;
     const bool room = stalls && !full && remedies.roomHelps(goal).value_or(!memory);
     limit.kind = room ? LimitKind::Buffering : memory ? LimitKind::Memory : LimitKind::Recurrence;
+    if (limit.kind == LimitKind::Recurrence && parts.shareWith(Delay::Owed) >= 2 * majorShare) {
+        limit.kind = LimitKind::Select;
+        limit.whyNoRemedy =
+            "a select fires without the value that it does not choose, but can owe only one token, "
+            "and then stops until that comes; a branch and a mux in its place do not wait";
+    }
     if (room || !goal.queues.empty())
         remedies.seek(goal, room, limit);
 }
 
 } // namespace
 
-void findLimits(const Experiment& experiment, const Outcome& outcome, const Rebuild& rebuild,
-                Profile& profile) {
+void findLimits(const Experiment& experiment, const Outcome& outcome, Profile& profile) {
     const Circuit& circuit = experiment.circuit();
     const auto cycles = static_cast<double>(std::max<uint64_t>(outcome.cycles, 1));
-    Remedies remedies(experiment, outcome, rebuild, profile);
+    Remedies remedies(experiment, outcome, profile);
     for (LoopProfile& loop : profile.loops) {
         const Parts parts(loop.limit.path);
         describeLoop(circuit, parts, loop);

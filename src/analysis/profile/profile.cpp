@@ -8,7 +8,8 @@
 namespace sluice::analysis {
 
 std::string_view nameOf(LimitKind kind) {
-    constexpr std::array names{"none", "recurrence", "memory", "buffering", "environment"};
+    constexpr std::array names{"none",      "recurrence",  "memory",
+                               "buffering", "environment", "select"};
     return names.at(static_cast<size_t>(kind));
 }
 
@@ -63,9 +64,9 @@ void Profiler::finish(Run& run) {
         profile.channels.add({transfers, stalls, steps - transfers - stalls, endless[id], offered});
     }
     for (const UnitId id : circuit.units.ids())
-        if (circuit.units[id].kind == UnitKind::Buffer && !circuit.units[id].added)
+        if (circuit.units[id].is(UnitRole::Buffer) && !circuit.units[id].added)
             profile.levels.push_back({id, "token", occupancy_.highest[id], occupancy_.atTheEnd[id],
-                                      circuit.units[id].slots});
+                                      circuit.units[id].capacity.slots});
     for (const units::Gauge& gauge : run.model().hardware().insight().gauges)
         profile.levels.push_back(
             {gauge.unit, gauge.label, run.value(gauge.value), 0, gauge.capacity});

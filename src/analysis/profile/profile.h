@@ -8,12 +8,22 @@
 
 namespace sluice::analysis {
 
-enum class LimitKind { None, Recurrence, Memory, Buffering, Environment };
+enum class LimitKind { None, Recurrence, Memory, Buffering, Environment, Select };
 
 std::string_view nameOf(LimitKind kind);
 
-/// Options as on the command line, without their dashes.
-using Changes = std::vector<std::pair<std::string, std::string>>;
+/// A part of a remedy, as an option can give it.
+struct Change {
+    enum class Kind : uint8_t { Room, Slots, Depths };
+
+    Kind kind;
+    std::string target; ///< a channel for room, and otherwise a unit
+    std::vector<uint64_t> numbers;
+
+    auto operator<=>(const Change&) const = default;
+};
+
+using Changes = std::vector<Change>;
 
 struct Remedy {
     Changes changes;
@@ -95,19 +105,15 @@ public:
 private:
     OccupancyMeter occupancy_;
     std::vector<std::pair<Loop, IterationMeter>> loops_;
-    IdVector<ChannelId, std::array<uint32_t, 2>> tallies_; ///< of transfers, and of stalls
-    std::vector<std::array<uint32_t, 3>> guessTallies_;
+    IdVector<ChannelId, std::array<logic::TallyId, 2>> tallies_; ///< of transfers, and of stalls
+    std::vector<std::array<logic::TallyId, 3>> guessTallies_;
     uint64_t transfersSoFar_ = 0;
 };
 
 /// Walks the critical path of the run and of each loop, in a second run.
 void walkPaths(const Experiment& experiment, Profile& profile);
 
-/// The circuit with more options.
-using Rebuild = std::function<Circuit(const Changes&)>;
-
 /// Says what the paths mean, and tries remedies.
-void findLimits(const Experiment& experiment, const Outcome& outcome, const Rebuild& rebuild,
-                Profile& profile);
+void findLimits(const Experiment& experiment, const Outcome& outcome, Profile& profile);
 
 } // namespace sluice::analysis

@@ -3,10 +3,12 @@
 #include <map>
 
 #include "analysis/profile/profile.h"
+#include "analysis/trials.h"
+#include "circuit/names.h"
 
 namespace sluice::analysis {
 
-/// Looks for options that make a run faster, by running them.
+/// Looks for changes that make a run faster, by trying them.
 ///
 /// A long run is searched on its first cycles, by how far a loop gets in those. Only what that
 /// finds is then run to the end.
@@ -19,8 +21,7 @@ public:
         double leastGain = 0;                ///< as a share of the run's cycles
     };
 
-    Remedies(const Experiment& experiment, const Outcome& outcome, const Rebuild& rebuild,
-             const Profile& profile);
+    Remedies(const Experiment& experiment, const Outcome& outcome, const Profile& profile);
 
     /// Whether ideal room on every channel would win that much. Nothing if that cannot be told.
     std::optional<bool> roomHelps(const Goal& goal);
@@ -28,38 +29,50 @@ public:
     void seek(const Goal& goal, bool withRoom, Limit& limit);
 
 private:
-    /// An option with a number, and by how much that is raised.
+    /// Something that an option can raise, and by how much it is raised.
     struct Lever {
-        std::string option, target;
-        std::vector<uint64_t> stated;
+        Change stated;
+        UnitId unit = {}; ///< whose knob it turns, unless it adds a buffer
+        std::vector<ChannelId> channels = {};
         uint64_t more = 0;
+        bool ideal = false; ///< its room takes no time, although no option can give such room
     };
     using Levers = std::vector<Lever>;
-    struct Trial {
+    struct Result {
         bool sound = false; ///< it went as far as the run, and gave the same values
         uint64_t cycles = 0;
         std::vector<uint64_t> transfers = {};
     };
+    using Key = std::pair<Changes, bool>;
 
     static Changes changesOf(const Levers& levers);
+    Edits editsOf(const Levers& levers) const;
+    static Key keyOf(const Levers& levers);
+    Lever leverOn(ChannelId channel, const ChannelIndex& index) const;
     Levers leversOn(const std::vector<ChannelId>& channels,
                     const std::vector<UnitId>& queues) const;
-    Trial attempt(const Experiment& changed, uint64_t horizon) const;
-    const Trial& attempt(const Levers& levers, uint64_t horizon);
-    double gainOf(const Trial& trial, const Goal& goal);
+
+    Result attempt(const Trials& trials, const Edits& edits, uint64_t horizon) const;
+    /// Runs those that are not known yet, as far as the budget goes.
+    void tryAll(const std::vector<Levers>& candidates);
+    double gainOf(const Result& result, const Goal& goal);
     double gainOf(const Levers& levers, const Goal& goal);
-    Levers searchIdeal(const Goal& goal, bool withRoom);
+
+    Levers searchIdeal(const Goal& goal, bool withRoom, bool pretends = false);
     Levers searchStages(const Goal& goal);
+    /// Makes `best` the one of them that gains most, if that is more than it does.
+    void keepBest(const std::vector<Levers>& candidates, const Goal& goal, Levers& best);
+    void tune(Levers& best, size_t lever, const Goal& goal);
     void prune(Levers& levers, size_t first, size_t count, const Goal& goal, double wanted);
 
-    const Experiment& experiment_;
+    Trials trials_;
+    const Circuit& circuit_;
     const Outcome& outcome_;
-    const Rebuild& rebuild_;
     const Profile& profile_;
     uint64_t horizon_;
-    uint64_t trialsLeft_;
-    std::optional<Trial> roomy_, plain_;
-    std::map<std::pair<Changes, uint64_t>, Trial> trials_;
+    Budget budget_;
+    std::optional<Result> roomy_, plain_;
+    std::map<Key, Result> known_; ///< up to the horizon
 };
 
 } // namespace sluice::analysis

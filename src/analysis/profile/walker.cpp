@@ -64,22 +64,22 @@ Causes::Causes(const Model& model)
       registers(equations.registers.size()), writes(equations.arrays.size()) {
     for (const ChannelId id : model.circuit().channels.ids()) {
         const units::Link& link = hardware.link(id);
-        meanings[link.valid.signal] = {Role::Valid, id.index};
-        meanings[link.ready.signal] = {Role::Ready, id.index};
-        meanings[link.transfer.signal] = {Role::Transfer, id.index};
+        meanings[link.valid.signal] = {Wire::Valid, id.index};
+        meanings[link.ready.signal] = {Wire::Ready, id.index};
+        meanings[link.transfer.signal] = {Wire::Transfer, id.index};
         for (unsigned i = 0; i < link.token.limbs(); ++i)
-            meanings[link.token.limb(i).signal] = {Role::Token, id.index};
+            meanings[link.token.limb(i).signal] = {Wire::Token, id.index};
     }
     for (uint32_t i = 0; const units::Timer& timer : hardware.insight().timers)
-        meanings[timer.signal.signal] = {Role::Timer, i++};
+        meanings[timer.signal.signal] = {Wire::Timer, i++};
     for (const logic::Effect& effect : equations.effects) {
         if (effect.action == logic::Action::Load)
             registers[effect.target].load = &effect;
         if (effect.action == logic::Action::Write)
             writes[effect.target].push_back(&effect);
     }
-    for (const logic::Tide& tide : equations.tides)
-        registers[tide.reg].tide = &tide;
+    for (const logic::UpDownCounter& counter : equations.counters)
+        registers[counter.reg].counter = &counter;
     for (const DeviceEvents& device : hardware.insight().devices) {
         const logic::DeviceSpec& spec = equations.devices[device.device];
         for (uint32_t word = 0; word < spec.shared; ++word)
@@ -110,15 +110,15 @@ void Walker::follow(const SignalLog& log) {
         return;
     while ((log.changed(at_) & mask_) != 0) {
         const Causes::Meaning meaning = causes_.meanings[at_];
-        if (meaning.role == Causes::Role::Timer) {
+        if (meaning.wire == Causes::Wire::Timer) {
             awaitTimer(log, causes_.hardware.insight().timers[meaning.index]);
             return;
         }
-        if (!(meaning.role == Causes::Role::None ? followNode(log) : followChannel(log, meaning)))
+        if (!(meaning.wire == Causes::Wire::None ? followNode(log) : followChannel(log, meaning)))
             return;
     }
     // It was the same in the cycle before, and what held then had to come first.
-    if (causes_.meanings[at_].role == Causes::Role::Transfer && log.now(at_))
+    if (causes_.meanings[at_].wire == Causes::Wire::Transfer && log.now(at_))
         delay_ = Delay::Turn;
 }
 
@@ -155,27 +155,27 @@ void Walker::awaitTimer(const SignalLog& log, const units::Timer& timer) {
 
 /// Gives false when the cause lies in the cycle before, as the next three do.
 bool Walker::followChannel(const SignalLog& log, Causes::Meaning meaning) {
-    using Role = Causes::Role;
+    using Wire = Causes::Wire;
     const ChannelId id{meaning.index};
     const units::Link& link = causes_.hardware.link(id);
     const Channel& channel = causes_.hardware.circuit().channels[id];
-    if (meaning.role == Role::Token && log.changed(link.valid.signal)) {
+    if (meaning.wire == Wire::Token && log.changed(link.valid.signal)) {
         goTo(link.valid.signal, delay_);
         return true;
     }
 
     // A new value, or the end of an offer, comes of the transfer before it.
-    const bool rises = meaning.role != Role::Token && log.now(at_);
+    const bool rises = meaning.wire != Wire::Token && log.now(at_);
     if (!rises && log.before(link.transfer.signal)) {
         const bool arbitrates =
-            meaning.role != Role::Token &&
-            causes_.hardware.circuit().units[path.hop().unit].kind == UnitKind::Memory;
+            meaning.wire != Wire::Token &&
+            causes_.hardware.circuit().units[path.hop().unit].is(UnitRole::Memory);
         goTo(link.transfer.signal, arbitrates ? Delay::Busy : Delay::Turn);
         return false;
     }
-    if (meaning.role == Role::Ready)
+    if (meaning.wire == Wire::Ready)
         path.enter({channel.to.unit, id, true});
-    else if (meaning.role != Role::Transfer)
+    else if (meaning.wire != Wire::Transfer)
         path.enter({channel.from.unit, id});
     return followNode(log);
 }
@@ -186,7 +186,7 @@ bool Walker::followNode(const SignalLog& log) {
     mask_ &= -mask_; // one bit is enough, and a word of flags has a cause for each
     delay_ = Delay::Latency;
     if (node.op == Op::Register) {
-        followRegister(log, node.fields[0]);
+        followRegister(log, static_cast<logic::RegisterId>(node.fields[0]));
         return false;
     }
     if (followOperand(log, node))
@@ -228,14 +228,14 @@ bool Walker::followOperand(const SignalLog& log, const Node& node) {
     }
 }
 
-void Walker::followRegister(const SignalLog& log, uint32_t reg) {
+void Walker::followRegister(const SignalLog& log, logic::RegisterId reg) {
     const auto& ends = causes_.hardware.insight().endOfRegisters;
     if (const auto owner = std::ranges::upper_bound(ends, reg); owner != ends.end())
         moveTo({static_cast<uint32_t>(owner - ends.begin())});
 
-    const auto [load, tide, device] = causes_.registers[reg];
-    if (tide) {
-        goTo(log.now(at_) > log.before(at_) ? tide->rises : tide->falls, Delay::Latency);
+    const auto [load, counter, device] = causes_.registers[reg];
+    if (counter) {
+        goTo(log.now(at_) > log.before(at_) ? counter->rises : counter->falls, Delay::Latency);
     } else if (device) {
         const logic::DeviceSpec& spec = causes_.equations.devices[device->device];
         const uint32_t output = reg - spec.firstRegister;
@@ -247,6 +247,9 @@ void Walker::followRegister(const SignalLog& log, uint32_t reg) {
         }
     } else if (load) {
         next_ = Next::Load;
+        const auto& delays = causes_.hardware.insight().delays;
+        if (const auto special = delays.find(reg); special != delays.end())
+            delay_ = special->second;
     }
 }
 

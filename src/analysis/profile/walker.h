@@ -12,14 +12,14 @@ namespace sluice::analysis {
 struct Causes {
     explicit Causes(const Model& model);
 
-    enum class Role : uint8_t { None, Valid, Ready, Token, Transfer, Timer };
+    enum class Wire : uint8_t { None, Valid, Ready, Token, Transfer, Timer };
     struct Meaning {
-        Role role = Role::None;
+        Wire wire = Wire::None;
         uint32_t index = 0; ///< of the channel, or of the timer
     };
     struct Register {
         const logic::Effect* load = nullptr;
-        const logic::Tide* tide = nullptr;
+        const logic::UpDownCounter* counter = nullptr;
         const units::DeviceEvents* device = nullptr;
     };
 
@@ -52,7 +52,7 @@ private:
     bool followChannel(const SignalLog& log, Causes::Meaning meaning);
     bool followNode(const SignalLog& log);
     bool followOperand(const SignalLog& log, const logic::Node& node);
-    void followRegister(const SignalLog& log, uint32_t reg);
+    void followRegister(const SignalLog& log, logic::RegisterId reg);
     void awaitTimer(const SignalLog& log, const units::Timer& timer);
     void goTo(logic::Signal signal, Delay delay);
     void moveTo(UnitId unit);

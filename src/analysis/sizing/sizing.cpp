@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "analysis/sizing/trial.h"
+#include "analysis/sizing/search.h"
 
 namespace sluice::analysis {
 namespace {
@@ -15,27 +15,58 @@ constexpr uint64_t prefixGrowth = 8;
 
 /// The case with no more than so many tokens of each output, if that leaves out most of them.
 std::optional<SizingCase> shortened(const SizingCase& whole, uint64_t tokens) {
-    const std::vector<PortPlan>& results = whole.experiment.stimulus->results;
+    const std::vector<PortPlan>& results = whole.stimulus->results;
     if (results.empty() || std::ranges::any_of(results, [&](const PortPlan& plan) {
             return plan.tokens == PortPlan::endless || plan.tokens < prefixGrowth * tokens;
         }))
         return {};
-    Stimulus stimulus = *whole.experiment.stimulus;
+    Stimulus stimulus = *whole.stimulus;
     for (PortPlan& plan : stimulus.results)
         plan.tokens = tokens;
     SizingCase part = whole;
-    part.experiment.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
+    part.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
     return part;
 }
 
-bool holdsForTheRest(const Rewriter& rewriter, std::span<const SizingCase> whole, Sizing& result) {
-    const Trial roomy = Trial::of(rewriter.load(result.roomy), whole, {}, false);
+/// Takes the steps of the search. Gives the file with all the room that helps, in ideal buffers.
+Candidate searchSlots(SlotSearch& search, const SizingGoal& goal, Sizing& result) {
+    addRoom(search);
+    Candidate roomy = search.best;
+    result.incurable = !roomy.result.finished();
+    if (result.incurable)
+        return roomy;
+    search.allow(goal.target);
+    trimRoom(search, !search.rewriter().addsLatency());
+    if (search.rewriter().addsLatency())
+        useStages(search, goal.target);
+    if (!search.best.result.finished())
+        return roomy;
+    result.shuffled = tryOtherData(search, roomy.slots, goal.seed);
+    search.publish();
+    if (goal.front)
+        result.front = findFront(search);
+    return roomy;
+}
+
+bool holdsForTheRest(const SlotSearch& search, const Candidate& onPrefix,
+                     std::span<const SizingCase> whole, Sizing& result) {
+    std::array<Measurement, 2> known; // the roomy circuit, and the file
+    search.trials().inOrder(
+        known.size(),
+        [&](const Trials& own, size_t i) {
+            return i == 0 ? measure(search.variant(own, onPrefix.slots, true), whole, {})
+                          : measure(own.base(), whole, {.timesHangs = true});
+        },
+        [&](size_t i, Measurement measured) {
+            return (known.at(i) = std::move(measured)).finished();
+        });
+    const auto& [roomy, before] = known;
     if (!roomy.finished())
         return false;
     const uint64_t bound = roomy.figures.cycles + result.after.cycles -
-                           std::min(result.after.cycles, result.roomyCycles);
-    const Trial sized = Trial::of(rewriter.load(result.text), whole, {&bound, 1}, false);
-    const Trial before = Trial::of(whole[0].experiment.circuit(), whole, {}, false, true);
+                           std::min(result.after.cycles, onPrefix.result.figures.cycles);
+    const Measurement sized =
+        measure(search.variant(search.trials(), search.best.slots, false), whole, {{&bound, 1}});
     result.simulations += 3;
     if (!sized.finished() || sized.values != (before.finished() ? before : roomy).values ||
         (before.finished() && before.figures.cycles < sized.figures.cycles))
@@ -46,24 +77,39 @@ bool holdsForTheRest(const Rewriter& rewriter, std::span<const SizingCase> whole
     return true;
 }
 
+/// The experiment, with a pulse that also tells of the progress.
+Experiment reporting(Experiment file, const SizingGoal& goal, const Sizing& result) {
+    if (goal.progress)
+        file.supervision.pulse = [&, pulse = file.supervision.pulse](uint64_t cycles) {
+            if (pulse)
+                pulse(cycles);
+            if (result.simulations > 0)
+                goal.progress(result.simulations, result.after);
+        };
+    return file;
+}
+
 } // namespace
 
-void sizeBuffers(const Rewriter& rewriter, std::span<const SizingCase> cases,
-                 const SizingGoal& goal, Sizing& result) {
+void sizeBuffers(const Experiment& file, const Rewriter& rewriter,
+                 std::span<const SizingCase> cases, const SizingGoal& goal, Sizing& result) {
+    const Trials trials(reporting(file, goal, result));
     for (uint64_t tokens = firstPrefix; cases.size() == 1 && !goal.target && !goal.front;
          tokens *= prefixGrowth) {
         const auto part = shortened(cases[0], tokens);
         if (!part)
             break;
         result.prefix = tokens;
-        searchSlots(rewriter, {&*part, 1}, goal, true, result);
+        SlotSearch search(trials, rewriter, {&*part, 1}, true, result);
+        const Candidate roomy = searchSlots(search, goal, result);
         if (result.after.status != Status::Finished)
             break;
-        if (holdsForTheRest(rewriter, cases, result))
+        if (holdsForTheRest(search, roomy, cases, result))
             return;
     }
     result.prefix = 0;
-    searchSlots(rewriter, cases, goal, false, result);
+    SlotSearch search(trials, rewriter, cases, false, result);
+    searchSlots(search, goal, result);
 }
 
 } // namespace sluice::analysis

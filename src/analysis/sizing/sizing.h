@@ -7,7 +7,7 @@ namespace sluice::analysis {
 
 /// A set of inputs that the circuit is sized for.
 struct SizingCase {
-    Experiment experiment;
+    std::shared_ptr<const Stimulus> stimulus;
     uint64_t maxCycles = UINT64_MAX;
 };
 
@@ -22,16 +22,14 @@ struct SizeFigures {
 };
 
 struct Sizing {
-    std::string text;
-    SizeFigures before, after;
+    std::string text = {};
+    SizeFigures before = {}, after = {};
     uint64_t simulations = 0;
-    /// Where room cannot cure a hang: the circuit with plenty of it everywhere, to explain that on.
-    std::optional<Circuit> incurable;
+    bool incurable = false; ///< no room made it finish
     /// The cycles before and after on each shuffle of the data. Before, it may have hung.
     std::vector<std::array<SizeFigures, 2>> shuffled = {};
     std::vector<SizeFigures> front = {}; ///< the fastest first
-    std::string roomy = {}; ///< the file with all the room that helps, in ideal buffers
-    uint64_t roomyCycles = 0;
+
     /// If it is not 0, the search saw only this many tokens of each output.
     uint64_t prefix = 0;
 };
@@ -40,19 +38,14 @@ struct SizingGoal {
     std::optional<uint64_t> target = {};
     bool front = false;
     uint64_t seed = 1;
-    /// Is told the best so far, after each trial.
+    /// Is told the best so far, as often as the pulse.
     std::function<void(uint64_t simulations, const SizeFigures& best)> progress = {};
 };
 
 /// Finds as few slots as it can that finish within the target, or as soon as possible, and give the
 /// same values. On shuffles of the data they are no slower than the file. If something is thrown,
 /// `result` has the best so far.
-void sizeBuffers(const Rewriter& rewriter, std::span<const SizingCase> cases,
-                 const SizingGoal& goal, Sizing& result);
-
-/// The same, but each trial runs the whole of every case. With `partial`, the runs end before their
-/// inputs do, so what the memories hold then does not count.
-void searchSlots(const Rewriter& rewriter, std::span<const SizingCase> cases,
-                 const SizingGoal& goal, bool partial, Sizing& result);
+void sizeBuffers(const Experiment& file, const Rewriter& rewriter,
+                 std::span<const SizingCase> cases, const SizingGoal& goal, Sizing& result);
 
 } // namespace sluice::analysis

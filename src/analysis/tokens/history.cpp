@@ -16,10 +16,15 @@ constexpr size_t mostWindows = 8;
 History::History(const Experiment& experiment, uint64_t steps)
     : steps_(steps), stride_(std::clamp<uint64_t>(
                          tokensInWindow / (experiment.circuit().channels.size() + 1), 16, 4096)),
-      run_(experiment, {.data = true, .watchers = {this}}), checkpoints_(run_, stride_) {
-    leftOver_ = offersAt(steps);
+      run_(experiment, {.data = true, .lineages = true, .watchers = {this}}),
+      checkpoints_(run_, stride_) {
+    const auto offers = offersAt(steps);
+    leftOver_.assign(offers.begin(), offers.end());
+    leftOver_.resize(tallies_.size());
+    for (const auto& [stream, choice] : choices_)
+        leftOver_[stream] = {steps, steps, {run_.value(choice)}};
     const std::vector<Tally>& tallies = run_.engine().settleTallies();
-    for (const uint32_t tally : tallies_)
+    for (const logic::TallyId tally : tallies_)
         totals_.push_back(tallies[tally].count);
 }
 
@@ -58,6 +63,23 @@ void History::attach(units::Hardware& hardware) {
         addStream(hardware, port.happens, now, resize(port.offset, 64));
         if (port.writes)
             writtenAt_[port.memory].write(port.happens, port.offset, next);
+    }
+    addFirings(hardware, now);
+}
+
+void History::addFirings(units::Hardware& hardware, logic::Word now) {
+    for (const ChannelId id : hardware.circuit().channels.ids()) {
+        const units::Lineage& lineage = hardware.insight().lineages[id];
+        firings_.add(streamOf(id));
+        if (!lineage.fires ||
+            (lineage.choices.empty() && lineage.fires->signal == hardware.link(id).transfer.signal))
+            continue;
+        logic::Word choice = now.like(std::ssize(lineage.choices));
+        for (size_t i = 0; i < lineage.choices.size(); ++i)
+            choice = select(lineage.choices[i].second, now.like(static_cast<int64_t>(i)), choice);
+        hardware.keep(choice);
+        choices_.emplace_back(firings_[id] = tallies_.size(), choice);
+        addStream(hardware, *lineage.fires, now, choice);
     }
 }
 
@@ -120,9 +142,7 @@ uint64_t History::countBefore(Stream stream, uint64_t step) {
 
 std::optional<History::Event> History::event(Stream stream, uint64_t number) {
     if (number >= totals_[stream])
-        return number == totals_[stream] && stream < leftOver_.size()
-                   ? leftOver_[{static_cast<uint32_t>(stream)}]
-                   : std::nullopt;
+        return number == totals_[stream] ? leftOver_[stream] : std::nullopt;
     const Log& log = windowWith({{stream, 1}}, number).logs[stream];
     const size_t at = number - log.before;
     const size_t limbs = log.values.size() / log.steps.size();

@@ -54,6 +54,12 @@ public:
     using Weights = std::vector<std::pair<Stream, uint64_t>>;
     std::optional<std::pair<Place, uint64_t>> find(const Weights& weights, uint64_t index);
 
+    /// The cycle in which a unit made a token, if its lineage says when it fires. The value is the
+    /// position of the chosen input among the choices.
+    std::optional<Event> firing(Token token) {
+        return event(firings_[token.channel], token.number);
+    }
+
     /// The last write to a word before an access of this step and rank.
     std::optional<Place> lastWrite(MemoryId memory, uint64_t offset, uint64_t step, int rank);
 
@@ -74,21 +80,24 @@ private:
     void attach(units::Hardware& hardware) override;
     void addStream(units::Hardware& hardware, logic::Bit happens, logic::Word offered,
                    logic::Word value);
+    void addFirings(units::Hardware& hardware, logic::Word now);
     const Window& windowAt(uint64_t step);
     const Window& windowWith(const Weights& weights, uint64_t index);
 
     uint64_t steps_;
     uint64_t stride_;
     logic::Flag logging_;
-    std::vector<uint32_t> tallies_;
+    std::vector<logic::TallyId> tallies_;
     IdVector<ChannelId, logic::Word> offered_;
+    IdVector<ChannelId, Stream> firings_;
+    std::vector<std::pair<Stream, logic::Word>> choices_;
     IdVector<MemoryId, logic::Array>
         writtenAt_;             ///< for each word, 1 more than the step of its last write
     std::list<Window> windows_; ///< the last in use first
     Run run_;
     Checkpoints checkpoints_;
     std::vector<uint64_t> totals_;
-    IdVector<ChannelId, std::optional<Event>> leftOver_;
+    std::vector<std::optional<Event>> leftOver_; ///< what each stream is about to have at the end
 };
 
 } // namespace sluice::analysis

@@ -1,10 +1,11 @@
 #include "analysis/tokens/provenance.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace sluice::analysis {
 namespace {
+
+using Rule = units::Lineage::Rule;
 
 /// A unit of speculation holds no more tokens than this.
 constexpr uint64_t furthestCopy = 1024;
@@ -21,38 +22,25 @@ uint64_t Provenance::stepOf(Token token) {
 }
 
 std::optional<Token> Provenance::handedOn(Token token) {
-    const Channel& channel = circuit_.channels[token.channel];
-    const Unit& unit = circuit_.units[channel.from.unit];
-    const units::Insight& insight = history_.insight();
-    const auto repeated = insight.repeats.find({channel.from.unit, channel.from.number});
-    const bool holdsNothing = unit.kind == UnitKind::Wire || unit.kind == UnitKind::Store;
-    const bool handsOn =
-        repeated != insight.repeats.end() || holdsNothing || unit.kind == UnitKind::Buffer ||
-        (unit.kind == UnitKind::Fork && circuit_.channels[unit.inputs[0]].type == channel.type);
-    if (!handsOn || token.number < unit.initialTokens)
+    if (lineageOf(token).rule != Rule::Copied ||
+        token.number < circuit_.producer(token.channel).initialTokens)
         return {};
-    const ChannelId input =
-        unit.inputs[repeated != insight.repeats.end()
-                        ? repeated->second
-                        : insight.laneOf(circuit_, channel.from, true).inputs[0]];
-    // Some of those can repeat or lose a token, so only the time tells which it was.
-    return holdsNothing ? tokenAt(input, stepOf(token))
-                        : Token{input, token.number - unit.initialTokens};
+    const Origin origin = operandsOf(token);
+    return origin.tokens.empty() ? std::nullopt : std::optional(origin.tokens[0]);
 }
 
-Making Provenance::makerOf(Token token) {
+Maker Provenance::makerOf(Token token) {
     while (const auto earlier = handedOn(token))
         token = *earlier;
-    // A wrapper has an op compute for it, whose result is its last input.
-    const Unit& unit = circuit_.producer(token.channel);
-    const bool wraps = unit.kind == UnitKind::Operator && unit.traits().steers &&
-                       !unit.traits().speculates && !circuit_.channels[token.channel].fixed;
-    return {circuit_.channels[wraps ? unit.inputs.back() : token.channel].from.unit, token};
+    const auto via = lineageOf(token).computedVia;
+    return {circuit_.channels[via ? circuit_.producer(token.channel).inputs[*via] : token.channel]
+                .from.unit,
+            token};
 }
 
-Provenance::Origin Provenance::originOf(const Making& making, bool withControl) {
-    Origin origin = making.stored.empty() ? originOfToken(making.token) : Origin{making.stored};
-    const bool isConstant = circuit_.units[making.unit].traits().constant;
+Provenance::Origin Provenance::originOf(const Maker& made, bool withControl) {
+    Origin origin = made.stored.empty() ? originOfToken(made.token) : Origin{made.stored};
+    const bool isConstant = circuit_.units[made.unit].traits().constant;
     std::erase_if(origin.tokens, [&](Token token) {
         return !withControl && (isConstant || circuit_.channels[token.channel].type.width() == 0);
     });
@@ -60,67 +48,53 @@ Provenance::Origin Provenance::originOf(const Making& making, bool withControl) 
 }
 
 Provenance::Origin Provenance::originOfToken(Token token) {
-    const Pin pin = circuit_.channels[token.channel].from;
-    const Unit& unit = circuit_.units[pin.unit];
+    const Unit& unit = circuit_.producer(token.channel);
     if (token.number < unit.initialTokens)
         return {.remark = "there from the start"};
-    switch (unit.kind) {
-    case UnitKind::Argument: return {.remark = "an input"};
-    case UnitKind::Mux: return throughMux(unit, token);
-    case UnitKind::Merge: return throughMerge(unit, token);
-    case UnitKind::Memory: return throughMemory(token);
-    case UnitKind::Branch:
-        return {{tokenAt(unit.inputs[0], stepOf(token)), tokenAt(unit.inputs[1], stepOf(token))}};
-    default: break;
+    if (unit.is(UnitRole::Argument))
+        return {.remark = "an input"};
+    switch (lineageOf(token).rule) {
+    case Rule::Opaque: break;
+    case Rule::Copied:
+    case Rule::Computed: return operandsOf(token);
+    case Rule::Loaded: {
+        Origin origin = operandsOf(token);
+        const Token word = makerOf(origin.tokens.at(0)).token;
+        return circuit_.producer(word.channel).is(UnitRole::Memory) ? originOfToken(word) : origin;
     }
-    if (unit.traits().speculates)
-        return throughSpeculation(unit, token);
-
-    Origin origin;
-    for (const size_t input : history_.insight().laneOf(circuit_, pin, true).inputs)
-        origin.tokens.push_back({unit.inputs[input], token.number});
-    if (unit.kind == UnitKind::Load && origin.tokens.size() == 1)
-        if (const Making word = makerOf(origin.tokens[0]);
-            circuit_.units[word.unit].kind == UnitKind::Memory)
-            return throughMemory(word.token);
-    if (const auto condition =
-            unit.traits().chooses ? history_.event(origin.tokens[0]) : std::nullopt)
-        origin.tokens.erase(origin.tokens.begin() + (condition->value[0] ? 2 : 1));
-    return origin;
+    case Rule::Read: return throughMemory(token);
+    case Rule::Queued:
+        return throughQueue(*queueOf(circuit_.channels[token.channel].from.unit), token);
+    case Rule::Recalled: return recalled(token);
+    }
+    return {.remark = "sluice cannot see through this unit"};
 }
 
-Provenance::Origin Provenance::throughMux(const Unit& unit, Token token) {
-    const Token select{unit.inputs[0], token.number};
-    const auto event = history_.event(select);
-    if (!event)
+Provenance::Origin Provenance::operandsOf(Token token) {
+    const Unit& unit = circuit_.producer(token.channel);
+    const units::Lineage& lineage = lineageOf(token);
+    const auto firing = lineage.fires ? history_.firing(token) : std::nullopt;
+    if (lineage.fires && !firing)
         return {};
-    const size_t count = unit.inputs.size() - 1;
-    const size_t index = event->value.empty() ? 0 : event->value[0] & (std::bit_ceil(count) - 1);
-    return index < count ? Origin{{select, tokenAt(unit.inputs[1 + index], event->step)}}
-                         : Origin{{select}};
-}
-
-Provenance::Origin Provenance::throughMerge(const Unit& unit, Token token) {
-    History::Weights inputs;
-    for (const ChannelId input : unit.inputs)
-        inputs.emplace_back(History::streamOf(input), 1);
+    const auto operand = [&](size_t input) {
+        return firing ? tokenAt(unit.inputs[input], firing->step)
+                      : Token{unit.inputs[input], token.number - unit.initialTokens};
+    };
     Origin origin;
-    if (const auto found = history_.find(inputs, token.number))
-        origin.tokens = {{{static_cast<uint32_t>(found->first.stream)}, found->first.number}};
-    for (const ChannelId input : unit.inputs) // the run may end before the winner is taken
-        if (const Token last = tokenAt(input, history_.steps());
-            origin.tokens.empty() && history_.event(last))
-            origin.tokens = {last};
-    if (!origin.tokens.empty())
-        origin.remark =
-            fmt::format("input {} came", circuit_.channels[origin.tokens[0].channel].to.number);
+    std::ranges::transform(lineage.inputs, std::back_inserter(origin.tokens), operand);
+    if (!lineage.choices.empty() && firing->value[0] < lineage.choices.size()) {
+        const size_t chosen = lineage.choices[firing->value[0]].first;
+        origin.tokens.push_back(operand(chosen));
+        if (unit.is(UnitRole::Merge))
+            origin.remark = fmt::format("input {} came", chosen);
+    }
     return origin;
 }
 
-Provenance::Origin Provenance::throughSpeculation(const Unit& unit, Token token) {
+Provenance::Origin Provenance::recalled(Token token) {
     const auto own = history_.event(token);
-    const ChannelId input = unit.inputs.back();
-    if (!own || circuit_.channels[input].type != circuit_.channels[token.channel].type)
+    const ChannelId input = circuit_.producer(token.channel).inputs[lineageOf(token).inputs[0]];
+    if (!own)
         return {};
     const uint64_t latest = tokenAt(input, own->step).number;
     for (uint64_t back = 0; back <= std::min(latest, furthestCopy); ++back)
@@ -139,26 +113,21 @@ Provenance::Origin Provenance::readOf(std::vector<Token> address, MemoryId memor
 }
 
 Provenance::Origin Provenance::throughMemory(Token token) {
-    const Pin pin = circuit_.channels[token.channel].from;
-    const Unit& unit = circuit_.units[pin.unit];
-    if (const units::QueueOrder* queue = queueOf(pin.unit))
-        return throughQueue(*queue, token);
-
-    const units::Lane lane = history_.insight().laneOf(circuit_, pin, true);
-    for (size_t i = 0; const units::AccessPort& port : history_.insight().accesses) {
-        const History::Stream stream = history_.streamOfAccess(i++);
-        if (port.pin.unit != pin.unit || lane.inputs.empty() || port.pin.number != lane.inputs[0])
-            continue;
-        const auto access = history_.event(stream, token.number);
-        std::vector<Token> inputs;
-        inputs.reserve(lane.inputs.size());
-        for (const size_t input : lane.inputs)
-            inputs.push_back(tokenAt(unit.inputs[input], access ? access->step : history_.steps()));
-        if (!access || port.writes || circuit_.channels[token.channel].type.width() == 0)
-            return {inputs};
-        return readOf(std::move(inputs), port.memory, access->value[0], access->step, port.rank);
-    }
-    return {};
+    const UnitId id = circuit_.channels[token.channel].from.unit;
+    const std::vector<size_t>& inputs = lineageOf(token).inputs;
+    const auto& ports = history_.insight().accesses;
+    const auto port = std::ranges::find_if(ports, [&](const units::AccessPort& other) {
+        return other.pin.unit == id && other.pin.number == inputs[0];
+    });
+    const auto access = history_.event(history_.streamOfAccess(port - ports.begin()), token.number);
+    std::vector<Token> address;
+    address.reserve(inputs.size());
+    for (const size_t input : inputs)
+        address.push_back(
+            tokenAt(circuit_.units[id].inputs[input], access ? access->step : history_.steps()));
+    if (!access)
+        return {address};
+    return readOf(std::move(address), port->memory, access->value[0], access->step, port->rank);
 }
 
 const units::QueueOrder* Provenance::queueOf(UnitId unit) const {
@@ -176,7 +145,7 @@ History::Weights Provenance::storesOf(const units::QueueOrder& queue) const {
 }
 
 /// A queue's stores are numbered in program order, which is that of their groups.
-std::optional<Making> Provenance::storeOfQueue(const units::QueueOrder& queue, uint64_t index) {
+std::optional<Maker> Provenance::storeOfQueue(const units::QueueOrder& queue, uint64_t index) {
     const auto found = history_.find(storesOf(queue), index);
     if (!found)
         return {};
@@ -188,9 +157,9 @@ std::optional<Making> Provenance::storeOfQueue(const units::QueueOrder& queue, u
                 within-- == 0) {
                 const Token data{inputs[access.address + 1], place.number};
                 const UnitId store = accessBehind(circuit_, data.channel);
-                return Making{store ? store : queue.unit,
-                              data,
-                              {{inputs[access.address], place.number}, data}};
+                return Maker{store ? store : queue.unit,
+                             data,
+                             {{inputs[access.address], place.number}, data}};
             }
     return {};
 }
@@ -230,7 +199,7 @@ Provenance::Origin Provenance::throughQueue(const units::QueueOrder& queue, Toke
     return {};
 }
 
-std::optional<Making> Provenance::storeAt(std::optional<History::Place> write) {
+std::optional<Maker> Provenance::storeAt(std::optional<History::Place> write) {
     if (!write)
         return {};
     const units::AccessPort& port = history_.insight().accesses[history_.accessOf(write->stream)];
@@ -242,7 +211,7 @@ std::optional<Making> Provenance::storeAt(std::optional<History::Place> write) {
 
     const auto event = history_.event(write->stream, write->number);
     const uint64_t step = event ? event->step : history_.steps();
-    Making store{port.op, tokenAt(unit.inputs[port.dataInput], step)};
+    Maker store{port.op, tokenAt(unit.inputs[port.dataInput], step)};
     for (const size_t input : history_.insight().laneOf(circuit_, port.pin, false).inputs)
         if (input != port.dataInput)
             store.stored.push_back(tokenAt(unit.inputs[input], step));
@@ -250,7 +219,7 @@ std::optional<Making> Provenance::storeAt(std::optional<History::Place> write) {
     return store;
 }
 
-std::optional<Making> Provenance::lastStore(MemoryId memory, uint64_t offset) {
+std::optional<Maker> Provenance::lastStore(MemoryId memory, uint64_t offset) {
     return storeAt(history_.lastWrite(memory, offset, history_.steps(), INT32_MIN));
 }
 

@@ -4,36 +4,36 @@
 
 namespace sluice::analysis {
 
-/// Where a value was made: a token, as the unit gave it that computed, chose, loaded or stored it.
-struct Making {
+/// The unit that computed, chose, loaded or stored a value, with the token as it gave it.
+struct Maker {
     UnitId unit;
     Token token;
     /// For a store: the address and the data as they reached the memory. The token is the last of
     /// them.
     std::vector<Token> stored = {};
 
-    bool operator<(const Making& other) const {
+    bool operator<(const Maker& other) const {
         return std::pair(unit, token) < std::pair(other.unit, other.token);
     }
 };
 
-/// Follows tokens back through the units of a run.
+/// Follows tokens back through the units of a run, by the lineages that those declare.
 class Provenance {
 public:
     struct Origin {
-        std::vector<Token> tokens = {};   ///< that it was made from, in the order of the operands
-        std::optional<Making> store = {}; ///< whose word a load got
+        std::vector<Token> tokens = {};  ///< that it was made from, in the order of the operands
+        std::optional<Maker> store = {}; ///< whose word a load got
         std::string remark = {};
     };
 
     explicit Provenance(History& history) : history_(history), circuit_(history.circuit()) {}
 
     /// Passes over forks, buffers and whatever else only hands a token on.
-    Making makerOf(Token token);
+    Maker makerOf(Token token);
     /// Tokens without data are left out, unless `withControl`.
-    Origin originOf(const Making& making, bool withControl = false);
+    Origin originOf(const Maker& made, bool withControl = false);
     /// The last store of the run to a word.
-    std::optional<Making> lastStore(MemoryId memory, uint64_t offset);
+    std::optional<Maker> lastStore(MemoryId memory, uint64_t offset);
 
 private:
     std::optional<Token> handedOn(Token token);
@@ -42,11 +42,13 @@ private:
         return {channel, history_.countBefore(History::streamOf(channel), step)};
     }
     uint64_t stepOf(Token token);
+    const units::Lineage& lineageOf(Token token) const {
+        return history_.insight().lineages[token.channel];
+    }
 
     Origin originOfToken(Token token);
-    Origin throughMux(const Unit& unit, Token token);
-    Origin throughMerge(const Unit& unit, Token token);
-    Origin throughSpeculation(const Unit& unit, Token token);
+    Origin operandsOf(Token token);
+    Origin recalled(Token token);
     Origin throughMemory(Token token);
     Origin throughQueue(const units::QueueOrder& queue, Token token);
     Origin readOf(std::vector<Token> address, MemoryId memory, uint64_t offset, uint64_t step,
@@ -54,8 +56,8 @@ private:
 
     const units::QueueOrder* queueOf(UnitId unit) const;
     History::Weights storesOf(const units::QueueOrder& queue) const;
-    std::optional<Making> storeOfQueue(const units::QueueOrder& queue, uint64_t index);
-    std::optional<Making> storeAt(std::optional<History::Place> write);
+    std::optional<Maker> storeOfQueue(const units::QueueOrder& queue, uint64_t index);
+    std::optional<Maker> storeAt(std::optional<History::Place> write);
 
     History& history_;
     const Circuit& circuit_;

@@ -19,6 +19,6 @@ struct Step {
 constexpr size_t mostSteps = 20'000;
 
 /// How a value came about, breadth first, and no more than `depth` steps away from it.
-std::vector<Step> explainValue(History& history, const Making& what, uint64_t depth);
+std::vector<Step> explainValue(History& history, const Maker& what, uint64_t depth);
 
 } // namespace sluice::analysis

@@ -2,14 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "api/cases/json_file.h"
-#include "sluice/suite.h"
+#include "values/json_file.h"
+
 #include "support/text.h"
 
 namespace sluice::api {
 namespace {
 
 using nlohmann::json;
+using values::JsonValue;
 
 std::string textOf(const json& value) {
     return value.is_string() ? value.get<std::string>() : value.dump();
@@ -27,9 +28,10 @@ void addItems(const JsonValue& whole, const json& value, Given& given) {
     given.items.push_back(textOf(value));
 }
 
-Given givenOf(const JsonValue& value) {
+Given givenOf(const JsonValue& value, InputFiles& files) {
     if (value.json().is_string())
-        return readGiven({"in", value.string(), value.origin()});
+        return readGiven({"in", value.string(), value.origin()}, files);
+
     Given given{.list = value.json().is_array(), .origin = value.origin()};
     addItems(value, value.json(), given);
     return given;
@@ -44,7 +46,7 @@ void readOptions(Settings& settings, const JsonValue& options) {
                                (option.key() == "lsq-depth" &&
                                 option.json().dump().find_first_of("=\"") == std::string::npos);
         if (option.json().is_array() && isOneList)
-            apply(fmt::format("{}", fmt::join(givenOf(option).items, ",")));
+            apply(fmt::format("{}", fmt::join(givenOf(option, settings.files).items, ",")));
         else if (option.json().is_array())
             for (const json& item : option.json())
                 apply(textOf(item));
@@ -73,7 +75,7 @@ Expectation::Transfers readTransfers(const JsonValue& channel) {
             channel.origin()};
 }
 
-void readExpected(Expectation& expect, const JsonValue& value) {
+void readExpected(Expectation& expect, const JsonValue& value, InputFiles& files) {
     const std::string& key = value.key();
     if (key == "status") {
         expect.status = readStatus(value);
@@ -85,10 +87,11 @@ void readExpected(Expectation& expect, const JsonValue& value) {
         expect.resultsOrigin = value.origin();
         auto& results = expect.results.emplace();
         for (const JsonValue& result : value.items())
-            results.push_back(result.json().is_null() ? Given{.list = true} : givenOf(result));
+            results.push_back(result.json().is_null() ? Given{.list = true}
+                                                      : givenOf(result, files));
     } else if (key == "memories") {
         for (const JsonValue& memory : value.members())
-            expect.memories.push_back({memory.key(), givenOf(memory)});
+            expect.memories.push_back({memory.key(), givenOf(memory, files)});
     } else if (key == "transfers") {
         for (const JsonValue& channel : value.members())
             expect.transfers.push_back(readTransfers(channel));
@@ -104,8 +107,7 @@ void readExpected(Expectation& expect, const JsonValue& value) {
 } // namespace
 
 void applyCase(Settings& settings, const std::shared_ptr<const Source>& source) {
-    const json document = parseJson(*source);
-    settings.caseFiles.emplace_back(source->name());
+    const json document = values::parseJson(*source);
     for (const JsonValue& value : JsonValue(document, {source, 0}).members()) {
         const std::string& key = value.key();
         if (key == "function") {
@@ -114,10 +116,10 @@ void applyCase(Settings& settings, const std::shared_ptr<const Source>& source) 
             readOptions(settings, value);
         } else if (key == "inputs") {
             for (const JsonValue& input : value.members())
-                settings.caseInputs.push_back({input.key(), givenOf(input)});
+                settings.caseInputs.push_back({input.key(), givenOf(input, settings.files)});
         } else if (key == "expect") {
             for (const JsonValue& expected : value.members())
-                readExpected(settings.expect, expected);
+                readExpected(settings.expect, expected, settings.files);
         } else if (key != "oracle" && key != "about" && key != "finds") {
             value.unknownKey(
                 {"function", "options", "inputs", "expect", "oracle", "about", "finds"});
@@ -126,12 +128,3 @@ void applyCase(Settings& settings, const std::shared_ptr<const Source>& source) 
 }
 
 } // namespace sluice::api
-
-std::optional<std::filesystem::path> sluice::circuitOfCase(const std::filesystem::path& caseFile) {
-    for (std::filesystem::path stem = caseFile; stem.has_extension();) {
-        std::filesystem::path circuit = stem.replace_extension();
-        if (std::error_code error; is_regular_file(circuit += ".mlir", error))
-            return circuit;
-    }
-    return {};
-}

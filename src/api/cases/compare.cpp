@@ -36,6 +36,10 @@ bool agree(LimbSpan expected, LimbSpan actual, const Type& type, std::array<doub
     return (std::isnan(a) && std::isnan(b)) || (tolerance > 0 && std::abs(a - b) <= tolerance);
 }
 
+bool isInfinite(LimbSpan token, const Type& type) {
+    return type.is(Type::Kind::Float) && std::isinf(realValue(token[0], type.width()));
+}
+
 void differ(Verdict& verdict, Mismatch mismatch) {
     if (++verdict.differences <= Verdict::mostListed)
         verdict.mismatches.push_back(std::move(mismatch));
@@ -95,10 +99,17 @@ void Comparison::compare(const Tokens& expected, WordSpan actual, size_t count,
          ++i) {
         const Limbs want = wanted.token(i, limbs);
         const Limbs got = actual.token(i, limbs);
-        if (!agree(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
-            differ(verdict,
-                   {count == 1 ? expected.name : fmt::format("{}[{}]", expected.name, i),
-                    formatLiteral(want, expected.type), formatLiteral(got, expected.type)});
+        if (agree(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
+            continue;
+        Mismatch mismatch{count == 1 ? expected.name : fmt::format("{}[{}]", expected.name, i),
+                          formatLiteral(want, expected.type), formatLiteral(got, expected.type)};
+        if (!expect_.anyInfinity || !isInfinite(want, expected.type) ||
+            !isInfinite(got, expected.type))
+            differ(verdict, std::move(mismatch));
+        else if (verdict.warnings.size() < Verdict::mostListed)
+            verdict.warnings.push_back(warningAt(
+                {}, "{} is {}, where {} is expected; Dynamatic's own check lets that pass",
+                mismatch.what, mismatch.actual, mismatch.expected));
     }
 }
 

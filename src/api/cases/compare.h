@@ -16,7 +16,6 @@ public:
     bool needsTransfers() const { return !channels_.empty(); }
     Verdict judge(const Outcome& outcome) const;
 
-private:
     struct Tokens {
         std::string name;
         Type type;
@@ -24,6 +23,11 @@ private:
         size_t count;
     };
 
+    /// What is expected, by the position of each result and by memory.
+    const std::vector<std::pair<size_t, Tokens>>& results() const { return results_; }
+    const std::vector<std::pair<MemoryId, Tokens>>& memories() const { return memories_; }
+
+private:
     void compare(const Tokens& expected, WordSpan actual, size_t count, Verdict& verdict) const;
 
     const Circuit& circuit_;

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/cases/compare.h"
 #include "circuit/names.h"
 #include "report/json.h"
 #include "support/shape.h"
@@ -13,9 +14,6 @@ namespace sluice::api {
 namespace {
 
 using CaseJson = nlohmann::ordered_json;
-
-/// A longer list goes to a file of its own.
-constexpr size_t mostWordsInCase = 1 << 14;
 
 /// A circuit can tell one NaN from another, so an input that is one is written as its bits.
 CaseJson exactTokens(WordSpan values, const Type& type) {
@@ -32,19 +30,27 @@ std::string nameToSave(std::span<const Port> ports, size_t index) {
 
 class CaseWriter {
 public:
-    CaseWriter(const report::Report& report, const Settings& settings, std::filesystem::path path,
-               OutputGroup& files)
+    CaseWriter(const report::EndedRun& report, const RunOptions& settings,
+               std::filesystem::path path, OutputFiles& files)
         : path_(std::move(path)), files_(files), report_(report), circuit_(report.circuit),
           stimulus_(report.stimulus) {
-        for (const auto& [name, text] : settings.shaping) {
+        for (const auto& [name, text, origin] : settings.given) {
             const std::string_view form = optionNamed(name).value;
-            if (name == "tokens" || name.starts_with("top")) // these are written as they came out
+            if (optionNamed(name).group > Group::Testbench)
+                continue;
+            if (name == "tokens" || name == "link" ||
+                name.starts_with("top")) // these are written as they came out
                 continue;
             if (form.find('=') != std::string_view::npos)
                 options_[name].push_back(text);
             else
                 options_[name] = form.empty() ? CaseJson(text == "true") : CaseJson(text);
         }
+        for (const dialects::Linked& linked : settings.build.links)
+            options_["link"].push_back(
+                std::filesystem::proximate(linked.source->name(), absolute(path_).parent_path())
+                    .string());
+
         const auto isDrawn = [](const auto& latency) {
             return latency.value.least < latency.value.most;
         };
@@ -55,12 +61,13 @@ public:
         addInputs(settings.drain);
     }
 
-    std::string text() {
+    std::string text(const Expectation* unmet) {
         const CaseJson whole{{"function", circuit_.name},
                              {"options", options_},
                              {"inputs", inputs_},
-                             {"expect", expectations()},
-                             {"oracle", "a run of sluice, saved with --save-case"}};
+                             {"expect", unmet ? expectationsOf(*unmet) : expectations()},
+                             {"oracle", unmet ? "what a run was expected to give, and did not"
+                                              : "a run of sluice, saved with --save-case"}};
         return layOut(whole, 0) + '\n';
     }
 
@@ -104,15 +111,61 @@ private:
     /// The tokens, or the name of a `.npy` file beside the case that has them.
     CaseJson listOf(const std::string& name, WordSpan values, const Type& type, bool isInput,
                     std::vector<int64_t> shape = {}) {
-        if (values.size() <= mostWordsInCase || type.limbs() != 1 || type.is(Type::Kind::Tuple))
+        if (values.size() <= OutputFiles::mostWordsInCase || type.limbs() != 1 ||
+            type.is(Type::Kind::Tuple))
             return isInput ? exactTokens(values, type)
                            : report::toJson(values, values.size() / type.limbs(), type).value();
         if (wordsIn(shape) != values.size())
             shape = {static_cast<int64_t>(values.size())};
-        const std::string file = fmt::format("{}.{}.{}.npy", path_.stem().string(),
-                                             isInput ? "in" : "expect", identifierOf(name));
-        files_.add(path_.parent_path() / file).write(values::writeNpy(values, type, shape));
-        return "@" + file;
+        const auto [file, fileName] =
+            files_.openArrayOf(path_, isInput ? "in" : "expect", identifierOf(name));
+        file.write(values::writeNpy(values, type, shape));
+        return "@" + fileName;
+    }
+
+    CaseJson resultOf(size_t index, WordSpan values, size_t tokens) {
+        const Port& port = circuit_.results[index];
+        const CaseJson list = values.size() == 0 ? report::toJson(values, tokens, port.type).value()
+                                                 : listOf(port.name, values, port.type, false);
+        return !stimulus_.wantsOne(index) || tokens > 1 ? list : tokens ? list[0] : CaseJson();
+    }
+
+    CaseJson memoryOf(MemoryId id, WordSpan words) {
+        const Memory& memory = circuit_.memories[id];
+        return listOf(circuit_.nameOf(memory), words, memory.type.element(), false,
+                      stimulus_.memories[id].shape);
+    }
+
+    /// A case lists all results or none, so those of which nothing was expected are the run's.
+    CaseJson expectationsOf(const Expectation& unmet) {
+        const Comparison comparison(circuit_, unmet);
+        CaseJson expect{{"status", nameOf(unmet.status.value_or(Status::Finished))}};
+        if (unmet.cycles)
+            expect["cycles"] = *unmet.cycles;
+
+        bool hasSingles = false;
+        const auto& results = comparison.results();
+        for (size_t i = 0; !results.empty() && i < circuit_.results.size(); ++i) {
+            const auto wanted =
+                std::ranges::find(results, i, [](const auto& result) { return result.first; });
+            const auto& [tokens, values] = report_.outcome.results[i];
+            if (circuit_.results[i].carriesData())
+                expect["results"].push_back(
+                    wanted == results.end()
+                        ? resultOf(i, values, tokens)
+                        : resultOf(i, *wanted->second.values, wanted->second.count));
+            hasSingles |= circuit_.results[i].type == Type::real(32);
+        }
+        for (const auto& [id, wanted] : comparison.memories()) {
+            expect["memories"][circuit_.nameOf(circuit_.memories[id])] =
+                memoryOf(id, *wanted.values);
+            hasSingles |= wanted.type == Type::real(32);
+        }
+        for (const auto& [channel, countFirstLast, origin] : unmet.transfers)
+            expect["transfers"][channel] = countFirstLast;
+        if (unmet.tolerance)
+            expect["tolerance"] = unmet.tolerance->at(hasSingles ? 0 : 1);
+        return expect;
     }
 
     CaseJson expectations() {
@@ -121,21 +174,13 @@ private:
                         {"cycles", outcome.cycles},
                         {"results", CaseJson::array()},
                         {"memories", CaseJson::object()}};
-        for (size_t i = 0; i < circuit_.results.size(); ++i) {
-            const Port& port = circuit_.results[i];
-            const auto& [tokens, values] = outcome.results[i];
-            if (!port.carriesData())
-                continue;
-            const CaseJson list = values.empty() ? report::toJson(values, tokens, port.type).value()
-                                                 : listOf(port.name, values, port.type, false);
-            const bool single = stimulus_.wantsOne(i);
-            expect["results"].push_back(!single ? list : tokens ? list[0] : CaseJson());
-        }
+        for (size_t i = 0; i < circuit_.results.size(); ++i)
+            if (circuit_.results[i].carriesData())
+                expect["results"].push_back(
+                    resultOf(i, outcome.results[i].values, outcome.results[i].tokens));
         for (const MemoryId id : circuit_.memories.ids())
             if (const Memory& memory = circuit_.memories[id]; memory.written)
-                expect["memories"][circuit_.nameOf(memory)] =
-                    listOf(circuit_.nameOf(memory), outcome.memories[id], memory.type.element(),
-                           false, stimulus_.memories[id].shape);
+                expect["memories"][circuit_.nameOf(memory)] = memoryOf(id, outcome.memories[id]);
         if (report_.withTransfers)
             for (const ChannelAlias& alias : circuit_.channelNames())
                 expect["transfers"][circuit_.nameOf(alias)] =
@@ -156,8 +201,8 @@ private:
     }
 
     std::filesystem::path path_;
-    OutputGroup& files_;
-    const report::Report& report_;
+    OutputFiles& files_;
+    const report::EndedRun& report_;
     const Circuit& circuit_;
     const Stimulus& stimulus_;
     CaseJson options_ = CaseJson::object();
@@ -166,9 +211,10 @@ private:
 
 } // namespace
 
-void writeCase(const report::Report& report, const Settings& settings,
-               const std::filesystem::path& path, OutputGroup& files) {
-    files.add(path).write(CaseWriter(report, settings, path, files).text());
+std::string caseOf(const report::EndedRun& report, const RunOptions& options,
+                   const Expectation* unmet, const std::filesystem::path& path,
+                   OutputFiles& files) {
+    return CaseWriter(report, options, path, files).text(unmet);
 }
 
 } // namespace sluice::api

@@ -6,10 +6,10 @@
 
 namespace sluice::api {
 
-/// A case file that repeats a run and expects its outcome. It has every value itself, so it does
-/// not depend on other files or on random numbers.
+/// The text of a case file that repeats a run. It expects the run's outcome, or else what is
+/// `unmet`. It has every value itself, so it does not depend on other files or on random numbers.
 /// Large arrays go to `.npy` files beside it.
-void writeCase(const report::Report& report, const Settings& settings,
-               const std::filesystem::path& path, OutputGroup& files);
+std::string caseOf(const report::EndedRun& report, const RunOptions& options,
+                   const Expectation* unmet, const std::filesystem::path& path, OutputFiles& files);
 
 } // namespace sluice::api

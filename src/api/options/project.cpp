@@ -4,12 +4,15 @@
 
 #include "circuit/names.h"
 #include "dialects/load.h"
-#include "support/files.h"
+#include "sluice/files.h"
 #include "values/dat.h"
 
 namespace sluice::api {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr std::string_view exported = "handshake_export.mlir";
+constexpr std::string_view rigidified = "handshake_rigidified.mlir";
 
 /// The Verilog back end writes its queues and float units in VHDL, so the top module decides.
 bool builtAsVerilog(const fs::path& hdl, const std::string& function) {
@@ -53,7 +56,7 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
     const fs::path outputs = nested ? sim / "C_OUT" : sim;
     const auto expect = [&](const Port& port, bool matters, std::vector<Named>& into) {
         if (const fs::path file = outputs / ("output_" + port.name + ".dat"); exists(file))
-            into.push_back({port.name, values::readDat(readSource(file))});
+            into.push_back({port.name, values::readDat(settings.files.read(file))});
         else if (matters && nested)
             noVectors(file, ifIncomplete);
         else if (matters)
@@ -67,7 +70,7 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
             continue;
         if (const fs::path file = inputs / ("input_" + port.name + ".dat"); exists(file))
             settings.caseInputs.insert(settings.caseInputs.begin(),
-                                       {port.name, values::readDat(readSource(file))});
+                                       {port.name, values::readDat(settings.files.read(file))});
         else if (!hasValue(circuit, settings, i))
             noVectors(file, ifIncomplete);
     }
@@ -77,19 +80,27 @@ void addVectors(const Circuit& circuit, const fs::path& sim, Settings& settings,
     for (const Port& port : circuit.results)
         if (port.carriesData())
             expect(port, true, settings.expect.outputs);
-    if (!settings.expect.tolerance) // those of Dynamatic's own check
+    if (!settings.expect.tolerance) { // as Dynamatic's own check has it
         settings.expect.tolerance = {1e-5, 1e-12};
+        settings.expect.anyInfinity = true;
+    }
 }
 
 } // namespace
 
 std::optional<fs::path> circuitInFolder(const fs::path& folder) {
-    // Rigidification leaves the exported file alone, and its own becomes the hardware.
+    // Rigidification leaves the exported file alone, and its own becomes the hardware. A later
+    // compile without it does not remove that. A copy of the folder writes both at about one
+    // moment.
+    constexpr std::chrono::milliseconds oneMoment(10);
+    const fs::path plain = folder / "comp" / exported;
+    const fs::path rigid = folder / "comp" / rigidified;
     std::error_code error;
-    for (const char* name : {"handshake_rigidified.mlir", "handshake_export.mlir"})
-        if (fs::path file = folder / "comp" / name; exists(file, error))
-            return file;
-    return {};
+    if (exists(rigid, error) &&
+        (!exists(plain, error) ||
+         last_write_time(rigid, error) + oneMoment >= last_write_time(plain, error)))
+        return rigid;
+    return exists(plain, error) ? std::optional(plain) : std::nullopt;
 }
 
 Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagnostic>& warnings) {
@@ -103,12 +114,16 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
              path.string());
     if (folder && !settings.build.hardwareFaults) // its verdict is to be that of Dynamatic's own
         applyOption(settings, {"hardware-faults", "true", {}});
-    const auto source = readSource(*file);
+    const auto source = settings.files.read(*file);
+    if (folder && file->filename() == exported && exists(file->parent_path() / rigidified, error))
+        warnings.push_back(noteAt({}, "{} is left from an earlier compile, so {} is run",
+                                  rigidified, file->string()));
     Circuit circuit = dialects::loadCircuit(source, settings.build);
     if (folder && !settings.build.verilog && builtAsVerilog(path / "hdl", circuit.name)) {
         applyOption(settings, {"hdl", "verilog", {}});
         circuit = dialects::loadCircuit(source, settings.build);
     }
+    circuit.isOfFolder = folder;
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());
 
     const bool ownInputs = settings.random || !settings.inputs.empty() ||
@@ -124,10 +139,11 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
     return circuit;
 }
 
-Circuit openText(std::string text, std::string name, const Settings& settings,
+Circuit openText(std::string text, std::string name, Settings& settings,
                  std::vector<Diagnostic>& warnings) {
     if (settings.vectors)
         fail({}, "the option 'vectors' needs a circuit that is read from a file");
+    settings.files.add(name); // the caller may have read it from there
     Circuit circuit = dialects::loadCircuit(
         std::make_shared<Source>(std::move(name), std::move(text)), settings.build);
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());

@@ -14,7 +14,7 @@ Circuit openCircuit(const std::filesystem::path& path, Settings& settings,
                     std::vector<Diagnostic>& warnings);
 
 /// The same for a text, which has no vectors.
-Circuit openText(std::string text, std::string name, const Settings& settings,
+Circuit openText(std::string text, std::string name, Settings& settings,
                  std::vector<Diagnostic>& warnings);
 
 } // namespace sluice::api

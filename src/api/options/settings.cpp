@@ -1,6 +1,7 @@
 #include "api/options/settings.h"
 
 #include <algorithm>
+#include <variant>
 
 #include <fmt/ranges.h>
 
@@ -15,7 +16,6 @@
 namespace sluice::api {
 namespace {
 
-using S = Settings&;
 using V = const OptionValue&;
 
 [[noreturn]] void bad(V value, std::string_view wanted) {
@@ -61,18 +61,20 @@ std::filesystem::path path(V value) {
                   : std::filesystem::path(value.text);
 }
 
-void setInput(S s, V v) {
+void setInput(RunOptions& s, V v) {
     auto [name, value] = assignment(v, "NAME=VALUE");
-    (v.origin.source ? s.caseInputs : s.inputs).push_back({std::move(name), readGiven(value)});
+    (v.origin.source ? s.caseInputs : s.inputs)
+        .push_back({std::move(name), readGiven(value, s.files)});
 }
 
-void setKnob(S s, const std::string& unit, Knob knob, uint32_t first, uint32_t second = 0) {
+void setKnob(CircuitOptions& s, const std::string& unit, Knob knob, uint32_t first,
+             uint32_t second = 0) {
     std::erase_if(s.build.unitSettings,
                   [&](const auto& other) { return other.unit == unit && other.knob == knob; });
     s.build.unitSettings.push_back({unit, knob, {first, second}});
 }
 
-void setLatency(S s, V v) {
+void setLatency(CircuitOptions& s, V v) {
     const auto [name, value] = assignment(v, "OP=N");
     const std::string op(dialects::withoutDialect(name));
     if (units::findArithmeticOp(op))
@@ -81,12 +83,12 @@ void setLatency(S s, V v) {
         setKnob(s, name, Knob::Latency, number(value, 0, limits::bufferSlots));
 }
 
-void setTokens(S s, V v) {
+void setTokens(TestbenchOptions& s, V v) {
     const auto [port, value] = assignment(v, "PORT=N");
     s.tokens.push_back({port, number(value, 0, limits::tokens), v.origin});
 }
 
-void setStall(S s, V v) {
+void setStall(TestbenchOptions& s, V v) {
     const auto [port, value] = assignment(v, "PORT=BITS");
     if (constexpr std::string_view prefix = "random:"; value.text.starts_with(prefix)) {
         const auto share = toNumber<double>(trim(value.text.substr(prefix.size())));
@@ -104,7 +106,7 @@ void setStall(S s, V v) {
     s.stalls.push_back({port, {std::move(pattern)}, v.origin});
 }
 
-void setWindow(S s, V v) {
+void setWindow(OutputOptions& s, V v) {
     const size_t dots = v.text.find("..");
     if (dots == std::string_view::npos)
         bad(v, "FIRST..LAST, of which either may be left out");
@@ -119,17 +121,17 @@ void setWindow(S s, V v) {
         bad(v, "a first cycle that is not after the last");
 }
 
-void setChannels(S s, V v) {
+void setChannels(OutputOptions& s, V v) {
     for (const std::string_view pattern : splitList(v.text))
         s.waveform.channels.emplace_back(pattern);
 }
 
-void setOutput(S s, V v) {
+void setOutput(OutputOptions& s, V v) {
     const auto [name, file] = assignment(v, "NAME=FILE");
     s.outputs.push_back({name, path(file), v.origin});
 }
 
-void setQueueDepths(S s, V v) {
+void setQueueDepths(CircuitOptions& s, V v) {
     const bool ofOne = v.text.find('=') != std::string_view::npos;
     const auto [unit, value] = ofOne ? assignment(v, "UNIT=L,S") : std::pair(std::string(), v);
     const auto depths = splitList(trim(value.text, "[]"));
@@ -143,17 +145,17 @@ void setQueueDepths(S s, V v) {
         s.build.queueDepths = {loads, stores};
 }
 
-void setSlots(S s, V v) {
+void setSlots(CircuitOptions& s, V v) {
     const auto [unit, value] = assignment(v, "UNIT=N");
     setKnob(s, unit, Knob::Slots, number(value, 0, limits::bufferSlots));
 }
 
-void setRoom(S s, V v) {
+void setRoom(CircuitOptions& s, V v) {
     const auto [channel, value] = assignment(v, "CHANNEL=N");
     s.build.room[channel] = number(value, 0, limits::bufferSlots);
 }
 
-void setMemoryLatency(S s, V v) {
+void setMemoryLatency(TestbenchOptions& s, V v) {
     const auto [name, value] = assignment(v, "NAME=LO[..HI]");
     const size_t dots = value.text.find("..");
     const uint64_t least =
@@ -165,12 +167,12 @@ void setMemoryLatency(S s, V v) {
     s.memoryLatencies.push_back({name, {least, most}, v.origin});
 }
 
-void setMemoryPort(S s, V v) {
+void setMemoryPort(TestbenchOptions& s, V v) {
     const bool loads = v.option == "load-port";
     const std::string_view form = optionNamed(v.option).value;
     const auto [name, value] = assignment(v, form);
     const auto ports = splitList(value.text);
-    if (ports.size() != 2 && (loads || ports.size() != 3))
+    if (ports.size() != 2 && ports.size() != 3)
         bad(v, form);
     auto& all = loads ? s.portMemories[name].loads : s.portMemories[name].stores;
     if (std::vector<std::string> port(ports.begin(), ports.end());
@@ -178,16 +180,18 @@ void setMemoryPort(S s, V v) {
         all.push_back(std::move(port));
 }
 
-void setFailOn(S s, V v) {
-    s.failsOnRace = s.failsOnWarning = false;
+void setFailOn(VerdictOptions& s, V v) {
+    s = {};
     for (const std::string_view item : splitList(v.text)) {
-        const std::string finding = choice({v.option, item, v.origin}, {"race", "warning", "none"});
+        const std::string finding =
+            choice({v.option, item, v.origin}, {"race", "warning", "inner", "none"});
         s.failsOnRace |= finding == "race";
         s.failsOnWarning |= finding == "warning";
+        s.failsOnInner |= finding == "inner";
     }
 }
 
-void setWaveform(S s, V v) {
+void setWaveform(OutputOptions& s, V v) {
     s.waveform.file = path(v);
     const std::string extension = lowerCase(s.waveform.file->extension().string());
     for (const std::string_view other : {".fst", ".ghw", ".lxt", ".lxt2", ".vzt", ".fsdb", ".gz"})
@@ -197,122 +201,126 @@ void setWaveform(S s, V v) {
                  other, other == ".fst" ? ", and convert it with GTKWave's vcd2fst" : "");
 }
 
-void setTop(S s, V v) {
+void setTop(CircuitOptions& s, V v) {
     s.build.top = v.text;
 }
 
-void setRunner(S s, V v) {
-    s.runner = flag(v);
-    if (s.runner)
-        applyOption(s, {"buffer-all", "true", v.origin});
+void addLink(CircuitOptions& s, V v) {
+    const dialects::Linked linked{s.files.read(path(v))};
+    if (std::ranges::count(s.build.links, linked) == 0)
+        s.build.links.push_back(linked);
 }
 
-void setEngine(S s, V v) {
+void setEngine(RunOptions& s, V v) {
     const std::vector<engine::NamedTuning> all = engine::namedTunings();
     std::vector<std::string> names;
     std::ranges::transform(all, std::back_inserter(names), &engine::NamedTuning::name);
     s.tuning = std::ranges::find(all, choice(v, names), &engine::NamedTuning::name)->tuning;
 }
 
-constexpr auto ofCircuit = OptionInfo::Group::Circuit;
-constexpr auto ofTestbench = OptionInfo::Group::Testbench;
-constexpr auto ofRun = OptionInfo::Group::Run;
-constexpr auto ofOutput = OptionInfo::Group::Output;
+/// In the order of `Group`. What an option can set is what says which commands obey it.
+template <class... Parts>
+using SetterOf = std::variant<void (*)(Parts&, V)...>;
+using Setter = SetterOf<CircuitOptions, TestbenchOptions, RunOptions, OutputOptions, SummaryOptions,
+                        CheckOptions, VerdictOptions, SizingOptions>;
 
 struct Option {
-    constexpr Option(std::string_view name, std::string_view value, OptionInfo::Group group,
-                     std::string_view help, void (*setter)(S, V))
-        : info{name, value, group, help}, apply(setter) {}
+    constexpr Option(std::string_view name, std::string_view value, std::string_view help,
+                     Setter setter)
+        : info{name, value, static_cast<Group>(setter.index()), help}, set(setter) {}
 
     OptionInfo info;
-    void (*apply)(S, V);
+    Setter set;
 };
 
 constexpr Option table[] = {
-    {"top", "NAME", ofCircuit,
-     "The function; by default the one that nothing instantiates, or main", setTop},
-    {"top-level-function", "NAME", ofCircuit, "The same as --top", setTop},
-    {"part", "N", ofCircuit, "Which of the inputs that '// -----' separates, from 1",
-     [](S s, V v) { s.build.part = number(v, 1); }},
-    {"dialect", "NAME", ofCircuit, "Overrides what is recognised from the text",
-     [](S s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
-    {"channel-depth", "N", ofCircuit, "A transparent FIFO of depth N on every channel; 0 is a wire",
-     [](S s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
-    {"buffer-all", "", ofCircuit, "Buffer a file from before buffer placement",
-     [](S s, V v) { s.build.bufferAll = flag(v); }},
-    {"latency", "OP=N", ofCircuit,
-     "The latency of every such op, as in mulf=4, or of the unit of that name", setLatency},
-    {"slots", "UNIT=N", ofCircuit, "The slots of one buffer", setSlots},
-    {"room", "CHANNEL=N", ofCircuit,
-     "Add N slots, as size would; CHANNEL:UNIT is one use of a value", setRoom},
-    {"fifo", "seq|transparent", ofCircuit, "The meaning of CIRCT's fifo buffers",
-     [](S s, V v) {
+    {"top", "NAME", "The function; by default the one that nothing instantiates, or main", setTop},
+    {"top-level-function", "NAME", "The same as --top", setTop},
+    {"part", "N", "Which of the inputs that '// -----' separates, from 1",
+     [](CircuitOptions& s, V v) { s.build.part = number(v, 1); }},
+    {"link", "FILE", "Another file, with the bodies of external functions", addLink},
+    {"dialect", "NAME", "Overrides what is recognised from the text",
+     [](CircuitOptions& s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
+    {"channel-depth", "N", "A transparent FIFO of depth N on every channel; 0 is a wire",
+     [](CircuitOptions& s, V v) { s.build.channelDepth = number(v, 0, limits::bufferSlots); }},
+    {"buffer-all", "", "Buffer a file from before buffer placement",
+     [](CircuitOptions& s, V v) { s.build.bufferAll = flag(v); }},
+    {"latency", "OP=N", "The latency of every such op, as in mulf=4, or of the unit of that name",
+     setLatency},
+    {"slots", "UNIT=N", "The slots of one buffer", setSlots},
+    {"room", "CHANNEL=N", "Add N slots, as size would; CHANNEL:UNIT is one use of a value",
+     setRoom},
+    {"fifo", "seq|transparent", "The meaning of CIRCT's fifo buffers",
+     [](CircuitOptions& s, V v) {
          s.build.transparentFifos = choice(v, {"seq", "transparent"}) != "seq";
      }},
-    {"hdl", "vhdl|verilog", ofCircuit,
-     "Dynamatic's back end; by default that of the folder, or VHDL",
-     [](S s, V v) {
+    {"hdl", "vhdl|verilog", "Dynamatic's back end; by default that of the folder, or VHDL",
+     [](CircuitOptions& s, V v) {
          s.build.verilog = choice(v, {"vhdl", "verilog"}) != "vhdl";
      }},
-    {"hardware-faults", "", ofCircuit,
+    {"hardware-faults", "",
      "The values of the upstream hardware where it is wrong; the default for a Dynamatic folder",
-     [](S s, V v) { s.build.hardwareFaults = flag(v); }},
-    {"unsigned", "", ofCircuit, "Print and write integers without a sign",
-     [](S s, V v) { s.build.showsUnsigned = flag(v); }},
-    {"lsq-depth", "[UNIT=]L,S", ofCircuit,
-     "The depths of Dynamatic's load and store queues, or of one", setQueueDepths},
-    {"in", "NAME=VALUE", ofRun,
-     "An argument or memory: a literal, a list, @FILE or random[:LO..HI]", setInput},
-    {"vectors", "DIR", ofRun, "Inputs and expectations from a Dynamatic sim folder",
-     [](S s, V v) { s.vectors = path(v); }},
-    {"out", "NAME=FILE", ofOutput,
-     "Write a result or a memory, in the format of the file's extension", setOutput},
-    {"random", "", ofRun, "Random values for every input that has none",
-     [](S s, V v) { s.random = flag(v); }},
-    {"seed", "N", ofRun, "The seed of random values; by default 1",
-     [](S s, V v) { s.seed = number(v); }},
-    {"tokens", "PORT=N", ofTestbench,
-     "How many tokens an output must deliver, or a control argument offers", setTokens},
-    {"stall", "PORT=BITS", ofTestbench,
+     [](CircuitOptions& s, V v) { s.build.hardwareFaults = flag(v); }},
+    {"unsigned", "", "Print and write integers without a sign",
+     [](CircuitOptions& s, V v) { s.build.showsUnsigned = flag(v); }},
+    {"lsq-depth", "[UNIT=]L,S", "The depths of Dynamatic's load and store queues, or of one",
+     setQueueDepths},
+    {"in", "NAME=VALUE", "An argument or memory: a literal, a list, @FILE or random[:LO..HI]",
+     setInput},
+    {"vectors", "DIR", "Inputs and expectations from a Dynamatic sim folder",
+     [](RunOptions& s, V v) { s.vectors = path(v); }},
+    {"out", "NAME=FILE", "Write a result or a memory, in the format of the file's extension",
+     setOutput},
+    {"random", "", "Random values for every input that has none",
+     [](RunOptions& s, V v) { s.random = flag(v); }},
+    {"seed", "N", "The seed of random values; by default 1",
+     [](RunOptions& s, V v) { s.seed = number(v); }},
+    {"tokens", "PORT=N", "How many tokens an output must deliver, or a control argument offers",
+     setTokens},
+    {"stall", "PORT=BITS",
      "A repeating pattern, such as 110, of the cycles in which a port may act; or random:P for a "
      "share of them",
      setStall},
-    {"drain", "", ofTestbench, "Outputs give as many tokens as they will",
-     [](S s, V v) { s.drain = flag(v); }},
-    {"memory-latency", "NAME=LO[..HI]", ofTestbench,
-     "The cycles that a memory behind ports takes to answer", setMemoryLatency},
-    {"load-port", "NAME=ADDRESS,DATA", ofTestbench,
-     "Put the memory NAME behind a result and an argument", setMemoryPort},
-    {"store-port", "NAME=ADDRESS,DATA,DONE", ofTestbench,
+    {"drain", "", "Outputs give as many tokens as they will",
+     [](TestbenchOptions& s, V v) { s.drain = flag(v); }},
+    {"memory-latency", "NAME=LO[..HI]", "The cycles that a memory behind ports takes to answer",
+     setMemoryLatency},
+    {"load-port", "NAME=ADDRESS,DATA[,DONE]",
+     "Put the memory NAME behind a result and an argument; DONE gets a token with each answer",
+     setMemoryPort},
+    {"store-port", "NAME=ADDRESS,DATA,DONE",
      "The same for stores; one result may have both address and data", setMemoryPort},
-    {"max-cycles", "N", ofTestbench, "Stop after N cycles",
-     [](S s, V v) { s.maxCycles = number(v); }},
-    {"engine", "NAME", ofRun,
+    {"max-cycles", "N", "Stop after N cycles",
+     [](TestbenchOptions& s, V v) { s.maxCycles = number(v); }},
+    {"engine", "NAME",
      "auto, or one tier alone: event, replay, tables, native-replay or native-tables", setEngine},
-    {"transfers", "", ofRun, "Also give each channel's transfers",
-     [](S s, V v) { s.transfers = flag(v); }},
-    {"races", "", ofRun, "Look for memory races", [](S s, V v) { s.races = flag(v); }},
-    {"expect", "values|all", ofRun, "With values, check only a case's status, results and memories",
-     [](S s, V v) {
+    {"transfers", "", "Also give each channel's transfers",
+     [](SummaryOptions& s, V v) { s.transfers = flag(v); }},
+    {"races", "", "Look for memory races", [](CheckOptions& s, V v) { s.races = flag(v); }},
+    {"expect", "values|all", "With values, check only a case's status, results and memories",
+     [](CheckOptions& s, V v) {
          s.expectsValuesOnly = choice(v, {"values", "all"}) == "values";
      }},
-    {"fail-on", "race,warning", ofRun, "Such a finding gives exit status 1; race implies --races",
-     setFailOn},
-    {"runner", "", ofOutput, "Act as CIRCT's handshake-runner; it implies --buffer-all", setRunner},
-    {"save-case", "FILE", ofOutput, "Record the inputs and the outcome as a case file",
-     [](S s, V v) { s.savedCase = path(v); }},
-    {"vcd", "FILE", ofOutput, "Write the waveform", setWaveform},
-    {"vcd-channels", "PATTERN,...", ofOutput, "Only these channels, as in %12#0,stage.0/*",
-     setChannels},
-    {"vcd-cycles", "FIRST..LAST", ofOutput, "Only these cycles", setWindow},
-    {"vcd-around", "EVENT", ofOutput,
+    {"fail-on", "race,warning,inner",
+     "Such a finding gives exit status 1; race implies --races, and inner is for diff", setFailOn},
+    {"runner", "", "Act as CIRCT's handshake-runner; it implies --buffer-all",
+     [](SummaryOptions& s, V v) { s.runner = flag(v); }},
+    {"save-case", "FILE", "Record the inputs and the outcome as a case file",
+     [](OutputOptions& s, V v) { s.savedCase = path(v); }},
+    {"vcd", "FILE", "Write the waveform", setWaveform},
+    {"vcd-channels", "PATTERN,...", "Only these channels, as in %12#0,stage.0/*", setChannels},
+    {"vcd-cycles", "FIRST..LAST", "Only these cycles", setWindow},
+    {"vcd-around", "EVENT",
      "Only the cycles around CHANNEL@N, CHANNEL=VALUE, fault, deadlock or end",
-     [](S s, V v) { s.waveform.around = trim(v.text); }},
-    {"vcd-span", "N", ofOutput, "So many cycles on either side of that; by default 100",
-     [](S s, V v) { s.waveform.span = number(v); }},
-    {"vcd-occupancy", "", ofOutput,
-     "Also how full each buffer and queue is; --vcd-around implies it",
-     [](S s, V v) { s.waveform.occupancy = flag(v); }},
+     [](OutputOptions& s, V v) { s.waveform.around = trim(v.text); }},
+    {"vcd-span", "N", "So many cycles on either side of that; by default 100",
+     [](OutputOptions& s, V v) { s.waveform.span = number(v); }},
+    {"vcd-occupancy", "", "Also how full each buffer and queue is; --vcd-around implies it",
+     [](OutputOptions& s, V v) { s.waveform.occupancy = flag(v); }},
+    {"queues", "", "Also choose the depths of load-store queues",
+     [](SizingOptions& s, V v) { s.queues = flag(v); }},
+    {"pareto", "", "Also give the front of cycles against slots; -o may then be left out",
+     [](SizingOptions& s, V v) { s.pareto = flag(v); }},
 };
 
 const Option& rowNamed(std::string_view name, Location where) {
@@ -327,7 +335,7 @@ const Option& rowNamed(std::string_view name, Location where) {
 
 } // namespace
 
-Expectation Settings::expectation() const {
+Expectation CheckOptions::expectation() const {
     Expectation checked = expect;
     if (expectsValuesOnly) {
         checked.cycles.reset();
@@ -340,9 +348,11 @@ const OptionInfo& optionNamed(std::string_view name, Location where) {
     return rowNamed(name, where).info;
 }
 
-Given readGiven(const OptionValue& value) {
+Given readGiven(const OptionValue& value, InputFiles& files) {
     if (value.text.starts_with('@'))
-        return values::readValues(path({value.option, value.text.substr(1), value.origin}));
+        return values::readValues(
+            files.read(path({value.option, value.text.substr(1), value.origin}),
+                       value.origin.source ? value.origin.source->name() : ""));
     Given given = Given::fromText(value.text);
     given.origin = value.origin;
     return given;
@@ -350,16 +360,25 @@ Given readGiven(const OptionValue& value) {
 
 void applyOption(Settings& settings, const OptionValue& value) {
     const Option& option = rowNamed(value.option, value.origin);
-    option.apply(settings, value);
-    if (option.info.group == ofCircuit || option.info.group == ofTestbench)
-        settings.shaping.emplace_back(value.option, value.text);
+    std::visit([&](auto set) { set(settings, value); }, option.set);
+    if (option.info.value.empty()) // a flag that is off asks for nothing
+        std::erase_if(settings.given,
+                      [&](const GivenOption& other) { return other.name == value.option; });
+    if (!option.info.value.empty() || flag(value) || option.info.group <= Group::Run)
+        settings.given.push_back(
+            {std::string(value.option), std::string(value.text), value.origin});
+
+    settings.argumentsAsRunner = settings.runner;
+    if (value.option == "runner" && settings.runner)
+        applyOption(settings, {"buffer-all", "true", value.origin});
 }
 
 void applyOptions(Settings& settings, const Options& options) {
     const auto isCase = [](const auto& option) { return option.first == "case"; };
     if (const auto last = std::find_if(options.rbegin(), options.rend(), isCase);
         last != options.rend())
-        applyCase(settings, readSource(last->second));
+        applyCase(settings, settings.files.read(last->second, last->second));
+    settings.cases = std::ranges::count_if(options, isCase);
     for (const auto& option : options)
         if (!isCase(option))
             applyOption(settings, {option.first, option.second, {}});
@@ -374,9 +393,4 @@ std::span<const sluice::OptionInfo> sluice::optionTable() {
         return all;
     }();
     return infos;
-}
-
-void sluice::checkOptions(const Options& options) {
-    api::Settings settings;
-    api::applyOptions(settings, options);
 }

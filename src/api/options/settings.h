@@ -5,6 +5,7 @@
 
 #include "dialects/options.h"
 #include "report/vcd.h"
+#include "sluice/files.h"
 #include "sluice/options.h"
 #include "values/given.h"
 
@@ -32,9 +33,8 @@ struct Expectation {
     /// The absolute error that an f32 and an f64 may have.
     std::optional<std::array<double, 2>> tolerance;
 
-    bool checksAnything() const {
-        return status || cycles || results || !memories.empty() || !transfers.empty();
-    }
+    /// An infinity matches one of the other sign, as in Dynamatic's own check.
+    bool anyInfinity = false;
 };
 
 template <class Value>
@@ -50,19 +50,29 @@ struct Stall {
     std::optional<double> share = {};
 };
 
-/// Everything that the command line and a case file say about a run. Of two entries for one name,
-/// the later counts.
-struct Settings {
+using Group = OptionInfo::Group;
+
+constexpr unsigned bitOf(Group group) {
+    return 1U << static_cast<unsigned>(group);
+}
+
+/// An option as it was given.
+struct GivenOption {
+    std::string name, text;
+    Origin origin;
+};
+
+// Each group of options has a type. Of two entries for one name, the later counts.
+
+struct CircuitOptions {
+    static constexpr unsigned groups = bitOf(Group::Circuit);
+
     dialects::BuildOptions build;
-    engine::Tuning tuning;
-    std::vector<Given> arguments; ///< by position; these count after a case's inputs
-    std::vector<std::filesystem::path> caseFiles;
-    std::vector<Named> caseInputs;
-    std::vector<Named> inputs;
-    std::optional<std::filesystem::path> vectors;
-    std::vector<ForPort<std::filesystem::path>> outputs;
-    bool random = false;
-    uint64_t seed = 1;
+    InputFiles files;               ///< all that has been read for these options and the others
+    std::vector<GivenOption> given; ///< likewise of all groups
+};
+
+struct TestbenchOptions {
     std::vector<ForPort<uint64_t>> tokens;
     std::vector<ForPort<Stall>> stalls;
     bool drain = false;
@@ -70,20 +80,73 @@ struct Settings {
     dialects::PortMemories portMemories; ///< those whose ports an option names
     std::vector<ForPort<units::AnswerTime>> memoryLatencies;
     uint64_t maxCycles = UINT64_MAX;
-    bool transfers = false;
-    bool races = false;
-    bool failsOnRace = false;
-    bool failsOnWarning = false;
-    bool expectsValuesOnly = false;
+};
+
+/// All that decides the outcome of a run.
+struct RunOptions : CircuitOptions, TestbenchOptions {
+    static constexpr unsigned groups =
+        bitOf(Group::Circuit) | bitOf(Group::Testbench) | bitOf(Group::Run);
+
+    engine::Tuning tuning;
+    std::vector<Given> arguments; ///< by position; these count after a case's inputs
+    bool argumentsAsRunner = false;
+    std::vector<Named> caseInputs;
+    std::vector<Named> inputs;
+    std::optional<std::filesystem::path> vectors;
+    bool random = false;
+    uint64_t seed = 1;
+};
+
+struct OutputOptions {
+    static constexpr unsigned groups = bitOf(Group::Output);
+
+    std::vector<ForPort<std::filesystem::path>> outputs;
     report::WaveformSettings waveform;
-    Expectation expect;
-    bool runner = false;
     std::optional<std::filesystem::path> savedCase;
-    /// The options that bear on the outcome, as they were given, for a saved case to repeat.
-    std::vector<std::pair<std::string, std::string>> shaping;
+};
+
+struct SummaryOptions {
+    static constexpr unsigned groups = bitOf(Group::Summary);
+
+    bool runner = false;
+    bool transfers = false;
+};
+
+struct CheckOptions {
+    static constexpr unsigned groups = bitOf(Group::Checks);
+
+    bool races = false;
+    bool expectsValuesOnly = false;
+    Expectation expect;
 
     /// What is checked of `expect`.
     Expectation expectation() const;
+};
+
+struct VerdictOptions {
+    static constexpr unsigned groups = bitOf(Group::Verdict);
+
+    bool failsOnRace = false;
+    bool failsOnWarning = false;
+    bool failsOnInner = false;
+};
+
+struct SizingOptions {
+    static constexpr unsigned groups = bitOf(Group::Sizing);
+
+    bool queues = false;
+    bool pareto = false;
+};
+
+/// Everything that the command line and a case file say. No command reads it: each takes what it
+/// obeys, as obeyed.h has it.
+struct Settings : RunOptions,
+                  OutputOptions,
+                  SummaryOptions,
+                  CheckOptions,
+                  VerdictOptions,
+                  SizingOptions {
+    size_t cases = 0; ///< of which only the last has been applied
 };
 
 /// The value of an option, and where it stood.
@@ -94,7 +157,7 @@ struct OptionValue {
 };
 
 /// A value as `--in` takes it, which may be `@FILE`.
-Given readGiven(const OptionValue& value);
+Given readGiven(const OptionValue& value, InputFiles& files);
 
 /// A flag takes the text "true" or "false".
 void applyOption(Settings& settings, const OptionValue& value);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "api/options/port_plans.h"
 #include "circuit/names.h"
 #include "circuit/reach.h"
-#include "sluice/random.h"
+
 #include "support/limits.h"
 #include "support/text.h"
 
@@ -25,7 +26,7 @@ void checkTotalSize(const Circuit& circuit, const Stimulus& stimulus) {
 
 class Binder {
 public:
-    Binder(const Circuit& circuit, const Settings& settings, std::vector<Diagnostic>& warnings)
+    Binder(const Circuit& circuit, const RunOptions& settings, std::vector<Diagnostic>& warnings)
         : circuit_(circuit), settings_(settings), warnings_(warnings),
           stimulus_(blankStimulus(circuit)), forArgument_(circuit.arguments.size()),
           forMemory_(circuit.memories.size()) {}
@@ -37,22 +38,8 @@ public:
         for (const Named& input : settings_.inputs)
             assign(input);
 
-        const uint64_t calls = countCalls();
-        const bool drains = settings_.drain || !settings_.openPorts.empty();
-        for (PortPlan& plan : stimulus_.results)
-            plan.tokens = drains ? PortPlan::endless : calls;
-        for (size_t i = 0; i < forArgument_.size(); ++i)
-            stimulus_.arguments[i].tokens =
-                circuit_.arguments[i].alwaysValid ? PortPlan::endless : calls;
-        for (const std::string& port : settings_.openPorts)
-            planOf(port, {}).open = true;
-        for (size_t i = 0; i < forArgument_.size(); ++i)
-            if (stimulus_.arguments[i].open)
-                stimulus_.arguments[i].tokens = forArgument_[i] ? 1 : 0;
-        for (const auto& [port, tokens, origin] : settings_.tokens)
-            planOf(port, origin).tokens = tokens;
-        for (const auto& [port, stall, origin] : settings_.stalls)
-            setPace(planOf(port, origin), stall);
+        planPorts(circuit_, settings_, countCalls(), {forArgument_.begin(), forArgument_.end()},
+                  stimulus_);
 
         const auto used = unitsThatAreUsed(circuit_);
         for (size_t i = 0; i < forArgument_.size(); ++i)
@@ -97,7 +84,7 @@ private:
         for (size_t i = 0; i < forArgument_.size() && taken < settings_.arguments.size(); ++i)
             if (!circuit_.arguments[i].type.is(Type::Kind::None))
                 assign(i, settings_.arguments[taken++]);
-        if (settings_.runner)
+        if (settings_.argumentsAsRunner)
             taken = std::ranges::count_if(circuit_.arguments, [](const Port& port) {
                 return !port.type.is(Type::Kind::None);
             });
@@ -117,34 +104,6 @@ private:
             }
         }
         return stimulus_.streams ? longest : 1;
-    }
-
-    PortPlan& planOf(const std::string& name, const Origin& origin) {
-        const auto argument = findPort(circuit_.arguments, name);
-        const auto result = findPort(circuit_.results, name);
-        // A position, or an argument that is returned as it is, can name one of each.
-        if (argument && (!result || circuit_.arguments[*argument].name == name) &&
-            circuit_.arguments[*argument].unit)
-            return stimulus_.arguments[*argument];
-        if (result)
-            return stimulus_.results[*result];
-        std::vector<std::string> names = portNames(circuit_.arguments);
-        std::ranges::copy(portNames(circuit_.results), std::back_inserter(names));
-        fail(origin, "@{} has no port '{}'; {}", circuit_.name, name, suggest(name, names));
-    }
-
-    /// A port's draws depend on its place, and not on the name by which the option calls it.
-    void setPace(PortPlan& plan, const Stall& stall) const {
-        plan.pattern = stall.pattern;
-        plan.dice.reset();
-        const auto isIt = [&](const PortPlan& other) { return &other == &plan; };
-        const auto& [arguments, results, memories, streams] = stimulus_;
-        const std::string topic =
-            fmt::format("stall {} {}", std::ranges::find_if(arguments, isIt) - arguments.begin(),
-                        std::ranges::find_if(results, isIt) - results.begin());
-        if (stall.share)
-            plan.dice = {Random(settings_.seed, topic).next(),
-                         static_cast<uint64_t>(*stall.share * 0x1p64)};
     }
 
     /// The bounds of random values, if the input is to have those.
@@ -173,7 +132,7 @@ private:
                 values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name)
                     .unpacked();
         } else if (given) {
-            given->requireFlat(port.name);
+            given->requireFlat(port.type, port.name, warnings_);
             plan.values = given->tokens(port.type, port.name, &warnings_);
             plan.tokens = given->list ? given->size() : plan.tokens;
         } else if (!plan.open) {
@@ -196,7 +155,7 @@ private:
             if (!given || given->random || contents.shape.size() != 1)
                 fail(memory.location,
                      "{0} has no static size; give its words with --in {0}=V,V,...", name);
-            given->requireFlat(name);
+            given->requireFlat(element, name, warnings_);
             contents.shape = {static_cast<int64_t>(given->size())};
         }
 
@@ -209,7 +168,7 @@ private:
             contents.values = std::make_shared<Words>(
                 values::randomTokens(element, words, *bounds, settings_.seed, name));
         } else if (given) {
-            if (settings_.runner && !given->origin.source && given->size() < words)
+            if (settings_.argumentsAsRunner && !given->origin.source && given->size() < words)
                 warnings_.push_back(warningAt(
                     memory.location,
                     "{} is {} but has {}, so the rest is zeros, as in handshake-runner", name,
@@ -228,7 +187,7 @@ private:
     }
 
     const Circuit& circuit_;
-    const Settings& settings_;
+    const RunOptions& settings_;
     std::vector<Diagnostic>& warnings_;
     Stimulus stimulus_;
     std::vector<const Given*> forArgument_;
@@ -237,7 +196,7 @@ private:
 
 } // namespace
 
-Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
+Stimulus bindInputs(const Circuit& circuit, const RunOptions& settings,
                     std::vector<Diagnostic>& warnings) {
     return Binder(circuit, settings, warnings).bind();
 }

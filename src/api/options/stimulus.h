@@ -7,7 +7,7 @@ namespace sluice::api {
 
 /// Gives a circuit's arguments and memories the values that the settings have for them, and adds a
 /// warning for each that gets none, or does not use the one that it gets.
-Stimulus bindInputs(const Circuit& circuit, const Settings& settings,
+Stimulus bindInputs(const Circuit& circuit, const RunOptions& settings,
                     std::vector<Diagnostic>& warnings);
 
 /// One call with zeros, for what needs a netlist but no run.

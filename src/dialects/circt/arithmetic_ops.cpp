@@ -47,8 +47,7 @@ void parse(ir::Parser& parser, ir::Operation& op) {
 
 void build(OpSite& site) {
     const units::ArithmeticOp& row = *rowOf(site.op().name);
-    site.build(UnitKind::Operator,
-               units::circt::operation(checkArithmetic(site, row),
+    site.build(units::circt::operation(checkArithmetic(site, row),
                                        latencyOption(site, row).value_or(0), loweringOf(site)));
 }
 
@@ -64,6 +63,7 @@ void parseLiteralConstant(ir::Parser& parser, ir::Operation& op) {
         parser.expect(":");
     op.resultTypes = {truth ? Type::integer(1) : parser.parseType()};
     op.attributes.push_back({"value", parser.spanFrom(begin)});
+    parser.parseAttributes(op.attributes); // where hw.constant has them
 }
 
 } // namespace

@@ -13,12 +13,12 @@ namespace {
 /// What `handshake-insert-buffers` does with `strategy=all`.
 void bufferAll(Circuit& function) {
     addBuffers(function, units::delay(2), [&](ChannelId id) {
-        const UnitKind from = function.producer(id).kind;
+        const UnitRole from = function.producer(id).role();
         const Type& type = function.channels[id].type;
         const bool plain =
             type.is(Type::Kind::Integer) || type.is(Type::Kind::Float) || type.is(Type::Kind::None);
-        return (from == UnitKind::Argument ? plain : from != UnitKind::Buffer) &&
-               function.consumer(id).kind != UnitKind::Buffer;
+        return (from == UnitRole::Argument ? plain : from != UnitRole::Buffer) &&
+               function.consumer(id).role() != UnitRole::Buffer;
     });
 }
 
@@ -56,6 +56,8 @@ public:
         circuit.bufferAdvice =
             "add a seq buffer to the ring, run circt-opt "
             "--handshake-materialize-forks-sinks --handshake-insert-buffers, or pass --buffer-all";
+        if (!legacy_) // it also says what room is added as
+            circuit.appliedOptions.insert("fifo");
         if (legacy_)
             circuit.bufferSpelling = BufferSpelling::Legacy;
         else if (circuit.bufferSpelling != BufferSpelling::Circt2022 &&

@@ -91,7 +91,7 @@ void buildJoin(OpSite& site) {
     site.expectAtLeast(1, 1);
     site.expectCounts(site.inputs(), 1);
     site.expectOut(0, Type::none());
-    site.build(UnitKind::Operator, unit::join);
+    site.build(unit::join());
 }
 
 void buildSync(OpSite& site) {
@@ -99,12 +99,12 @@ void buildSync(OpSite& site) {
     site.expectCounts(site.inputs(), site.inputs());
     for (size_t i = 0; i < site.inputs(); ++i)
         site.expectOut(i, site.in(i));
-    site.build(UnitKind::Operator, unit::sync());
+    site.build(unit::sync());
 }
 
 void buildNever(OpSite& site) {
     site.expectCounts(0, 1);
-    site.build(UnitKind::Source, units::never);
+    site.build(units::never());
 }
 
 void buildPack(OpSite& site) {
@@ -114,7 +114,7 @@ void buildPack(OpSite& site) {
     site.expectCounts(site.out().fields().size(), 1);
     for (size_t i = 0; i < site.inputs(); ++i)
         site.expectIn(i, site.out().fields()[i]);
-    site.build(UnitKind::Operator, unit::pack);
+    site.build(unit::pack());
 }
 
 void buildUnpack(OpSite& site) {
@@ -124,7 +124,7 @@ void buildUnpack(OpSite& site) {
     site.expectCounts(1, site.in().fields().size());
     for (size_t i = 0; i < site.outputs(); ++i)
         site.expectOut(i, site.in().fields()[i]);
-    site.build(UnitKind::Fork, unit::unpack());
+    site.build(unit::unpack());
 }
 
 /// The tokens of `initValues`, in the order in which they come out.

@@ -89,8 +89,35 @@ units::Operation checkComb(const OpSite& site, const units::ArithmeticOp& row) {
 
 void buildComb(OpSite& site) {
     site.build(
-        UnitKind::Operator,
         units::circt::operation(checkComb(site, *combRow(site.op().name)), 0, loweringOf(site)));
+}
+
+/// `%a, %b -> [false, true, true, false] {...}`
+void parseTruthTable(ir::Parser& parser, ir::Operation& op) {
+    parser.parseOperands(op);
+    parser.expect("->");
+    const size_t begin = parser.peek().offset;
+    parser.skipBalanced();
+    op.attributes.push_back({"lookupTable", parser.spanFrom(begin)});
+    parser.parseAttributes(op.attributes);
+    setOperandTypes(op, Type::integer(1), 0);
+    op.resultTypes = {Type::integer(1)};
+}
+
+void buildTruthTable(OpSite& site) {
+    site.expectAtLeast(1, 1);
+    site.expectCounts(site.inputs(), 1);
+    site.expectIns(Type::integer(1));
+    site.expectOut(0, Type::integer(1));
+    const ir::AttributeValue rows = site.need({"lookupTable"});
+    const auto table = std::make_shared<std::vector<bool>>();
+    for (const ir::AttributeValue& row : rows.list())
+        table->push_back(row.boolean());
+    if (site.inputs() >= 32 || table->size() != size_t{1} << site.inputs())
+        site.reject("has {} operands, and so needs 2 to the {} rows, not {}", site.inputs(),
+                    site.inputs(), table->size());
+    site.build(units::circt::operation({combRow(site.op().name), 0, table}, 0, loweringOf(site)))
+        .text.detail = rows.text();
 }
 
 /// `(%a, %b) {...} : !hw.struct<...>`
@@ -106,6 +133,9 @@ void parseStructCreate(ir::Parser& parser, ir::Operation& op) {
 const OpDefinition* findHardwareOp(std::string_view name) {
     static constexpr OpDefinition comb{"", parseComb, buildComb};
     static const OpDefinition create{"", parseStructCreate, findIn(flowOps(), "pack")->build};
+    static constexpr OpDefinition truthTable{"", parseTruthTable, buildTruthTable};
+    if (name == "comb.truth_table")
+        return &truthTable;
     if (name == "hw.constant")
         return findArithmetic("arith.constant");
     if (name == "hw.struct_create")

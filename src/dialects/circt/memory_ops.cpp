@@ -96,7 +96,7 @@ void buildPorts(OpSite& site, MemoryId id, size_t firstInput) {
         site.expectOut(i, i < loads ? memory.type.element() : Type::none());
     memory.read = loads > 0;
     memory.written = stores > 0;
-    site.build(UnitKind::Memory, units::circt::memory(loads, stores)).memory = id;
+    site.build(units::circt::memory(loads, stores)).memory = id;
 }
 
 void buildMemory(OpSite& site) {
@@ -129,7 +129,7 @@ void checkAccess(const OpSite& site, size_t data, size_t address) {
 void buildLoad(OpSite& site) {
     site.expectAtLeast(2, 1);
     checkAccess(site, site.inputs() - 2, 0);
-    site.build(UnitKind::Load, units::circt::load);
+    site.build(units::circt::load());
 }
 
 void buildStore(OpSite& site) {
@@ -139,7 +139,7 @@ void buildStore(OpSite& site) {
     checkAccess(site, dataFirst ? 0 : rank, dataFirst ? 1 : 0);
     if (dataFirst)
         site.moveOperand(0, rank);
-    site.build(UnitKind::Store, units::circt::store());
+    site.build(units::circt::store());
 }
 
 void buildAlloc(OpSite& site) {
@@ -148,7 +148,7 @@ void buildAlloc(OpSite& site) {
     site.expectCounts(0, 1);
     if (!site.out().is(Type::Kind::MemRef) && site.out().isModelled())
         site.reject("gives a memref, not {}", site.out().spelling());
-    site.build(UnitKind::Source, units::circt::oneToken);
+    site.build(units::circt::oneToken());
 }
 
 constexpr OpDefinition memoryTable[] = {

@@ -48,7 +48,7 @@ std::vector<Diagnostic> findSharedModules(const Functions& functions) {
     std::vector<Diagnostic> warnings;
     for (const Function& function : functions.all())
         for (const ir::Operation& op : function.op->regions[0].operations) {
-            const auto use = moduleOf(op, functions.module());
+            const auto use = moduleOf(op, *function.module);
             if (!use)
                 continue;
             const auto& [contents, place] =

@@ -58,13 +58,17 @@ uint64_t olderFloatLatency(const OpSite& site, std::string_view op, bool vivado)
     return latency;
 }
 
+bool hasVivadoCore(const OpSite& site) {
+    const auto implementation = site.attribute("fpu_impl");
+    return implementation && implementation->keyword() == "vivado";
+}
+
 uint64_t latencyOf(const OpSite& site, std::string_view op) {
     if (op == "divsi" || op == "divui" || op == "remsi")
         return site.out().width() + 3; // the attribute says 35 at every width
     if (const auto stated = site.attribute("latency"))
         return stated->count(0, limits::bufferSlots, "the latency");
-    const auto implementation = site.attribute("fpu_impl");
-    const bool vivado = implementation && implementation->keyword() == "vivado";
+    const bool vivado = hasVivadoCore(site);
     if (op == "addf" || op == "subf" || op == "mulf" || op == "divf")
         return olderFloatLatency(site, op, vivado);
     if (op == "cmpf" || op == "maximumf" || op == "minimumf")
@@ -83,16 +87,27 @@ void parse(ir::Parser& parser, ir::Operation& op) {
 
 void build(OpSite& site) {
     const units::ArithmeticOp& row = *rowOf(site.op().name);
-    if (withoutDialect(site.op().name) == "noti")
-        needVhdl(site, "'noti'");
+
     const units::Operation operation = checkArithmetic(site, row);
     if (row.signature == units::Signature::IndexCast)
         site.note("index has 64 bits");
     site.knows("latency"); // whatever overrides it
     const auto chosen = latencyOption(site, row);
-    site.build(UnitKind::Operator,
-               units::dynamatic::operation(operation, chosen ? *chosen : latencyOf(site, row.name),
-                                           hdlOf(site)));
+    const uint64_t latency = chosen ? *chosen : latencyOf(site, row.name);
+    const bool vivado = hasVivadoCore(site);
+    const Unit& unit = site.build(units::dynamatic::operation(
+        operation, latency, hdlOf(site),
+        vivado ? units::dynamatic::Cores::Vivado : units::dynamatic::Cores::Flopoco));
+
+    const std::string_view predicate =
+        row.name == "cmpf" ? units::predicatesOf(row.signature)[operation.predicate] : "";
+    const bool orders = predicate.size() == 3 && (predicate[1] == 'l' || predicate[1] == 'g');
+    if (orders && latency == 0 && !vivado && site.in().width() == 64)
+        site.warn(fmt::format(
+            "{} has latency 0, but FloPoCo's 64-bit comparator takes a cycle, so Dynamatic's "
+            "hardware gives the answer of the cycle before. sluice gives the right one, also under "
+            "--hardware-faults; compile again, or pass --latency cmpf=1",
+            unit.name));
 }
 
 } // namespace

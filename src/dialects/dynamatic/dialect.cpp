@@ -96,6 +96,7 @@ public:
             placed ? "the ring needs a buffer that breaks data and valid, such as ONE_SLOT_BREAK_DV"
                    : "this file is from before buffer placement. The one that becomes hardware is "
                      "comp/handshake_export.mlir; --buffer-all runs this one for its values";
+        circuit.appliedOptions.insert("hdl");
         setUpTestbench(circuit);
         joinNotes(circuit);
         if (options.bufferAll)

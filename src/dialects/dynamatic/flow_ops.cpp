@@ -98,7 +98,7 @@ void buildJoin(OpSite& site) {
     site.expectCounts(site.inputs(), 1);
     if (!site.out().is(Type::Kind::None))
         site.expectIn(0, site.out());
-    site.build(UnitKind::Operator, unit::join);
+    site.build(unit::join());
 }
 
 void buildBlocker(OpSite& site) {
@@ -113,20 +113,20 @@ void buildDynamaticMux(OpSite& site) {
 
 void buildDynamaticControlMerge(OpSite& site) {
     noteOlderSlots(site);
-    buildControlMerge(site, unit::controlMerge);
+    buildControlMerge(site, unit::controlMerge());
     if (site.out().width() > 0)
         needVhdl(site, "a 'control_merge' with data");
 }
 
 void buildSelect(OpSite& site) {
     checkArithmetic(site, *units::findArithmeticOp("select"));
-    site.build(UnitKind::Operator, unit::select());
+    site.build(unit::select());
 }
 
 void buildInit(OpSite& site) {
     needVhdl(site, "'init'");
     const auto token = hardwareParameter(site, "INIT_TOKEN");
-    buildUnary(site, UnitKind::Buffer, unit::init(token && token->boolean())).initialTokens = 1;
+    buildUnary(site, unit::init(token && token->boolean())).initialTokens = 1;
 }
 
 void buildOlderReturn(OpSite& site) {
@@ -134,7 +134,7 @@ void buildOlderReturn(OpSite& site) {
     for (size_t i = 0; i < site.inputs(); ++i)
         site.expectOut(i, site.in(i));
     site.note("a return is a wire, and end also waits for the memories");
-    site.build(UnitKind::Wire, unit::wires);
+    site.build(unit::wires());
 }
 
 void buildEnd(OpSite& site) {
@@ -159,7 +159,7 @@ void buildSharingWrapper(OpSite& site) {
     for (size_t k = 0; k < users; ++k)
         site.expectOut(k, site.in(site.inputs() - 1));
     const uint64_t latency = site.need({"latency"}).count(1, limits::bufferSlots, "the latency");
-    site.build(UnitKind::Operator, unit::sharingWrapper(std::move(credits), latency));
+    site.build(unit::sharingWrapper(std::move(credits), latency));
     // The wrapper ignores the shared op's ready, and counts on its latency.
     for (size_t m = 0; m < operands; ++m)
         site.fixOutput(users + m);
@@ -170,7 +170,7 @@ void buildValidMerger(OpSite& site) {
     site.expectCounts(2, 2);
     site.expectOut(0, site.in(0));
     site.expectOut(1, site.in(1));
-    site.build(UnitKind::Wire, unit::validMerger);
+    site.build(unit::validMerger());
 }
 
 constexpr OpDefinition flowTable[] = {
@@ -190,8 +190,7 @@ constexpr OpDefinition flowTable[] = {
     {"select", parseSelect, buildSelect},
     {"arith.select", parseSelect, buildSelect},
     {"init", parseUniform, buildInit},
-    {"ready_remover", parseUniform,
-     [](OpSite& site) { buildUnary(site, UnitKind::Wire, unit::readyRemover); }},
+    {"ready_remover", parseUniform, [](OpSite& site) { buildUnary(site, unit::readyRemover()); }},
     {"valid_merger", parseSideBySide, buildValidMerger},
     {"sharing_wrapper", parseSharingWrapper, buildSharingWrapper},
     {"instance", parseInstance, [](OpSite& site) { site.buildInstance(); }},

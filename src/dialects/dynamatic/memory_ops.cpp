@@ -70,7 +70,7 @@ struct Interface {
             site.expectOut(i, i < loads ? word : Type::none());
         site.memory(memory).read = loads > 0;
         site.memory(memory).written = stores > 0;
-        Unit& built = site.build(UnitKind::Memory, std::move(behaviour));
+        Unit& built = site.build(std::move(behaviour));
         built.memory = memory;
         for (size_t i = begin(); i < end(site); ++i)
             site.fixInput(i);
@@ -112,6 +112,7 @@ void buildController(OpSite& site) {
 void setDepths(const OpSite& site, unit::QueueShape& shape) {
     site.knows("handshake.lsqDepth");
     if (const auto chosen = site.options().queueDepths) {
+        site.obeys("lsq-depth");
         std::tie(shape.loadDepth, shape.storeDepth) = *chosen;
     } else if (const auto stated = site.attribute("handshake.lsqDepth")) {
         ir::Parser text = stated->parser();
@@ -156,9 +157,9 @@ unit::QueueShape readGroups(const OpSite& site, size_t begin, size_t end, const 
 }
 
 void noteDepths(Unit& queue, unit::QueueShape shape) {
-    queue.depths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
+    queue.capacity.depths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
     shape.setDepths(1, 1);
-    queue.leastDepths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
+    queue.capacity.leastDepths = {uint32_t(shape.loadDepth), uint32_t(shape.storeDepth)};
 }
 
 void buildSlaveQueue(OpSite& site) {
@@ -172,7 +173,7 @@ void buildSlaveQueue(OpSite& site) {
         else
             site.expectOut(i, word);
     }
-    noteDepths(site.build(UnitKind::Memory, unit::slaveQueue(shape)), shape);
+    noteDepths(site.build(unit::slaveQueue(shape)), shape);
     for (size_t i = 0; i < site.inputs(); ++i)
         site.fixInput(i);
     for (size_t i = 0; i < site.outputs(); ++i)
@@ -193,20 +194,20 @@ void buildQueue(OpSite& site) {
                shape);
 }
 
-void buildAccess(OpSite& site, UnitKind kind, Behaviour behaviour) {
+void buildAccess(OpSite& site, Behaviour behaviour) {
     site.expectCounts(2, 2);
     site.expectIndex(site.in(0));
     site.expectOut(0, site.in(0));
     site.expectOut(1, site.in(1));
-    site.build(kind, std::move(behaviour));
+    site.build(std::move(behaviour));
 }
 
 void buildLoad(OpSite& site) {
-    buildAccess(site, UnitKind::Load, unit::load);
+    buildAccess(site, unit::load());
 }
 
 void buildStore(OpSite& site) {
-    buildAccess(site, UnitKind::Store, unit::store());
+    buildAccess(site, unit::store());
 }
 
 /// The words of `dense<"0x...">`, which has little-endian bytes.

@@ -23,7 +23,7 @@ bool opensGroup(const Circuit& function, ChannelId channel) {
 void placeBuffers(Circuit& function) {
     // Control must not go on to the next block before a queue has the group of this one.
     for (Unit& unit : function.units)
-        if (unit.added && unit.kind == UnitKind::Fork &&
+        if (unit.added && unit.is(UnitRole::Fork) &&
             std::ranges::any_of(unit.outputs,
                                 [&](ChannelId id) { return opensGroup(function, id); }))
             unit.behaviour = units::dynamatic::lazyFork();
@@ -31,15 +31,15 @@ void placeBuffers(Circuit& function) {
     // Tokens and verdicts wait for each other while guesses are open.
     constexpr uint64_t roomForGuesses = 64;
     addBuffers(function, units::idealRoom(roomForGuesses), [&](ChannelId id) {
-        const Traits& traits = function.consumer(id).traits();
-        return traits.speculates && !traits.lazy;
+        return function.consumer(id).is(UnitRole::SaveCommit) ||
+               function.consumer(id).is(UnitRole::Commit);
     });
 
-    const Unit buffer{UnitKind::Buffer, "buffer", units::dynamatic::olderBuffer(2, true)};
+    const Unit buffer{"buffer", units::dynamatic::olderBuffer(2, true)};
     addBuffers(function, buffer, [&](ChannelId id) {
         const Unit& unit = function.producer(id);
         const bool merges =
-            unit.kind == UnitKind::Mux || (unit.kind == UnitKind::Merge && unit.inputs.size() > 1);
+            unit.is(UnitRole::Mux) || (unit.is(UnitRole::Merge) && unit.inputs.size() > 1);
         return merges || unit.initialTokens > 0 ||
                (unit.traits().lazy && !opensGroup(function, id));
     });

@@ -68,7 +68,7 @@ void buildSpeculator(OpSite& site) {
     site.expectOut(1, Type::integer(2));
     site.expectOut(2, Type::integer(2));
     site.expectOut(3, Type::integer(1));
-    site.build(UnitKind::Operator, units::dynamatic::speculator(depthOf(site)));
+    site.build(units::dynamatic::speculator(depthOf(site)));
 }
 
 void buildSaveCommit(OpSite& site) {
@@ -77,7 +77,7 @@ void buildSaveCommit(OpSite& site) {
     site.expectIn(0, Type::integer(2));
     site.expectIn(1, Type::integer(2));
     site.expectOut(0, site.in(2));
-    site.build(UnitKind::Operator, units::dynamatic::saveCommit(depthOf(site)));
+    site.build(units::dynamatic::saveCommit(depthOf(site)));
 }
 
 void buildCommit(OpSite& site) {
@@ -85,14 +85,14 @@ void buildCommit(OpSite& site) {
     moveTokenLast(site);
     site.expectIn(0, Type::integer(1));
     site.expectOut(0, site.in(1));
-    site.build(UnitKind::Operator, units::dynamatic::commit());
+    site.build(units::dynamatic::commit());
 }
 
 void buildSpeculatingBranch(OpSite& site) {
     site.expectCounts(2, 2);
     site.expectOut(0, site.in(1));
     site.expectOut(1, site.in(1));
-    site.build(UnitKind::Branch, units::dynamatic::speculatingBranch());
+    site.build(units::dynamatic::speculatingBranch());
 }
 
 constexpr OpDefinition speculationTable[] = {
@@ -100,8 +100,7 @@ constexpr OpDefinition speculationTable[] = {
     {"spec_save_commit", parseSaveCommit, buildSaveCommit},
     {"spec_commit", parseCommit, buildCommit},
     {"speculating_branch", parseInOrder<2>, buildSpeculatingBranch},
-    {"non_spec", parseNonSpec,
-     [](OpSite& site) { buildUnary(site, UnitKind::Wire, units::dynamatic::wires); }},
+    {"non_spec", parseNonSpec, [](OpSite& site) { buildUnary(site, units::dynamatic::wires()); }},
 };
 
 } // namespace

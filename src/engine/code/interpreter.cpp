@@ -18,8 +18,8 @@ uint64_t fieldAt(uint64_t address, unsigned width) {
 
 class Interpreter final : public Program {
 public:
-    Interpreter(std::vector<Block> blocks, const Machine& machine)
-        : blocks_(std::move(blocks)), machine_(machine), runs_(blocks_.size()) {
+    Interpreter(std::vector<Block> blocks, const Workspace& workspace)
+        : blocks_(std::move(blocks)), workspace_(workspace), runs_(blocks_.size()) {
         for (const Block& block : blocks_) {
             values_.resize(std::max(values_.size(), block.code.size()));
             bytes_ += bytesOf(block.code, block.lists) + sizeof(Block) + sizeof(Tally);
@@ -27,7 +27,7 @@ public:
     }
 
     uint32_t run(uint32_t first, uint64_t until) override {
-        State& state = machine_.state;
+        State& state = workspace_.state;
         Target at = Target::block(first);
         while (!at.leaves()) {
             const Block& block = blocks_[at.number()];
@@ -51,7 +51,7 @@ public:
 private:
     /// Gives the exit that is taken, if any.
     const Instruction* execute(const Block& block) {
-        State& state = machine_.state;
+        State& state = workspace_.state;
         uint64_t* const values = values_.data();
         uint64_t* result = values;
         for (const Instruction& i : block.code) {
@@ -67,7 +67,9 @@ private:
             case Kind::Load: *result = state.slots[i.number]; break;
             case Kind::Pick: *result = state.slots[i.lower() + values[a]]; break;
             case Kind::Read: *result = state.arrays[i.number][values[a]]; break;
-            case Kind::Call: *result = machine_.netlist.functions[i.number](list(block, i)); break;
+            case Kind::Call:
+                *result = workspace_.netlist.functions[i.number](list(block, i));
+                break;
             case Kind::Field: *result = fieldAt(values[a] + i.number, i.width); break;
             case Kind::Guard:
                 if (values[a] != values[b])
@@ -84,12 +86,12 @@ private:
             case Kind::Count: count(pointerTo<Tally>(values[a])[-1]); break;
             case Kind::Report:
                 if (values[block.lists[a]])
-                    machine_.listener.report(i.lower(), state.cycle + i.upper(),
-                                             list(block, i).subspan(1));
+                    workspace_.listener.report(i.lower(), state.cycle + i.upper(),
+                                               list(block, i).subspan(1));
                 break;
             case Kind::Step:
                 if (values[a])
-                    state.step(machine_.netlist.devices[i.number]);
+                    state.step(workspace_.netlist.devices[i.number]);
                 break;
             }
             ++result;
@@ -99,11 +101,11 @@ private:
 
     uint64_t lookUp(uint32_t table, const void** row, uint64_t column) const {
         return reinterpret_cast<uint64_t>(row[column] ? row[column]
-                                                      : machine_.fill(table, row, column));
+                                                      : workspace_.fill(table, row, column));
     }
 
     void count(Tally& tally) const {
-        tally.add({1, machine_.state.cycle, machine_.state.cycle});
+        tally.add({1, workspace_.state.cycle, workspace_.state.cycle});
     }
 
     LimbSpan list(const Block& block, const Instruction& i) {
@@ -114,7 +116,7 @@ private:
     }
 
     std::vector<Block> blocks_;
-    const Machine& machine_;
+    const Workspace& workspace_;
     std::vector<Tally> runs_;
     Limbs values_;
     Limbs list_;
@@ -123,8 +125,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Program> interpret(std::vector<Block> blocks, const Machine& machine) {
-    return std::make_unique<Interpreter>(std::move(blocks), machine);
+std::unique_ptr<Program> interpret(std::vector<Block> blocks, const Workspace& workspace) {
+    return std::make_unique<Interpreter>(std::move(blocks), workspace);
 }
 
 } // namespace sluice::engine::code

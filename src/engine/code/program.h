@@ -8,7 +8,7 @@
 namespace sluice::engine::code {
 
 /// What blocks work on.
-struct Machine {
+struct Workspace {
     const logic::Netlist& netlist; ///< for its functions and devices
     State& state;
     Listener& listener;
@@ -31,12 +31,12 @@ public:
     virtual size_t bytes() const = 0;
 };
 
-/// The plain back end, which takes one instruction after another. The machine must outlive it.
-std::unique_ptr<Program> interpret(std::vector<Block> blocks, const Machine& machine);
+/// The plain back end, which takes one instruction after another. The workspace must outlive it.
+std::unique_ptr<Program> interpret(std::vector<Block> blocks, const Workspace& workspace);
 
 /// The back end for this processor. Null if the build has none, or if the system refuses
 /// executable memory.
-std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Machine& machine);
+std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Workspace& workspace);
 bool hasNativeBackEnd();
 
 } // namespace sluice::engine::code

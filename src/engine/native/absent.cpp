@@ -5,7 +5,7 @@
 namespace sluice::engine::code {
 
 std::unique_ptr<Program> compileNative(std::span<const Block> /*blocks*/,
-                                       const Machine& /*machine*/) {
+                                       const Workspace& /*workspace*/) {
     return nullptr;
 }
 

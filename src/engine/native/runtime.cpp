@@ -23,8 +23,8 @@ enterCode(Runtime::Enter enter, uint64_t* frame, uint64_t* slots, const void* bl
 
 } // namespace
 
-Runtime::Runtime(const code::Machine& machine, std::span<const code::Block> blocks)
-    : machine_(machine), frame_(tallyOf(blocks.size())) {
+Runtime::Runtime(const code::Workspace& workspace, std::span<const code::Block> blocks)
+    : workspace_(workspace), frame_(tallyOf(blocks.size())) {
     for (const code::Block& block : blocks) {
         size_t words = 0;
         for (const code::Instruction& i : block.code)
@@ -69,7 +69,7 @@ bool Runtime::install(std::span<const uint8_t> code, std::vector<uint32_t> block
 }
 
 uint32_t Runtime::run(uint32_t block, uint64_t until) {
-    State& state = machine_.state;
+    State& state = workspace_.state;
     frame_[Cycle] = state.cycle;
     frame_[Until] = until;
     frame_[LogLimit] = reinterpret_cast<uint64_t>(log_.data() + log_.size() - longestLogging_);
@@ -89,9 +89,9 @@ uint32_t Runtime::run(uint32_t block, uint64_t until) {
 void Runtime::drainLog() {
     const uint64_t* record = log_.data();
     while (reinterpret_cast<uint64_t>(record) < frame_[LogEnd]) {
-        const Report& site = reports_[record[0]];
-        machine_.listener.report(site.tag, record[1] + site.cycle,
-                                 {record + recordHead, site.values});
+        const ReportSite& site = reports_[record[0]];
+        workspace_.listener.report(site.tag, record[1] + site.cycle,
+                                   {record + recordHead, site.values});
         record += recordHead + site.values;
     }
 }
@@ -125,7 +125,7 @@ uint64_t Runtime::call(Runtime* self, uint32_t site) noexcept {
         same &= std::exchange(now[call.count + i], now[i]) == now[i];
     if (!same)
         call.result = self->guarded([&] {
-            return self->machine_.netlist.functions[call.function]({now, call.count});
+            return self->workspace_.netlist.functions[call.function]({now, call.count});
         });
     return call.result;
 }
@@ -136,7 +136,7 @@ void Runtime::step(Runtime* self, const logic::Device* device, uint64_t* words) 
 
 const void* Runtime::fill(Runtime* self, uint32_t table, const void** row,
                           uint32_t column) noexcept {
-    return self->guarded([&] { return self->machine_.fill(table, row, column); });
+    return self->guarded([&] { return self->workspace_.fill(table, row, column); });
 }
 
 } // namespace sluice::engine::native

@@ -6,7 +6,8 @@
 
 namespace sluice::engine::native {
 
-/// A program of machine code, with all that it needs of C++. None of this depends on the processor.
+/// A program of workspace code, with all that it needs of C++. None of this depends on the
+/// processor.
 ///
 /// Reports go to a log, without a branch or a call, and reach the listener when the code returns.
 /// An exception cannot pass through the code, so the functions that it calls keep theirs for then.
@@ -25,7 +26,7 @@ public:
     /// The start of the code. It gives a `Target`, which is a block if the log is full.
     using Enter = uint32_t (*)(uint64_t* frame, uint64_t* slots, const void* block);
 
-    Runtime(const code::Machine& machine, std::span<const code::Block> blocks);
+    Runtime(const code::Workspace& workspace, std::span<const code::Block> blocks);
     Runtime(const Runtime&) = delete;
     Runtime& operator=(const Runtime&) = delete;
     ~Runtime() override;
@@ -35,7 +36,7 @@ public:
     size_t bytes() const override;
 
     // For writing the code.
-    const code::Machine& machine() const { return machine_; }
+    const code::Workspace& workspace() const { return workspace_; }
     /// Gives the first of some new words of the frame.
     uint32_t addWords(size_t count);
     static uint32_t tallyOf(uint32_t block) { return FixedWords + block * sizeof(Tally) / 8; }
@@ -55,7 +56,7 @@ public:
                             uint32_t column) noexcept;
 
 private:
-    struct Report {
+    struct ReportSite {
         uint32_t tag, cycle, values;
     };
     /// Idle data stays the same, so a call keeps its last arguments and its result.
@@ -69,11 +70,11 @@ private:
     auto guarded(Work work) noexcept;
     void drainLog();
 
-    const code::Machine& machine_;
+    const code::Workspace& workspace_;
     Limbs frame_;
     Limbs log_;
     size_t longestLogging_ = 0; ///< the most words that one block logs
-    std::vector<Report> reports_;
+    std::vector<ReportSite> reports_;
     std::vector<Call> calls_;
     std::vector<uint32_t> blockOffsets_;
     std::span<uint8_t> pages_;

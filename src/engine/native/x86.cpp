@@ -126,7 +126,7 @@ private:
     }
 
     x86::Mem wordOf(uint64_t array, Value address) {
-        const State& state = assembly_.runtime.machine().state;
+        const State& state = assembly_.runtime.workspace().state;
         const auto known = r_.constantOf(address);
         const unsigned bytes = state.arrays[array].bytes();
         const int64_t words =
@@ -152,7 +152,7 @@ private:
     }
 
     void write(uint64_t array, Value address, Value value) {
-        const unsigned bytes = assembly_.runtime.machine().state.arrays[array].bytes();
+        const unsigned bytes = assembly_.runtime.workspace().state.arrays[array].bytes();
         if (bytes == 8)
             return r_.storeInto(wordOf(array, address), value);
         const x86::Gp whole = r_.inGp(value);
@@ -254,7 +254,7 @@ private:
     }
 
     void step(const Instruction& i) {
-        const logic::DeviceSpec& spec = assembly_.runtime.machine().netlist.devices[i.number];
+        const logic::DeviceSpec& spec = assembly_.runtime.workspace().netlist.devices[i.number];
         const asmjit::Label idle = a_.newLabel();
         const bool always = r_.constantOf(i.operands[0]) == 1;
         const x86::CondCode enabled =
@@ -331,8 +331,8 @@ void writeFill(Assembly& assembly) {
 
 namespace sluice::engine::code {
 
-std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Machine& machine) {
-    auto runtime = std::make_unique<native::Runtime>(machine, blocks);
+std::unique_ptr<Program> compileNative(std::span<const Block> blocks, const Workspace& workspace) {
+    auto runtime = std::make_unique<native::Runtime>(workspace, blocks);
     native::Assembly assembly(*runtime);
     for (size_t i = 0; i < blocks.size(); ++i)
         assembly.blocks.push_back(assembly.a.newLabel());

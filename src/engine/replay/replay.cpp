@@ -17,10 +17,10 @@ constexpr size_t bytesToCompile = 160;
 
 } // namespace
 
-Replay::Replay(const Context& context)
-    : context_(context), netlist_(context.machine.netlist), state_(context.machine.state),
+Replay::Replay(const TierShared& shared)
+    : shared_(shared), netlist_(shared.workspace.netlist), state_(shared.workspace.state),
       states_(netlist_), recorder_(netlist_, state_),
-      workLimit_(compilationOverhead * context.tuning.runsToCompile) {
+      workLimit_(compilationOverhead * shared.tuning.runsToCompile) {
     reload();
     inRecorder_ = inSlots_;
 }
@@ -44,7 +44,7 @@ void Replay::clear() {
     states_.clear();
     reload();
     inRecorder_ = inSlots_;
-    ++context_.statistics.clears;
+    ++shared_.statistics.clears;
 }
 
 size_t Replay::bytes() const {
@@ -52,7 +52,7 @@ size_t Replay::bytes() const {
 }
 
 bool Replay::run(uint64_t until) {
-    Statistics& statistics = context_.statistics;
+    Statistics& statistics = shared_.statistics;
     const uint64_t start = state_.cycle;
     Stop stop = Stop::Entrance;
     uint32_t recordings = 0;
@@ -83,7 +83,7 @@ std::span<const ControlStates::Change> Replay::catchUp(ControlStates::Root& root
 }
 
 void Replay::record() {
-    if (3 * bytes() > context_.tierBytes()) // a vector that grows is there three times for a moment
+    if (3 * bytes() > shared_.tierBytes()) // a vector that grows is there three times for a moment
         clear();
     for (const auto& [reg, value] : catchUp(inRecorder_))
         recorder_.setControl(reg, value);
@@ -91,7 +91,7 @@ void Replay::record() {
     const StateNumber next = table_.stateOf(states_.apply(inRecorder_, recording.changes));
     table_.add(current_, recording, next);
     entrances_.resize(table_.entries.size());
-    ++context_.statistics.recordings;
+    ++shared_.statistics.recordings;
 }
 
 void Replay::runCompiled(uint64_t until) {
@@ -100,7 +100,7 @@ void Replay::runCompiled(uint64_t until) {
     current_ = StateNumber{
         chunk->program->run(block, start + std::min(until - start, chunk->cyclesToFusing))};
     const uint64_t cycles = state_.cycle - start;
-    context_.statistics.nativeCycles += context_.runsNative() ? cycles : 0;
+    shared_.statistics.nativeCycles += shared_.runsNative() ? cycles : 0;
     work_ += entranceWork;
 
     // A trace does not start unless it can end, so the limit may never be met exactly.
@@ -116,7 +116,7 @@ void Replay::considerCompiling() {
     collectRuns();
     const WarmStates warm(table_, current_);
     const uint64_t cost =
-        (warm.instructions() + compilationOverhead) * context_.tuning.runsToCompile;
+        (warm.instructions() + compilationOverhead) * shared_.tuning.runsToCompile;
     const auto isKnown = [&](const auto& state) {
         const Chunk* chunk = entrances_[state.first].chunk;
         return chunk && chunk->instructions == warm.instructions();
@@ -133,17 +133,17 @@ void Replay::considerCompiling() {
 
 void Replay::compile(const WarmStates& warm, Loops loops) {
     if (warm.paths().empty() ||
-        bytes() + bytesToCompile * warm.instructions() > context_.tierBytes())
+        bytes() + bytesToCompile * warm.instructions() > shared_.tierBytes())
         return;
     Traces traces = makeTraces(netlist_, table_, warm, loops);
     for (code::Block& block : traces.blocks)
         block.counted = loops == Loops::Plain || netlist_.tallies > 0;
 
     Chunk& chunk = chunks_.emplace_back(
-        Chunk{context_.compile(std::move(traces.blocks), context_.machine), std::move(traces.paths),
+        Chunk{shared_.compile(std::move(traces.blocks), shared_.workspace), std::move(traces.paths),
               warm.instructions(), UINT64_MAX, traces.heads.size()});
     if (loops == Loops::Plain)
-        chunk.cyclesToFusing = mostTraceCycles + context_.tuning.runsToFuse * warm.paths().size();
+        chunk.cyclesToFusing = mostTraceCycles + shared_.tuning.runsToFuse * warm.paths().size();
     chunk.bytes = chunk.program->bytes() + bytesOf(chunk.paths);
     for (const std::vector<PathNumber>& paths : chunk.paths)
         chunk.bytes += bytesOf(paths);
@@ -204,7 +204,7 @@ Replay::Stop Replay::interpret(uint64_t until) {
         case Code::Call: slots[i.to] = netlist_.functions[i.b]({slots + i.a, i.c}); break;
         case Code::Step: state_.step(netlist_.devices[i.to]); break;
         case Code::Report:
-            context_.machine.listener.report(i.to, state_.cycle, {slots + i.a, i.c});
+            shared_.workspace.listener.report(i.to, state_.cycle, {slots + i.a, i.c});
             break;
         case Code::Pause: paused = true; break;
         case Code::Miss: return Stop::Miss;

@@ -16,7 +16,7 @@ namespace sluice::engine {
 /// fused.
 class Replay final : public Tier {
 public:
-    explicit Replay(const Context& context);
+    explicit Replay(const TierShared& shared);
 
     bool run(uint64_t until) override;
     void reload() override;
@@ -51,7 +51,7 @@ private:
     /// What turns the state `root` into the present one, which `root` then becomes.
     std::span<const ControlStates::Change> catchUp(ControlStates::Root& root);
 
-    const Context& context_;
+    const TierShared& shared_;
     const logic::Netlist& netlist_;
     State& state_;
     ControlStates states_;

@@ -20,19 +20,19 @@ constexpr uint32_t farthestSlot = UINT8_MAX;
 
 } // namespace
 
-bool isPick(const Jobs& jobs, Signal signal) {
-    const std::vector<logic::Node>& nodes = jobs.netlist().nodes;
+bool isPick(const Tasks& tasks, Signal signal) {
+    const std::vector<logic::Node>& nodes = tasks.netlist().nodes;
     const auto [a, b, c] = nodes[signal].fields;
     const auto isInSlot = [&](Signal s) {
-        return nodes[s].op == Op::Register && !jobs.isTapped(s);
+        return nodes[s].op == Op::Register && !tasks.isTapped(s);
     };
-    return nodes[signal].op == Op::Select && jobs.isTapped(a) && isInSlot(b) && isInSlot(c) &&
+    return nodes[signal].op == Op::Select && tasks.isTapped(a) && isInSlot(b) && isInSlot(c) &&
            nodes[b].fields[0] - nodes[c].fields[0] <= farthestSlot;
 }
 
-BlockWriter::BlockWriter(const logic::Netlist& whole, const Jobs& jobs, Plan& plan,
+BlockWriter::BlockWriter(const logic::Netlist& whole, const Tasks& tasks, Plan& plan,
                          const SlotUse& slots)
-    : whole_(whole), netlist_(jobs.netlist()), jobs_(jobs), plan_(plan), slots_(slots),
+    : whole_(whole), netlist_(tasks.netlist()), tasks_(tasks), plan_(plan), slots_(slots),
       values_(netlist_.nodes.size(), code::noValue) {}
 
 void BlockWriter::exitIf(Signal signal) {
@@ -44,10 +44,10 @@ void BlockWriter::lookUp(uint32_t number) {
     Value column = block_.constant(0);
     for (size_t i = table.inputs.size(); i-- > 0;) {
         const Signal input = table.inputs[i];
-        if (jobs_.originOf(input) != Origin::Computed)
+        if (tasks_.originOf(input) != Origin::Computed)
             continue;
         const Value higher =
-            block_.add(Kind::Shl, 32, {column, block_.constant(jobs_.widthOf(input))});
+            block_.add(Kind::Shl, 32, {column, block_.constant(tasks_.widthOf(input))});
         column = block_.add(Kind::Add, 32, {higher, valueOf(input)});
     }
     for (const FieldNumber input : table.inputFields)
@@ -112,7 +112,7 @@ Value BlockWriter::valueOf(Signal root) {
     for (stack_.push_back(root); !stack_.empty();) {
         const Signal signal = stack_.back();
         const size_t depth = stack_.size();
-        if (!jobs_.isTapped(signal) && !isPick(jobs_, signal) && !isSaved(signal))
+        if (!tasks_.isTapped(signal) && !isPick(tasks_, signal) && !isSaved(signal))
             std::ranges::copy_if(netlist_.operands(netlist_.nodes[signal]),
                                  std::back_inserter(stack_), isMissing);
         if (stack_.size() == depth) {
@@ -156,11 +156,11 @@ bool BlockWriter::isSaved(Signal signal) const {
 Value BlockWriter::compute(Signal signal) {
     const logic::Node& node = netlist_.nodes[signal];
     const auto [a, b, c] = node.fields;
-    if (jobs_.isTapped(signal))
+    if (tasks_.isTapped(signal))
         return tap(signal, 1);
     if (isSaved(signal))
-        return block_.add(Kind::Load, jobs_.widthOf(signal), {}, slots_.saved.at(signal));
-    if (isPick(jobs_, signal)) {
+        return block_.add(Kind::Load, tasks_.widthOf(signal), {}, slots_.saved.at(signal));
+    if (isPick(tasks_, signal)) {
         const uint32_t high = netlist_.nodes[b].fields[0];
         const uint32_t low = netlist_.nodes[c].fields[0];
         return block_.add(Kind::Pick,
@@ -174,7 +174,7 @@ Value BlockWriter::compute(Signal signal) {
 std::optional<uint32_t> BlockWriter::freeSlotFor(const Effect& effect) const {
     const Value enable = values_[effect.enable];
     const bool isKnown = enable != code::noValue && block_.code[enable].kind == Kind::Constant;
-    if (effect.action != Action::Load || !jobs_.isTapped(effect.enable) || isKnown)
+    if (effect.action != Action::Load || !tasks_.isTapped(effect.enable) || isKnown)
         return {};
     const auto above = slots_.free.lower_bound(effect.target);
     if (above == slots_.free.begin() || effect.target - *std::prev(above) > farthestSlot)

@@ -14,7 +14,7 @@ inline size_t entrySlot(const logic::Netlist& whole, size_t table) {
 }
 
 /// Whether a signal selects one of two registers by a tapped bit, which can then be the address.
-bool isPick(const Jobs& jobs, Signal signal);
+bool isPick(const Tasks& tasks, Signal signal);
 
 /// What the blocks of a cycle know of the slots.
 struct SlotUse {
@@ -26,7 +26,7 @@ struct SlotUse {
 /// Writes the blocks of a cycle, one after another. The first has the lookups.
 class BlockWriter {
 public:
-    BlockWriter(const logic::Netlist& whole, const Jobs& jobs, Plan& plan, const SlotUse& slots);
+    BlockWriter(const logic::Netlist& whole, const Tasks& tasks, Plan& plan, const SlotUse& slots);
 
     void exitIf(Signal signal);
     void lookUp(uint32_t number);
@@ -56,7 +56,7 @@ private:
 
     const logic::Netlist& whole_;
     const logic::Netlist& netlist_;
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     Plan& plan_;
     const SlotUse& slots_;
     Plan::Moment moment_ = Plan::Moment::BeforeLookups;

@@ -18,8 +18,8 @@ constexpr uint32_t noPart = UINT32_MAX;
 
 class Clustering {
 public:
-    Clustering(const Jobs& jobs, Variety& variety)
-        : jobs_(jobs), variety_(variety), partOf_(jobs.all().size(), noPart) {}
+    Clustering(const Tasks& tasks, Variety& variety)
+        : tasks_(tasks), variety_(variety), partOf_(tasks.all().size(), noPart) {}
 
     std::vector<Cluster> run() {
         std::vector<Cluster> parts;
@@ -30,8 +30,8 @@ public:
                 continue;
             }
             std::vector<Cluster> single;
-            for (const JobNumber job : stretch)
-                single.push_back({job});
+            for (const TaskNumber task : stretch)
+                single.push_back({task});
             std::ranges::move(join(single), std::back_inserter(parts));
         }
         return join(parts);
@@ -49,23 +49,23 @@ private:
     };
 
     std::vector<Cluster> stretches() const {
-        const std::vector<Job>& all = jobs_.all();
+        const std::vector<Task>& all = tasks_.all();
         boost::disjoint_sets_with_storage<> sets(all.size());
-        for (size_t job = 0; job < all.size(); ++job)
-            for (const Signal source : jobs_.sourcesOf(all[job]))
-                if (all[job].isTabled() && jobs_.originOf(source) == Origin::Gate)
-                    sets.union_set(job, size_t{jobs_.makerOf(source)});
+        for (size_t task = 0; task < all.size(); ++task)
+            for (const Signal source : tasks_.sourcesOf(all[task]))
+                if (all[task].isTabled() && tasks_.originOf(source) == Origin::Gate)
+                    sets.union_set(task, size_t{tasks_.makerOf(source)});
         std::vector<Cluster> found;
         std::vector<uint32_t> numbers(all.size(), noPart);
-        for (size_t job = 0; job < all.size(); ++job) {
-            if (!all[job].isTabled())
+        for (size_t task = 0; task < all.size(); ++task) {
+            if (!all[task].isTabled())
                 continue;
-            uint32_t& number = numbers[sets.find_set(job)];
+            uint32_t& number = numbers[sets.find_set(task)];
             if (number == noPart) {
                 number = static_cast<uint32_t>(found.size());
                 found.emplace_back();
             }
-            found[number].push_back(static_cast<JobNumber>(job));
+            found[number].push_back(static_cast<TaskNumber>(task));
         }
         return found;
     }
@@ -73,12 +73,12 @@ private:
     /// Its registers, and what it takes from outside.
     std::vector<Signal> signalsSeenBy(const Cluster& cluster) const {
         std::vector<Signal> signals;
-        for (const JobNumber number : cluster) {
-            const Job& job = jobs_.all()[number];
-            if (job.task == Job::Task::Load && jobs_.registerOf(job) != logic::noSignal)
-                signals.push_back(jobs_.registerOf(job));
-            for (const Signal source : jobs_.sourcesOf(job))
-                if (!std::ranges::binary_search(cluster, jobs_.makerOf(source)))
+        for (const TaskNumber number : cluster) {
+            const Task& task = tasks_.all()[number];
+            if (task.kind == Task::Kind::Load && tasks_.registerOf(task) != logic::noSignal)
+                signals.push_back(tasks_.registerOf(task));
+            for (const Signal source : tasks_.sourcesOf(task))
+                if (!std::ranges::binary_search(cluster, tasks_.makerOf(source)))
                     signals.push_back(source);
         }
         return signals;
@@ -87,18 +87,18 @@ private:
     std::vector<Part> describe(const std::vector<Cluster>& clusters) {
         std::vector<Part> parts(clusters.size());
         for (uint32_t i = 0; i < clusters.size(); ++i)
-            for (const JobNumber job : clusters[i])
-                partOf_[job] = i;
+            for (const TaskNumber task : clusters[i])
+                partOf_[task] = i;
         for (uint32_t i = 0; i < clusters.size(); ++i) {
             std::vector<Signal>& signals = parts[i].signals = signalsSeenBy(clusters[i]);
             std::ranges::sort(signals);
             signals.erase(std::unique(signals.begin(), signals.end()), signals.end());
             for (const Signal signal : signals) {
-                const uint32_t maker = partOf_[jobs_.makerOf(signal)];
+                const uint32_t maker = partOf_[tasks_.makerOf(signal)];
                 if (maker == noPart || maker == i)
                     continue;
                 const int weight =
-                    jobs_.originOf(signal) == Origin::Gate ? gateWeight : stateWeight;
+                    tasks_.originOf(signal) == Origin::Gate ? gateWeight : stateWeight;
                 for (const auto& [from, to] : {std::pair(i, maker), std::pair(maker, i)}) {
                     parts[from].neighbours.emplace_back(to, weight);
                     parts[from].weight += weight;
@@ -106,8 +106,8 @@ private:
             }
         }
         for (const Cluster& cluster : clusters)
-            for (const JobNumber job : cluster)
-                partOf_[job] = noPart;
+            for (const TaskNumber task : cluster)
+                partOf_[task] = noPart;
         return parts;
     }
 
@@ -162,15 +162,15 @@ private:
         return members;
     }
 
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     Variety& variety_;
-    std::vector<uint32_t> partOf_; ///< of each job
+    std::vector<uint32_t> partOf_; ///< of each task
 };
 
 } // namespace
 
-std::vector<Cluster> findClusters(const Jobs& jobs, Variety& variety) {
-    return Clustering(jobs, variety).run();
+std::vector<Cluster> findClusters(const Tasks& tasks, Variety& variety) {
+    return Clustering(tasks, variety).run();
 }
 
 } // namespace sluice::engine::tables

@@ -13,9 +13,9 @@ using logic::Effect;
 using logic::Op;
 
 /// The reads of a section that come too late, since the first block or an earlier section writes.
-std::set<Signal> overtakenReads(const Jobs& jobs, std::span<const Effect* const> first,
+std::set<Signal> overtakenReads(const Tasks& tasks, std::span<const Effect* const> first,
                                 const std::vector<Section>& sections) {
-    const logic::Netlist& netlist = jobs.netlist();
+    const logic::Netlist& netlist = tasks.netlist();
     std::set<std::pair<Action, uint32_t>> written;
     const auto noteWrites = [&](std::span<const Effect* const> effects) {
         for (const Effect* effect : effects)
@@ -36,11 +36,11 @@ std::set<Signal> overtakenReads(const Jobs& jobs, std::span<const Effect* const>
         while (!waiting.empty()) {
             const Signal signal = waiting.back();
             waiting.pop_back();
-            if (jobs.isTapped(signal) || std::exchange(metIn[signal], &section) == &section)
+            if (tasks.isTapped(signal) || std::exchange(metIn[signal], &section) == &section)
                 continue;
             const auto operands = netlist.operands(netlist.nodes[signal]);
             if (isOvertaken(signal) ||
-                (isPick(jobs, signal) && std::ranges::any_of(operands.subspan(1), isOvertaken)))
+                (isPick(tasks, signal) && std::ranges::any_of(operands.subspan(1), isOvertaken)))
                 reads.insert(signal);
             else
                 waiting.insert(waiting.end(), operands.begin(), operands.end());
@@ -51,38 +51,38 @@ std::set<Signal> overtakenReads(const Jobs& jobs, std::span<const Effect* const>
 }
 
 /// The effects that the first block carries out.
-std::vector<const Effect*> outside(const std::vector<Section>& sections, const Jobs& jobs) {
+std::vector<const Effect*> outside(const std::vector<Section>& sections, const Tasks& tasks) {
     std::set<const Effect*> inside;
     for (const Section& section : sections)
         inside.insert(section.effects.begin(), section.effects.end());
     std::vector<const Effect*> effects;
-    for (const Effect& effect : jobs.netlist().effects)
+    for (const Effect& effect : tasks.netlist().effects)
         if (effect.action == Action::Report ||
-            (isOfDataPath(jobs, effect) && !inside.contains(&effect)))
+            (isOfDataPath(tasks, effect) && !inside.contains(&effect)))
             effects.push_back(&effect);
     return effects;
 }
 
 } // namespace
 
-std::vector<code::Block> writeCycle(const logic::Netlist& whole, const Jobs& jobs, Plan& plan,
+std::vector<code::Block> writeCycle(const logic::Netlist& whole, const Tasks& tasks, Plan& plan,
                                     const std::vector<Section>& sections, State& state) {
     SlotUse slots;
     for (uint32_t cluster = 0; cluster < plan.clusters(); ++cluster)
         for (const TablePlan::Load& load : plan.tables()[plan.lastTableOf(cluster)].loads)
             slots.free.insert(load.reg);
-    const std::vector<const Effect*> effects = outside(sections, jobs);
+    const std::vector<const Effect*> effects = outside(sections, tasks);
     size_t nextSlot = entrySlot(whole, plan.tables().size());
-    for (const Signal signal : overtakenReads(jobs, effects, sections))
+    for (const Signal signal : overtakenReads(tasks, effects, sections))
         slots.saved[signal] = nextSlot++;
 
-    BlockWriter writer(whole, jobs, plan, slots);
+    BlockWriter writer(whole, tasks, plan, slots);
     for (const auto [isTable, number] : plan.steps())
-        isTable ? writer.lookUp(number) : writer.exitIf(jobs.all()[number].signal);
+        isTable ? writer.lookUp(number) : writer.exitIf(tasks.all()[number].signal);
     for (const auto& [signal, slot] : slots.saved)
         writer.save(signal, slot);
     code::Block last{.code = {}, .lists = {}, .cycles = 0, .next = Target::block(0), .tooLong = {}};
-    for (const Effect& effect : jobs.netlist().effects) {
+    for (const Effect& effect : tasks.netlist().effects) {
         if (effect.action != Action::Step)
             continue;
         writer.save(effect.enable, nextSlot);

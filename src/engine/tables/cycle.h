@@ -8,7 +8,7 @@ namespace sluice::engine::tables {
 /// does not cover the cycle. It also has the data path, which is computed whether it is valid or
 /// not, but for the sections. Those follow, with a block for each case, and last the devices step.
 /// The plan gets the fields that the blocks read, and the state the slots.
-std::vector<code::Block> writeCycle(const logic::Netlist& whole, const Jobs& jobs, Plan& plan,
+std::vector<code::Block> writeCycle(const logic::Netlist& whole, const Tasks& tasks, Plan& plan,
                                     const std::vector<Section>& sections, State& state);
 
 } // namespace sluice::engine::tables

@@ -25,9 +25,9 @@ void put(std::vector<uint8_t>& bytes, size_t offset, Type value) {
 
 } // namespace
 
-Entries::Entries(const Jobs& jobs, const Plan& plan)
-    : jobs_(jobs), plan_(plan), contents_(plan.tables().size()) {
-    for (const logic::Node& node : jobs.netlist().nodes)
+Entries::Entries(const Tasks& tasks, const Plan& plan)
+    : tasks_(tasks), plan_(plan), contents_(plan.tables().size()) {
+    for (const logic::Node& node : tasks.netlist().nodes)
         values_.push_back(node.op == logic::Op::Constant ? node.value() : 0);
 }
 
@@ -43,8 +43,8 @@ const void* Entries::fill(uint32_t number, const void** row, uint32_t column) {
                 values_[last.loads[i].now] = known[i];
     uint32_t bits = column;
     for (const Signal input : table.inputs) {
-        values_[input] = bits & maskOf(jobs_.widthOf(input));
-        bits >>= jobs_.widthOf(input);
+        values_[input] = bits & maskOf(tasks_.widthOf(input));
+        bits >>= tasks_.widthOf(input);
     }
     evaluate(table.gates);
     if (std::ranges::any_of(table.refusals, [&](Signal s) { return values_[s] != 0; }))
@@ -99,7 +99,7 @@ const void* Entries::finishEntry(uint32_t number) {
 
 void Entries::evaluate(std::span<const Signal> gates) {
     for (const Signal gate : gates) {
-        const logic::Node& node = jobs_.netlist().nodes[gate];
+        const logic::Node& node = tasks_.netlist().nodes[gate];
         const auto [a, b, c] = node.fields;
         values_[gate] = isBitwise(node.op) ? evaluateBitwise(node.op, values_[a], values_[b])
                                            : logic::evaluate(node.op, node.width, values_[a],

@@ -9,7 +9,7 @@ namespace sluice::engine::tables {
 /// needed, and equal ones are shared.
 class Entries {
 public:
-    Entries(const Jobs& jobs, const Plan& plan);
+    Entries(const Tasks& tasks, const Plan& plan);
 
     /// Sets a pointer of a row, and gives it. Leaves it null if the table refuses that cycle.
     const void* fill(uint32_t number, const void** row, uint32_t column);
@@ -45,7 +45,7 @@ private:
     void writeFields(const TablePlan& table, bool ofNextCycle);
     const void* finishEntry(uint32_t number);
 
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     const Plan& plan_;
     std::vector<Contents> contents_;
     std::vector<std::vector<uint8_t>> chunks_;

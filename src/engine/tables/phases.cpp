@@ -7,31 +7,32 @@
 namespace sluice::engine::tables {
 namespace {
 
-/// A job is *ready* when its own cluster could do it, and *done* when it is in a phase. A cluster
-/// whose jobs are all ready goes first. Otherwise it is the one that the longest chain waits for.
+/// A task is *ready* when its own cluster could do it, and *done* when it is in a phase. A cluster
+/// whose tasks are all ready goes first. Otherwise it is the one that the longest chain waits for.
 class PhaseFinder {
 public:
-    PhaseFinder(const Jobs& jobs, const std::vector<Cluster>& clusters)
-        : progress_(jobs.all().size()), ready_(clusters.size()) {
+    PhaseFinder(const Tasks& tasks, const std::vector<Cluster>& clusters)
+        : progress_(tasks.all().size()), ready_(clusters.size()) {
         for (uint32_t cluster = 0; cluster < clusters.size(); ++cluster) {
             unready_.push_back(clusters[cluster].size());
-            for (const JobNumber job : clusters[cluster])
-                progress_[job].cluster = cluster;
+            for (const TaskNumber task : clusters[cluster])
+                progress_[task].cluster = cluster;
         }
-        for (auto job = static_cast<JobNumber>(progress_.size()); job-- > 0;) {
-            for (const Signal source : jobs.sourcesOf(jobs.all()[job])) {
-                if (jobs.originOf(source) == Origin::State)
+        for (auto task = static_cast<TaskNumber>(progress_.size()); task-- > 0;) {
+            for (const Signal source : tasks.sourcesOf(tasks.all()[task])) {
+                if (tasks.originOf(source) == Origin::State)
                     continue;
-                Progress& maker = progress_[jobs.makerOf(source)];
-                const bool inside = isInside(jobs.makerOf(source), job);
-                maker.readers.push_back(job);
+                Progress& maker = progress_[tasks.makerOf(source)];
+                const bool inside = isInside(tasks.makerOf(source), task);
+                maker.readers.push_back(task);
                 maker.leaves |= !inside;
-                maker.height = std::max(maker.height, progress_[job].height +
-                                                          (!inside && jobs.all()[job].isTabled()));
-                ++progress_[job].missing;
+                maker.height =
+                    std::max(maker.height,
+                             progress_[task].height + (!inside && tasks.all()[task].isTabled()));
+                ++progress_[task].missing;
             }
-            if (progress_[job].missing == 0)
-                unblocked_.push_back(job);
+            if (progress_[task].missing == 0)
+                unblocked_.push_back(task);
         }
     }
 
@@ -57,61 +58,61 @@ private:
         uint32_t height = 0; ///< the most lookups that follow it, one after another
         bool leaves = false; ///< its cluster
         bool done = false;
-        std::vector<JobNumber> readers;
+        std::vector<TaskNumber> readers;
     };
 
-    bool isInside(JobNumber maker, JobNumber reader) const {
+    bool isInside(TaskNumber maker, TaskNumber reader) const {
         return progress_[maker].cluster == progress_[reader].cluster &&
                progress_[maker].cluster != Phase::untabled;
     }
 
-    void tellReaders(JobNumber job, bool inside) {
-        for (const JobNumber reader : progress_[job].readers)
-            if (isInside(job, reader) == inside && --progress_[reader].missing == 0)
+    void tellReaders(TaskNumber task, bool inside) {
+        for (const TaskNumber reader : progress_[task].readers)
+            if (isInside(task, reader) == inside && --progress_[reader].missing == 0)
                 unblocked_.push_back(reader);
     }
 
     void spread() {
         while (!unblocked_.empty()) {
-            const JobNumber job = unblocked_.back();
+            const TaskNumber task = unblocked_.back();
             unblocked_.pop_back();
-            const uint32_t cluster = progress_[job].cluster;
+            const uint32_t cluster = progress_[task].cluster;
             if (cluster == Phase::untabled) {
-                phases_.push_back({cluster, {job}});
-                tellReaders(job, false);
+                phases_.push_back({cluster, {task}});
+                tellReaders(task, false);
                 continue;
             }
-            ready_[cluster].push_back(job);
-            tellReaders(job, true);
+            ready_[cluster].push_back(task);
+            tellReaders(task, true);
             if (--unready_[cluster] == 0)
                 complete_.push(cluster);
-            else if (progress_[job].leaves)
-                wanted_.emplace(progress_[job].height, job);
+            else if (progress_[task].leaves)
+                wanted_.emplace(progress_[task].height, task);
         }
     }
 
     void addPhase(uint32_t cluster) {
         phases_.push_back({cluster, std::exchange(ready_[cluster], {})});
-        std::ranges::sort(phases_.back().jobs);
-        for (const JobNumber job : phases_.back().jobs) {
-            progress_[job].done = true;
-            tellReaders(job, false);
+        std::ranges::sort(phases_.back().tasks);
+        for (const TaskNumber task : phases_.back().tasks) {
+            progress_[task].done = true;
+            tellReaders(task, false);
         }
     }
 
     std::vector<Progress> progress_;
-    std::vector<std::vector<JobNumber>> ready_; ///< of each cluster, and not done
+    std::vector<std::vector<TaskNumber>> ready_; ///< of each cluster, and not done
     std::vector<size_t> unready_;
-    std::vector<JobNumber> unblocked_;
+    std::vector<TaskNumber> unblocked_;
     std::queue<uint32_t> complete_;
-    std::priority_queue<std::pair<uint32_t, JobNumber>> wanted_;
+    std::priority_queue<std::pair<uint32_t, TaskNumber>> wanted_;
     std::vector<Phase> phases_;
 };
 
 } // namespace
 
-std::vector<Phase> findPhases(const Jobs& jobs, const std::vector<Cluster>& clusters) {
-    return PhaseFinder(jobs, clusters).run();
+std::vector<Phase> findPhases(const Tasks& tasks, const std::vector<Cluster>& clusters) {
+    return PhaseFinder(tasks, clusters).run();
 }
 
 } // namespace sluice::engine::tables

@@ -12,15 +12,15 @@ constexpr uint32_t noTable = UINT32_MAX;
 
 } // namespace
 
-Plan::Plan(const Jobs& jobs, const std::vector<Cluster>& clusters)
-    : jobs_(jobs), clusterOf_(jobs.all().size(), Phase::untabled),
-      tableOf_(jobs.all().size(), noTable), arrivesIn_(jobs.netlist().nodes.size(), noTable),
-      metIn_(jobs.netlist().nodes.size()) {
-    const std::vector<Phase> phases = findPhases(jobs, clusters);
+Plan::Plan(const Tasks& tasks, const std::vector<Cluster>& clusters)
+    : tasks_(tasks), clusterOf_(tasks.all().size(), Phase::untabled),
+      tableOf_(tasks.all().size(), noTable), arrivesIn_(tasks.netlist().nodes.size(), noTable),
+      metIn_(tasks.netlist().nodes.size()) {
+    const std::vector<Phase> phases = findPhases(tasks, clusters);
     std::vector<std::vector<size_t>> phasesOf(clusters.size());
     for (size_t i = 0; i < phases.size(); ++i) {
-        for (const JobNumber job : phases[i].jobs)
-            clusterOf_[job] = phases[i].cluster;
+        for (const TaskNumber task : phases[i].tasks)
+            clusterOf_[task] = phases[i].cluster;
         if (phases[i].cluster != Phase::untabled)
             phasesOf[phases[i].cluster].push_back(i);
     }
@@ -32,8 +32,8 @@ Plan::Plan(const Jobs& jobs, const std::vector<Cluster>& clusters)
         finishCluster(clusters[cluster]);
     }
     for (size_t i = 0; i < phases.size(); ++i) {
-        if (jobs.all()[phases[i].jobs[0]].task == Job::Task::Guard)
-            steps_.push_back({false, phases[i].jobs[0]});
+        if (tasks.all()[phases[i].tasks[0]].kind == Task::Kind::Guard)
+            steps_.push_back({false, phases[i].tasks[0]});
         for (uint32_t table = tablesOf[i].first; table < tablesOf[i].second; ++table)
             steps_.push_back({true, table});
     }
@@ -54,20 +54,20 @@ std::pair<uint32_t, uint32_t> Plan::addTables(const Phase& phase) {
     };
     addTable();
     const uint32_t start = newest();
-    for (const JobNumber number : phase.jobs) {
-        const Job& job = jobs_.all()[number];
-        for (const Signal source : jobs_.sourcesOf(job)) {
+    for (const TaskNumber number : phase.tasks) {
+        const Task& task = tasks_.all()[number];
+        for (const Signal source : tasks_.sourcesOf(task)) {
             if (isOwn(source, phase.cluster) || hasArrived(source))
                 continue;
-            if (tables_.back().inputBits + jobs_.widthOf(source) > mostInputBits)
+            if (tables_.back().inputBits + tasks_.widthOf(source) > mostInputBits)
                 addTable();
             tables_.back().inputs.push_back(source);
-            tables_.back().inputBits += jobs_.widthOf(source);
+            tables_.back().inputBits += tasks_.widthOf(source);
             arrivesIn_[source] = newest();
         }
         tableOf_[number] = newest();
-        if (jobs_.originOf(job.signal) == Origin::Gate && job.task == Job::Task::Evaluate)
-            arrivesIn_[job.signal] = newest();
+        if (tasks_.originOf(task.signal) == Origin::Gate && task.kind == Task::Kind::Evaluate)
+            arrivesIn_[task.signal] = newest();
     }
     return {start, newest() + 1};
 }
@@ -80,32 +80,32 @@ std::vector<Signal> Plan::gatesFor(std::vector<Signal> waiting, IsGiven isGiven)
         const Signal signal = waiting.back();
         waiting.pop_back();
         if (std::exchange(metIn_[signal], walk_) == walk_ ||
-            jobs_.originOf(signal) == Origin::Constant || isGiven(signal))
+            tasks_.originOf(signal) == Origin::Constant || isGiven(signal))
             continue;
         gates.push_back(signal);
-        for (const Signal operand : jobs_.netlist().operands(jobs_.netlist().nodes[signal]))
+        for (const Signal operand : tasks_.netlist().operands(tasks_.netlist().nodes[signal]))
             waiting.push_back(operand);
     }
     std::ranges::sort(gates);
     return gates;
 }
 
-/// Hands the jobs to the tables, and works out what each has to pass on to the next.
+/// Hands the tasks to the tables, and works out what each has to pass on to the next.
 void Plan::finishCluster(const Cluster& cluster) {
     tables_.back().next = first_;
     lastTables_.push_back(newest());
     std::vector<std::vector<Signal>> results(tables_.size() - first_);
-    for (const JobNumber number : cluster) {
-        const Job& job = jobs_.all()[number];
-        const uint32_t at = job.task == Job::Task::Load ? newest() : tableOf_[number];
+    for (const TaskNumber number : cluster) {
+        const Task& task = tasks_.all()[number];
+        const uint32_t at = task.kind == Task::Kind::Load ? newest() : tableOf_[number];
         TablePlan& table = tables_[at];
-        results[at - first_].push_back(job.signal);
-        if (job.task == Job::Task::Load)
-            table.loads.push_back({job.target, jobs_.registerOf(job), job.signal});
-        else if (job.task == Job::Task::Count)
-            table.counts.push_back({job.target, job.signal});
-        else if (job.task == Job::Task::Refuse)
-            table.refusals.push_back(job.signal);
+        results[at - first_].push_back(task.signal);
+        if (task.kind == Task::Kind::Load)
+            table.loads.push_back({task.target, tasks_.registerOf(task), task.signal});
+        else if (task.kind == Task::Kind::Count)
+            table.counts.push_back({task.target, task.signal});
+        else if (task.kind == Task::Kind::Refuse)
+            table.refusals.push_back(task.signal);
     }
     std::vector<Signal> later; // what the tables from this one on need
     for (uint32_t at = newest() + 1; at-- > first_;) {
@@ -116,7 +116,7 @@ void Plan::finishCluster(const Cluster& cluster) {
         table.gates = gatesFor(results[at - first_], [&](Signal signal) {
             const bool isKnown = hasArrived(signal)
                                      ? arrivesIn_[signal] < at
-                                     : jobs_.netlist().nodes[signal].op == logic::Op::Register;
+                                     : tasks_.netlist().nodes[signal].op == logic::Op::Register;
             if (isKnown)
                 later.push_back(signal);
             return isKnown || (hasArrived(signal) && !isOwn(signal, table.cluster));
@@ -127,22 +127,22 @@ void Plan::finishCluster(const Cluster& cluster) {
 }
 
 uint32_t Plan::giverOf(Signal signal, Moment moment) const {
-    const JobNumber maker = jobs_.makerOf(signal);
-    return jobs_.originOf(signal) != Origin::State ? tableOf_[maker]
-           : moment == Moment::BeforeLookups       ? lastTableOf(clusterOf_[maker])
-                                                   : firstTableOf(clusterOf_[maker]);
+    const TaskNumber maker = tasks_.makerOf(signal);
+    return tasks_.originOf(signal) != Origin::State ? tableOf_[maker]
+           : moment == Moment::BeforeLookups        ? lastTableOf(clusterOf_[maker])
+                                                    : firstTableOf(clusterOf_[maker]);
 }
 
 void Plan::linkInputs(TablePlan& table) {
-    const auto isComputed = [&](Signal s) { return jobs_.originOf(s) == Origin::Computed; };
+    const auto isComputed = [&](Signal s) { return tasks_.originOf(s) == Origin::Computed; };
     std::stable_partition(table.inputs.begin(), table.inputs.end(), isComputed);
     std::map<std::pair<uint32_t, Origin>, std::vector<Field::Part>> byGiver;
     uint32_t factor = 1;
     for (const Signal input : table.inputs) {
         if (!isComputed(input))
-            byGiver[{giverOf(input, Moment::BeforeLookups), jobs_.originOf(input)}].push_back(
+            byGiver[{giverOf(input, Moment::BeforeLookups), tasks_.originOf(input)}].push_back(
                 {input, factor});
-        factor <<= jobs_.widthOf(input);
+        factor <<= tasks_.widthOf(input);
     }
     for (auto& [giver, parts] : byGiver) // an instruction can add 32 bits straight from memory
         table.inputFields.push_back(addField(std::move(parts), 32, Moment::BeforeLookups));
@@ -153,7 +153,7 @@ FieldNumber Plan::tap(std::vector<Field::Part> parts, Moment moment) {
     if (isNew) {
         uint64_t bits = 0;
         for (const Field::Part& part : parts)
-            bits |= maskOf(jobs_.widthOf(part.signal)) * part.factor;
+            bits |= maskOf(tasks_.widthOf(part.signal)) * part.factor;
         known->second = addField(std::move(parts), std::bit_width(bits), moment);
     }
     return known->second;
@@ -164,12 +164,12 @@ FieldNumber Plan::addField(std::vector<Field::Part> parts, unsigned width, Momen
     TablePlan& table = tables_[giver];
     std::vector<Signal> state;
     for (const Field::Part& part : parts)
-        if (jobs_.originOf(part.signal) == Origin::State)
+        if (tasks_.originOf(part.signal) == Origin::State)
             state.push_back(part.signal);
     const bool ofNextCycle = !state.empty() && moment == Moment::BeforeLookups;
     std::ranges::copy(gatesFor(std::move(state),
                                [&](Signal signal) {
-                                   return jobs_.netlist().nodes[signal].op == logic::Op::Register;
+                                   return tasks_.netlist().nodes[signal].op == logic::Op::Register;
                                }),
                       std::back_inserter(ofNextCycle ? table.stateGates : table.gates));
     table.fields.push_back({std::move(parts), width, table.entryBytes, ofNextCycle});

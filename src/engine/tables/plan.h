@@ -64,12 +64,12 @@ class Plan {
 public:
     struct Step {
         bool isTable;
-        uint32_t number; ///< of the table, or of a job that is a guard
+        uint32_t number; ///< of the table, or of a task that is a guard
     };
     /// State is known in two places.
     enum class Moment { BeforeLookups, AfterLookups };
 
-    Plan(const Jobs& jobs, const std::vector<Cluster>& clusters);
+    Plan(const Tasks& tasks, const std::vector<Cluster>& clusters);
 
     /// Those of a cluster follow each other.
     const std::vector<TablePlan>& tables() const { return tables_; }
@@ -78,7 +78,7 @@ public:
     uint32_t lastTableOf(uint32_t cluster) const { return lastTables_[cluster]; }
     uint32_t firstTableOf(uint32_t cluster) const { return tables_[lastTables_[cluster]].next; }
 
-    uint32_t clusterOf(Signal tabled) const { return clusterOf_[jobs_.makerOf(tabled)]; }
+    uint32_t clusterOf(Signal tabled) const { return clusterOf_[tasks_.makerOf(tabled)]; }
     /// The table whose entries can have a tabled signal.
     uint32_t giverOf(Signal signal, Moment moment) const;
     /// A byte of the entries, for instructions to read. Its parts must have one giver.
@@ -94,17 +94,17 @@ private:
 
     uint32_t newest() const { return static_cast<uint32_t>(tables_.size() - 1); }
     bool isOwn(Signal signal, uint32_t cluster) const {
-        return clusterOf_[jobs_.makerOf(signal)] == cluster;
+        return clusterOf_[tasks_.makerOf(signal)] == cluster;
     }
     bool hasArrived(Signal signal) const;
 
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     std::vector<TablePlan> tables_;
     std::vector<uint32_t> lastTables_;
     std::vector<Step> steps_;
     std::map<std::pair<std::vector<Field::Part>, Moment>, FieldNumber> taps_;
 
-    std::vector<uint32_t> clusterOf_; ///< of each job
+    std::vector<uint32_t> clusterOf_; ///< of each task
     std::vector<uint32_t> tableOf_;
     std::vector<uint32_t> arrivesIn_; ///< the table that last got a signal, as an input or a gate
     std::vector<uint32_t> metIn_;

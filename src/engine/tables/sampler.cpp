@@ -17,9 +17,9 @@ constexpr size_t bytesPerNode = 300;
 
 } // namespace
 
-Sampler::Sampler(const Context& context, Sample& sample)
-    : context_(context), netlist_(context.machine.netlist), state_(context.machine.state),
-      sample_(sample), events_(netlist_, state_, context.machine.listener, this) {}
+Sampler::Sampler(const TierShared& shared, Sample& sample)
+    : shared_(shared), netlist_(shared.workspace.netlist), state_(shared.workspace.state),
+      sample_(sample), events_(netlist_, state_, shared.workspace.listener, this) {}
 
 bool Sampler::run(uint64_t cycles) {
     const auto most = static_cast<unsigned>(std::min<uint64_t>(cycles, sample_.cyclesAtOnce()));
@@ -28,7 +28,7 @@ bool Sampler::run(uint64_t cycles) {
     const bool paused = runEvents();
     if (!program_ && eventCycles_ % cyclesToJudge == 0 &&
         std::exchange(changes_, 0) * nodesPerChange > cyclesToJudge * netlist_.nodes.size() &&
-        bytesPerNode * netlist_.nodes.size() < context_.tierBytes())
+        bytesPerNode * netlist_.nodes.size() < shared_.tierBytes())
         compile();
     return paused;
 }
@@ -40,7 +40,7 @@ bool Sampler::runEvents() {
     const bool paused = events_.run(state_.cycle + 1);
     sample_.advance(program_ ? 0 : 1);
     ++eventCycles_;
-    ++context_.statistics.eventCycles;
+    ++shared_.statistics.eventCycles;
     return paused;
 }
 
@@ -65,7 +65,7 @@ unsigned Sampler::runCompiled(unsigned cycles) {
                                        first + std::countl_zero(fired),
                                        first + 63 - std::countr_zero(fired)});
     sample_.advance(cycles);
-    context_.statistics.gateCycles += cycles;
+    shared_.statistics.gateCycles += cycles;
     eventsStale_ = true;
     return cycles;
 }
@@ -111,7 +111,7 @@ void Sampler::compile() {
     state_.needSlots(netlist_.registers.size() + bits_.size());
     std::vector<code::Block> blocks;
     blocks.push_back(std::move(block));
-    program_ = context_.compile(std::move(blocks), context_.machine);
+    program_ = shared_.compile(std::move(blocks), shared_.workspace);
 }
 
 } // namespace sluice::engine::tables

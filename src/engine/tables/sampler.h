@@ -12,7 +12,7 @@ namespace sluice::engine::tables {
 /// That is no match for tables, but ten times as fast as events where most signals change.
 class Sampler final : private Events::Observer {
 public:
-    Sampler(const Context& context, Sample& sample);
+    Sampler(const TierShared& shared, Sample& sample);
 
     /// Runs at least one cycle, and no more than `cycles` or than the sample wants. Gives true if
     /// the netlist paused it.
@@ -38,7 +38,7 @@ private:
     unsigned runCompiled(unsigned cycles);
     void compile();
 
-    const Context& context_;
+    const TierShared& shared_;
     const logic::Netlist& netlist_;
     State& state_;
     Sample& sample_;

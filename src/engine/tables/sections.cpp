@@ -12,7 +12,7 @@ namespace {
 using logic::Action;
 using logic::Effect;
 
-// Costs, in machine instructions.
+// Costs, in workspace instructions.
 constexpr double costOfANode = 1.5;
 constexpr double costOfAnEffect = 2;
 constexpr double costOfABranch = 3;
@@ -36,8 +36,8 @@ double mispredictedIn(std::span<const uint8_t> sequence) {
 
 class CaseFinder {
 public:
-    CaseFinder(const Jobs& jobs, const Residue& residue, const Sample& sample)
-        : jobs_(jobs), residue_(residue), sample_(sample), metIn_(residue.origins.size()) {}
+    CaseFinder(const Tasks& tasks, const Residue& residue, const Sample& sample)
+        : tasks_(tasks), residue_(residue), sample_(sample), metIn_(residue.origins.size()) {}
 
     /// Leaves the section without cases if they would not pay.
     void addCases(Section& section) {
@@ -109,7 +109,7 @@ private:
     }
 
     double costOf(const Section& section, const std::vector<bool>& enabled) {
-        const logic::Netlist& netlist = jobs_.netlist();
+        const logic::Netlist& netlist = tasks_.netlist();
         double cost = 0;
         std::vector<Signal> waiting;
         for (size_t i = 0; i < enabled.size(); ++i) {
@@ -122,7 +122,7 @@ private:
             const Signal signal = waiting.back();
             waiting.pop_back();
             const auto operands = netlist.operands(netlist.nodes[signal]);
-            if (operands.empty() || jobs_.isTapped(signal) ||
+            if (operands.empty() || tasks_.isTapped(signal) ||
                 std::exchange(metIn_[signal], walk_) == walk_)
                 continue;
             cost += costOfANode;
@@ -131,7 +131,7 @@ private:
         return cost;
     }
 
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     const Residue& residue_;
     const Sample& sample_;
     std::vector<uint32_t> metIn_;
@@ -140,21 +140,21 @@ private:
 
 } // namespace
 
-std::vector<Section> findSections(const Jobs& jobs, const Plan& plan, const Residue& residue,
+std::vector<Section> findSections(const Tasks& tasks, const Plan& plan, const Residue& residue,
                                   const Sample& sample) {
     if (sample.length() == 0)
         return {};
     std::unordered_map<uint32_t, uint32_t> writes; // those to one array must stay in their order
-    for (const Effect& effect : jobs.netlist().effects)
+    for (const Effect& effect : tasks.netlist().effects)
         if (effect.action == Action::Write)
             ++writes[effect.target];
 
     std::vector<Section> sections(plan.clusters());
-    for (const Effect& effect : jobs.netlist().effects)
-        if (isOfDataPath(jobs, effect) && jobs.isTapped(effect.enable) &&
+    for (const Effect& effect : tasks.netlist().effects)
+        if (isOfDataPath(tasks, effect) && tasks.isTapped(effect.enable) &&
             (effect.action == Action::Load || writes[effect.target] == 1))
             sections[plan.clusterOf(effect.enable)].effects.push_back(&effect);
-    CaseFinder finder(jobs, residue, sample);
+    CaseFinder finder(tasks, residue, sample);
     for (Section& section : sections)
         if (!section.effects.empty())
             finder.addCases(section);

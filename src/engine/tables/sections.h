@@ -15,11 +15,11 @@ struct Section {
 
 /// To tell cases apart takes branches, so there is a section only where the sample shows that the
 /// processor could predict them. Those that tokens reach later mostly come first.
-std::vector<Section> findSections(const Jobs& jobs, const Plan& plan, const Residue& residue,
+std::vector<Section> findSections(const Tasks& tasks, const Plan& plan, const Residue& residue,
                                   const Sample& sample);
 
-inline bool isOfDataPath(const Jobs& jobs, const logic::Effect& effect) {
-    return !jobs.isTabled(effect) &&
+inline bool isOfDataPath(const Tasks& tasks, const logic::Effect& effect) {
+    return !tasks.isTabled(effect) &&
            (effect.action == logic::Action::Load || effect.action == logic::Action::Write);
 }
 

@@ -27,25 +27,25 @@ constexpr uint64_t longestBurst = 64;
 constexpr size_t bytesToPlan = 120;
 constexpr size_t bytesPlanned = 80;
 
-tables::Plan planFor(const tables::Jobs& jobs, const tables::Residue& residue,
+tables::Plan planFor(const tables::Tasks& tasks, const tables::Residue& residue,
                      const tables::Sample& sample, uint32_t mostVariety) {
-    tables::Variety variety(jobs, residue, sample, mostVariety);
-    return {jobs, findClusters(jobs, variety)};
+    tables::Variety variety(tasks, residue, sample, mostVariety);
+    return {tasks, findClusters(tasks, variety)};
 }
 
 } // namespace
 
 /// Each member is made from those before it.
 struct Tables::Planned {
-    Planned(const Context& context, const code::Machine& machine, tables::Residue rest,
+    Planned(const TierShared& shared, const code::Workspace& workspace, tables::Residue rest,
             const tables::Sample& sample, uint32_t variety)
-        : residue(std::move(rest)), jobs(machine.netlist, residue),
-          plan(planFor(jobs, residue, sample, variety)), entries(jobs, plan),
+        : residue(std::move(rest)), tasks(workspace.netlist, residue),
+          plan(planFor(tasks, residue, sample, variety)), entries(tasks, plan),
           sampled(sample.length()) {
-        const std::vector<tables::Section> sections = findSections(jobs, plan, residue, sample);
-        context.statistics.sections += sections.size();
-        program = context.compile(writeCycle(machine.netlist, jobs, plan, sections, machine.state),
-                                  machine);
+        const std::vector<tables::Section> sections = findSections(tasks, plan, residue, sample);
+        shared.statistics.sections += sections.size();
+        program = shared.compile(
+            writeCycle(workspace.netlist, tasks, plan, sections, workspace.state), workspace);
     }
 
     size_t bytes() const {
@@ -53,7 +53,7 @@ struct Tables::Planned {
     }
 
     tables::Residue residue;
-    tables::Jobs jobs;
+    tables::Tasks tasks;
     tables::Plan plan;
     tables::Entries entries;
     std::unique_ptr<code::Program> program;
@@ -61,16 +61,16 @@ struct Tables::Planned {
     bool overgrown = false;
 };
 
-Tables::Tables(const Context& context)
-    : context_(context), netlist_(context.machine.netlist),
-      state_(context.machine.state), machine_{netlist_, state_, context.machine.listener,
-                                              std::bind_front(&Tables::fill, this)},
-      sample_(netlist_, context.tierBytes() / 4), sampler_(context, sample_),
-      variety_(context.tuning.variety), nextReview_(samplesToReview * context.tuning.sampleCycles) {
-    sample_.openWindow(context.tuning.sampleCycles);
-    if (context.tuning.method == Method::Tables) { // then even a short run must be on tables
+Tables::Tables(const TierShared& shared)
+    : shared_(shared), netlist_(shared.workspace.netlist),
+      state_(shared.workspace.state), workspace_{netlist_, state_, shared.workspace.listener,
+                                                 std::bind_front(&Tables::fill, this)},
+      sample_(netlist_, shared.tierBytes() / 4), sampler_(shared, sample_),
+      variety_(shared.tuning.variety), nextReview_(samplesToReview * shared.tuning.sampleCycles) {
+    sample_.openWindow(shared.tuning.sampleCycles);
+    if (shared.tuning.method == Method::Tables) { // then even a short run must be on tables
         plan(std::vector<bool>(netlist_.nodes.size()));
-        nextReview_ = 4 * uint64_t{context.tuning.sampleCycles};
+        nextReview_ = 4 * uint64_t{shared.tuning.sampleCycles};
     }
 }
 
@@ -82,7 +82,7 @@ void Tables::reload() {
 }
 
 bool Tables::isPreparing() const {
-    return cyclesSampled_ + cyclesRun_ < samplesToFill * context_.tuning.sampleCycles;
+    return cyclesSampled_ + cyclesRun_ < samplesToFill * shared_.tuning.sampleCycles;
 }
 
 size_t Tables::bytes() const {
@@ -119,14 +119,14 @@ void Tables::runPlanned(uint64_t until) {
     }
     const uint64_t cycles = state_.cycle - start;
     cyclesRun_ += cycles;
-    context_.statistics.tableCycles += cycles;
-    context_.statistics.nativeCycles += context_.runsNative() ? cycles : 0;
+    shared_.statistics.tableCycles += cycles;
+    shared_.statistics.nativeCycles += shared_.runsNative() ? cycles : 0;
 
     if (planned_->overgrown) {
         variety_ = std::max(leastVariety, variety_ / 2);
         dropPlan();
     } else if (cyclesRun_ == nextReview_) {
-        nextReview_ = std::max(4 * nextReview_, samplesToReview * context_.tuning.sampleCycles);
+        nextReview_ = std::max(4 * nextReview_, samplesToReview * shared_.tuning.sampleCycles);
         reviewing_ = true;
         cyclesDue_ = sample_.cyclesLeft();
     } else if (state_.cycle < until) {
@@ -149,9 +149,9 @@ bool Tables::enter() {
 }
 
 const void* Tables::fill(uint32_t table, const void** row, uint32_t column) {
-    ++context_.statistics.fills;
+    ++shared_.statistics.fills;
     planned_->overgrown =
-        bytes() > context_.tierBytes() * 3 / 4 ||
+        bytes() > shared_.tierBytes() * 3 / 4 ||
         (planned_->entries.mostFills() > overgrowth * variety_ && variety_ > leastVariety);
     return planned_->overgrown ? nullptr : planned_->entries.fill(table, row, column);
 }
@@ -172,7 +172,7 @@ void Tables::closeWindow() {
     const bool forgot = sample_.forgetResting(reviewing_ ? shareToForgetInReview : shareToForget);
     if (forgot || !reviewing_ || !planned_ || planned_->sampled == 0)
         plan(sample_.assume());
-    const uint32_t cycles = context_.tuning.sampleCycles;
+    const uint32_t cycles = shared_.tuning.sampleCycles;
     sample_.openWindow(sampler_.isCompiled() ? cycles : std::max(64U, cycles / 256 * 64));
     cyclesDue_ = 0;
     reviewing_ = false;
@@ -187,11 +187,12 @@ void Tables::dropPlan() {
 void Tables::plan(const std::vector<bool>& assumed) {
     dropPlan();
     tables::Residue residue = tables::specialise(netlist_, assumed, sample_, state_.slots);
-    if (bytesToPlan * residue.netlist.nodes.size() > context_.tierBytes())
+    if (bytesToPlan * residue.netlist.nodes.size() > shared_.tierBytes())
         return; // it stays with the sampler, until less of the circuit is active
-    planned_ = std::make_unique<Planned>(context_, machine_, std::move(residue), sample_, variety_);
-    ++context_.statistics.plans;
-    context_.statistics.tables = planned_->plan.tables().size();
+    planned_ =
+        std::make_unique<Planned>(shared_, workspace_, std::move(residue), sample_, variety_);
+    ++shared_.statistics.plans;
+    shared_.statistics.tables = planned_->plan.tables().size();
 }
 
 } // namespace sluice::engine

@@ -9,7 +9,7 @@
 //
 //     sampler.h     watch some cycles
 //     specialise.h  leave out what did not change in them
-//     jobs.h        tell what goes into tables from what is computed
+//     tasks.h        tell what goes into tables from what is computed
 //     clusters.h    divide the former, by how much variety the sample had
 //     plan.h        order the lookups, and lay out their entries
 //     sections.h    find the parts of the data path that go through a few patterns
@@ -26,7 +26,7 @@ namespace sluice::engine {
 
 class Tables final : public Tier {
 public:
-    explicit Tables(const Context& context);
+    explicit Tables(const TierShared& shared);
     ~Tables() override;
 
     bool run(uint64_t until) override;
@@ -47,10 +47,10 @@ private:
     void plan(const std::vector<bool>& assumed);
     void dropPlan();
 
-    const Context& context_;
+    const TierShared& shared_;
     const logic::Netlist& netlist_;
     State& state_;
-    code::Machine machine_;
+    code::Workspace workspace_;
     tables::Sample sample_;
     tables::Sampler sampler_;
     std::unique_ptr<Planned> planned_;

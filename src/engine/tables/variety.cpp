@@ -19,8 +19,8 @@ constexpr auto lanesOf = [] {
 
 } // namespace
 
-Variety::Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most)
-    : jobs_(jobs), residue_(residue), sample_(sample), most_(most),
+Variety::Variety(const Tasks& tasks, const Residue& residue, const Sample& sample, uint32_t most)
+    : tasks_(tasks), residue_(residue), sample_(sample), most_(most),
       hashes_(std::max(sample.length(), 512U) / 8), addedIn_(residue.origins.size()),
       seenIn_(size_t{1} << 16) {}
 
@@ -38,7 +38,7 @@ bool Variety::tryAdding(std::span<const Signal> signals) {
             continue;
         added_.push_back(signal);
         toggle(signal);
-        bound = std::min(most_ + 1, bound << jobs_.widthOf(signal));
+        bound = std::min(most_ + 1, bound << tasks_.widthOf(signal));
     }
     if (bound > most_)
         bound = count();
@@ -55,7 +55,7 @@ bool Variety::tryAdding(std::span<const Signal> signals) {
 
 void Variety::toggle(Signal signal) {
     const Signal origin = residue_.origins[signal];
-    for (unsigned bit = 0; bit < jobs_.widthOf(signal); ++bit) {
+    for (unsigned bit = 0; bit < tasks_.widthOf(signal); ++bit) {
         const uint64_t random = Random::scramble(uint64_t{signal} * widestTabled + bit + 1);
         const auto key = static_cast<uint16_t>(random >> 48 | 1U << bit);
         const LimbSpan history = sample_.historyOf(origin, bit);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/tables/jobs.h"
+#include "engine/tables/tasks.h"
 
 namespace sluice::engine::tables {
 
@@ -11,7 +11,7 @@ public:
     /// The hashes of eight cycles, which the compiler makes a vector of.
     using Lanes = std::array<uint16_t, 8>;
 
-    Variety(const Jobs& jobs, const Residue& residue, const Sample& sample, uint32_t most);
+    Variety(const Tasks& tasks, const Residue& residue, const Sample& sample, uint32_t most);
 
     void clear();
     bool has(Signal signal) const { return addedIn_[signal] == round_; }
@@ -22,7 +22,7 @@ private:
     void toggle(Signal signal);
     uint32_t count();
 
-    const Jobs& jobs_;
+    const Tasks& tasks_;
     const Residue& residue_;
     const Sample& sample_;
     uint32_t most_;

@@ -1,0 +1,204 @@
+// What the commands find. Each member is a key of `--json`, which is written from these.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sluice/diagnostic.h"
+#include "sluice/values.h"
+
+namespace sluice::found {
+
+struct Unit {
+    std::string name;
+    std::string op;
+    int line = 0;
+};
+
+struct Wait {
+    Unit unit;
+    bool forRoom = false; ///< and not for a token
+    std::string channel;
+    Unit on;
+};
+
+struct Deadlock {
+    struct Cure {
+        std::string channel;
+        uint64_t slots = 0;
+    };
+
+    uint64_t since = 0;
+    std::vector<Wait> waits = {};
+    std::optional<Cure> cure = {};
+};
+
+struct Race {
+    std::string kind;
+    std::string memory;
+    uint64_t address = 0;
+    Unit first, second;
+    std::array<int64_t, 2> cycles = {};
+    uint64_t delay = 0; ///< before `first`, which swapped the two
+};
+
+struct Transfers {
+    std::string channel;
+    uint64_t count = 0;
+    int64_t first = 0, last = 0;
+};
+
+struct Mismatch {
+    std::string what;
+    std::string expected;
+    std::string actual;
+};
+
+/// One run, but for its results and memories, which `Report` gives by name.
+struct Run {
+    std::string function, dialect, file;
+    uint64_t cycles = 0;
+    uint64_t slots = 0;
+    std::optional<uint64_t> still = {};
+    std::optional<std::vector<Transfers>> transfers = {}; ///< with the option `transfers`
+    std::optional<Deadlock> deadlock = {};
+    std::optional<std::vector<Race>> races = {}; ///< with the option `races`
+    uint64_t checked = 0;
+    std::vector<Mismatch> mismatches = {};
+};
+
+struct Hop {
+    Unit unit;
+    std::string waits;
+    double cycles = 0;
+};
+
+/// Options that were tried, and the cycles that the run took with them.
+struct Remedy {
+    std::vector<std::pair<std::string, std::string>> options;
+    uint64_t cycles = 0;
+};
+
+struct Loop {
+    Unit header;
+    uint64_t iterations = 0;
+    double ii = 1;
+    std::string limit;       ///< its kind, as in "recurrence"
+    std::vector<Unit> units; ///< of that limit
+    uint64_t entries = 0;
+    std::vector<Hop> hops = {};
+    std::optional<Remedy> remedy = {};
+};
+
+struct Profile {
+    struct Guesses {
+        Unit unit;
+        uint64_t right = 0, wrong = 0, dropped = 0;
+    };
+
+    struct Channel {
+        std::string name;
+        uint64_t transfers = 0, stalls = 0, idle = 0;
+    };
+
+    struct Occupancy {
+        Unit unit;
+        std::string of; ///< "tokens", "loads" or "stores"
+        uint64_t highest = 0, capacity = 0;
+    };
+
+    struct Left {
+        Unit unit;
+        uint64_t tokens = 0;
+    };
+
+    std::vector<Loop> loops; ///< the busiest first
+    std::vector<Hop> critical;
+    std::optional<Remedy> remedy;
+    std::vector<Guesses> guesses;
+    std::vector<Channel> channels;
+    std::vector<Occupancy> occupancy;
+    std::vector<Left> left;
+};
+
+/// Over all cases: the first status that is not `Finished`, and the most cycles.
+struct Figures {
+    Status status = Status::Finished;
+    uint64_t cycles = 0;
+    uint64_t slots = 0;
+    uint64_t entries = 0; ///< of queues
+};
+
+struct Sizing {
+    struct Shuffle {
+        Figures before, after;
+    };
+
+    Figures before, after;
+    uint64_t simulations = 0;
+    std::string sizedFor;
+    std::vector<Shuffle> shuffled = {};
+    std::vector<Figures> pareto = {};
+};
+
+struct Token {
+    std::string channel;
+    uint64_t number = 0;
+    int64_t cycle = 0;
+    Values value;
+};
+
+/// One value on the way to another.
+struct Step {
+    Unit unit;
+    Token token;
+    std::vector<size_t> from; ///< positions of other steps
+    std::string remark;
+};
+
+struct Difference {
+    Unit unit;
+    std::string channel;
+    uint64_t token = 0;
+    int64_t cycle = 0;
+    std::optional<Values> expected, actual;
+    std::string cause;
+    bool sure = false; ///< a second run or the graphs bear it out
+};
+
+struct Diff {
+    /// The first token that the bad circuit gives later than the good one.
+    struct Slower {
+        Unit unit;
+        std::string channel;
+        uint64_t token = 0;
+        std::array<int64_t, 2> cycles = {};
+    };
+
+    std::array<uint64_t, 2> cycles; ///< of the good run and of the bad one
+    std::array<Status, 2> statuses;
+    std::optional<Difference> first = {}; ///< what makes the outcomes differ
+    std::optional<Difference> inner = {}; ///< an op that differs, although they are equal
+    std::optional<Slower> slower = {};
+};
+
+struct Speed {
+    std::string engine;
+    double cyclesPerSecond = 0;
+    double transfersPerSecond = 0;
+};
+
+struct Check {
+    struct Function {
+        std::string name, dialect;
+        uint64_t units = 0, channels = 0;
+    };
+
+    std::string dialect;
+    uint64_t units = 0, channels = 0; ///< of the functions that nothing instantiates
+    std::vector<Function> functions = {};
+};
+
+} // namespace sluice::found

@@ -1,0 +1,137 @@
+#include "api/simulation.h"
+
+#include "api/cases/compare.h"
+#include "api/cases/saved_case.h"
+#include "api/options/moments.h"
+#include "api/value_outputs.h"
+#include "simulation/aftermath.h"
+#include "sluice/suite.h"
+#include "support/stopwatch.h"
+
+namespace sluice::api {
+
+Simulation::Simulation(const Design::Data& design, const Job::Data& job, std::string_view name,
+                       Execution::Runs runs, const Monitor& monitor)
+    : options(job.settings, name),
+      command(design, job, options, options,
+              options.races || options.failsOnRace || options.waveform.around
+                  ? Execution::Runs::Again
+                  : runs,
+              monitor) {}
+
+Report Simulation::carryOut(const std::vector<Watcher*>& watchers,
+                            const std::function<report::Result(report::EndedRun&)>& conclude) {
+    return command.carryOut(
+        [&] { return conclude(simulate(watchers)); },
+        [&] { return ended_ ? report::Result(std::move(*ended_)) : report::Result(); });
+}
+
+report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
+    const Experiment& experiment = command.experiment();
+    const Circuit& circuit = experiment.circuit();
+    const Expectation expectation = options.expectation();
+    const Comparison comparison(circuit, expectation);
+    const ValueOutputs outputs(circuit, options, command.files);
+
+    std::optional<report::VcdWriter> waveform;
+    const report::WaveformSettings wanted =
+        options.waveform.file ? placeWindow(experiment, options.waveform, options.maxCycles)
+                              : options.waveform;
+    if (wanted.file)
+        watchers.push_back(&waveform.emplace(circuit, command.files.open(*wanted.file), wanted));
+    else if (wanted != report::WaveformSettings())
+        fail({},
+             "--vcd-channels, --vcd-cycles and the other options of a waveform need --vcd FILE");
+
+    const Stopwatch building;
+    Run run(experiment,
+            {.transfers = options.transfers || comparison.needsTransfers(), .watchers = watchers});
+    command.log(fmt::format("built the netlist in {:.2f} ms", building.seconds() * 1e3));
+
+    const Stopwatch running;
+    try {
+        run.run(options.maxCycles);
+    } catch (const Execution::Interruption&) {
+        run.stop(Status::Interrupted); // the summary shows where it stood
+    }
+    const double seconds = running.seconds();
+    command.log(run.engine().statistics());
+
+    report::EndedRun& report = ended_.emplace(report::EndedRun{circuit,
+                                                               run.stimulus(),
+                                                               outcomeOf(run),
+                                                               {},
+                                                               options.transfers,
+                                                               options.runner,
+                                                               run.cycles(),
+                                                               seconds});
+    report.verdict = comparison.judge(report.outcome);
+    command.status = report.outcome.status;
+    command.differences = describeDifferences(report.verdict);
+    for (Watcher* watcher : watchers)
+        watcher->finish(run);
+    if (waveform && !waveform->end(run))
+        command.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
+                              wanted.firstCycle));
+    explain(run, report);
+    command.say(report.verdict.warnings);
+
+    if (command.status == Status::Finished)
+        outputs.write(report);
+    else if (!options.outputs.empty())
+        command.say(noteAt({}, "the run did not finish, so --out wrote nothing"));
+    if (command.status != Status::Interrupted)
+        saveCase(report);
+    command.files.commit();
+    return report;
+}
+
+/// Adds the cause of a deadlock, what happens after the end, and the races if they are asked for.
+void Simulation::explain(Run& run, report::EndedRun& report) {
+    std::vector<Diagnostic>& diagnostics = report.outcome.diagnostics;
+    try {
+        if (command.status == Status::Deadlock)
+            analysis::explain(diagnostics.back(), report.circuit,
+                              report.deadlock.emplace(analysis::explainDeadlock(run)));
+        const Aftermath aftermath = runOn(run);
+        report.still = aftermath.still;
+        diagnostics.insert(diagnostics.end(), aftermath.warnings.begin(), aftermath.warnings.end());
+        if ((options.races || options.failsOnRace) && command.status != Status::Interrupted)
+            report.races = command.findRaces(command.experiment(), report.outcome.cycles,
+                                             options.seed, diagnostics);
+    } catch (const Execution::Interruption&) {
+        command.status = Status::Interrupted;
+    }
+    command.say(diagnostics);
+}
+
+void Simulation::saveCase(const report::EndedRun& report) {
+    if (!options.savedCase)
+        return;
+    const std::filesystem::path& path = *options.savedCase;
+    OutputFile& file = command.files.openCase(path);
+    const bool mismatches = !command.differences.empty();
+    if ((command.status != Status::Finished || mismatches) && is_regular_file(path)) {
+        command.say(warningAt({},
+                              "the run failed, so {} stays as it is; remove it to record this run",
+                              path.string()));
+        return;
+    }
+    file.write(
+        caseOf(report, options, mismatches ? &options.expect : nullptr, path, command.files));
+    if (mismatches)
+        command.say(noteAt(
+            {},
+            "{} expects what this run should have given, so it fails until the circuit is mended",
+            path.string()));
+    if (!circuitOfCase(path))
+        command.say(noteAt({}, "'sluice test' finds a case only beside its circuit, as X.json or "
+                               "X.LABEL.json for X.mlir"));
+}
+
+} // namespace sluice::api
+
+sluice::Report sluice::Job::simulate(const Monitor& monitor) const {
+    return api::Simulation(*design_.data_, *data_, "simulate", api::Execution::Runs::Once, monitor)
+        .carryOut({}, [](report::EndedRun& run) { return std::move(run); });
+}

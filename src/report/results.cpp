@@ -1,0 +1,97 @@
+#include "report/results.h"
+
+#include "report/diff_report.h"
+#include "report/profile_report.h"
+#include "report/size_report.h"
+#include "report/token_report.h"
+#include "support/text.h"
+
+namespace sluice::report {
+
+namespace {
+
+struct TextWriter {
+    std::string operator()(std::monostate /*nothing*/) const { return ""; }
+    std::string operator()(const EndedRun& run) const {
+        return run.asRunner ? askedFor(run) : summarise(run);
+    }
+    std::string operator()(const Profiled& found) const {
+        return (*this)(found.run) + summarise(found.run, found.profile);
+    }
+    std::string operator()(const Traced& found) const { return found.table + askedFor(found.run); }
+    std::string operator()(const analysis::Sizing& sizing) const {
+        return summarise(recordOf(sizing));
+    }
+    std::string operator()(const Compared& found) const {
+        return summarise(found.good->circuit(), found.bad->circuit(), found.diff);
+    }
+
+    std::string operator()(const Explained& found) const {
+        return inBrief(found.run) +
+               (found.steps.empty() ? ""
+                                    : fmt::format("how {} came about\n", found.what) +
+                                          drawSteps(found.run.circuit, found.steps, found.whole));
+    }
+
+    std::string operator()(const Timed& found) const {
+        constexpr std::string_view row = "  {:<14}{:>12}{:>14}\n";
+        std::string text =
+            inBrief(found.run) +
+            (found.speeds.empty() ? "" : fmt::format(row, "engine", "cycles/s", "transfers/s"));
+        for (const auto& [engine, cycles, transfers] : found.speeds)
+            text += fmt::format(row, engine, withPrefix(cycles), withPrefix(transfers));
+        return text;
+    }
+
+    std::string operator()(const found::Check& check) const {
+        std::string text;
+        for (const auto& [name, dialect, units, channels] : check.functions)
+            text += fmt::format("@{} ({}): {}, {}\n", name, dialect, counted(units, "unit"),
+                                counted(channels, "channel"));
+        return text;
+    }
+};
+
+/// The keys after those of the run.
+struct JsonWriter {
+    Json operator()(std::monostate /*nothing*/) const { return {}; }
+    Json operator()(const EndedRun& /*run*/) const { return {}; }
+    Json operator()(const Profiled& found) const {
+        return toJson(recordOf(found.run.circuit, found.profile));
+    }
+    Json operator()(const Traced& found) const { return toJson(found.tokens); }
+    Json operator()(const Explained& found) const {
+        return toJson(recordOf(found.run.circuit, found.steps));
+    }
+    Json operator()(const Timed& found) const { return toJson(found.speeds); }
+    Json operator()(const analysis::Sizing& sizing) const { return toJson(recordOf(sizing)); }
+    Json operator()(const Compared& found) const {
+        return toJson(recordOf(found.good->circuit(), found.bad->circuit(), found.diff));
+    }
+    Json operator()(const found::Check& check) const { return toJson(check); }
+};
+
+} // namespace
+
+const EndedRun* runOf(const Result& result) {
+    const auto inside = [](const auto& found) -> const EndedRun* {
+        if constexpr (requires { found.run; })
+            return &found.run;
+        return nullptr;
+    };
+    const auto* plain = std::get_if<EndedRun>(&result);
+    return plain ? plain : std::visit(inside, result);
+}
+
+std::string textOf(const Result& result) {
+    return std::visit(TextWriter(), result);
+}
+
+Json jsonOf(const Result& result) {
+    const EndedRun* run = runOf(result);
+    Json object = run ? toJson(*run) : Json();
+    object.merge(std::visit(JsonWriter(), result));
+    return object;
+}
+
+} // namespace sluice::report

@@ -1,0 +1,54 @@
+// What each command gives, and its text and JSON.
+#pragma once
+
+#include <variant>
+
+#include "analysis/diff/diff.h"
+#include "analysis/profile/profile.h"
+#include "analysis/sizing/sizing.h"
+#include "report/json.h"
+#include "sluice/results.h"
+
+namespace sluice::report {
+
+struct Profiled {
+    EndedRun run;
+    analysis::Profile profile;
+};
+
+struct Traced {
+    EndedRun run;
+    std::string table; ///< what has not been written as it came
+    std::vector<found::Token> tokens;
+};
+
+struct Explained {
+    EndedRun run;
+    std::string what;
+    std::vector<analysis::Step> steps;
+    bool whole; ///< a depth was asked for, so the tree need not fit a screen
+};
+
+struct Timed {
+    EndedRun run;
+    std::vector<found::Speed> speeds;
+};
+
+struct Compared {
+    std::shared_ptr<const Models> good, bad;
+    analysis::Diff diff;
+};
+
+/// It is empty if the command was interrupted before it had anything.
+using Result = std::variant<std::monostate, EndedRun, Profiled, Traced, Explained, Timed,
+                            analysis::Sizing, Compared, found::Check>;
+
+/// Null if the command has none.
+const EndedRun* runOf(const Result& result);
+
+std::string textOf(const Result& result);
+
+/// All keys but `version`, `status` and `diagnostics`.
+Json jsonOf(const Result& result);
+
+} // namespace sluice::report
