@@ -13,6 +13,7 @@ from part_dynamatic import beside_an_estimate
 from part_kernels import kernels
 from part_library import library
 from part_scaling import scaling
+from part_sizing import sizing
 from part_speculation import speculation
 from part_stress import stress_circuits
 
@@ -39,6 +40,7 @@ def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], N
         "speculation": lambda: speculation(programs),
         "stress": lambda: stress_circuits(programs),
         "scaling": lambda: scaling(programs.program),
+        "sizing": lambda: sizing(programs),
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
         "data": lambda: data(programs.program),
@@ -70,8 +72,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, library, kernels"
-        " or data; by default all",
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, sizing, library,"
+        " kernels or data; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(Programs(options.program, options.baseline), options.cache)

@@ -16,7 +16,8 @@ target_link_options(sluice-tests PRIVATE LINKER:--allow-shlib-undefined)
 target_compile_definitions(sluice-tests PRIVATE SLUICE_ROOT="${PROJECT_SOURCE_DIR}")
 target_compile_options(sluice-tests PRIVATE -O0) # they compile faster, and the work is in the library
 sluice_build_by_folder(sluice-tests)
-add_test(NAME unit COMMAND sluice-tests)
+add_test(NAME unit COMMAND sluice-tests ~[threads])
+add_test(NAME threads COMMAND sluice-tests [threads])
 
 add_executable(sluice-example ${PROJECT_SOURCE_DIR}/examples/library/watch.cpp)
 target_link_libraries(sluice-example PRIVATE sluice::sluice)
@@ -30,6 +31,10 @@ add_library(sluice-released SHARED released/program.cpp)
 target_link_libraries(sluice-released PRIVATE sluice::sluice)
 add_executable(sluice-released-program released/main.cpp)
 target_link_libraries(sluice-released-program PRIVATE sluice-released)
+foreach(name watch reactive external memory)
+    add_executable(sluice-released-${name} released/${name}.cpp)
+    target_link_libraries(sluice-released-${name} PRIVATE sluice::sluice)
+endforeach()
 
 # Each file of tests/cli runs the program as a user does. A file that skips all its tests, because
 # it reads the shared corpus and that is absent, is reported as skipped.

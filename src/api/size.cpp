@@ -19,6 +19,9 @@ std::vector<api::SizeOptions> optionsOfCases(const Job::Data& job) {
     };
     if (!build.room.empty() || turns(Knob::Slots))
         fail({}, "'size' chooses the slots itself, and so takes neither --slots nor --room");
+    if (!last.expectsValuesOnly &&
+        std::ranges::count(last.given, "expect", &api::GivenOption::name) > 0)
+        fail({}, "'size' changes the cycles, and so takes only --expect values");
     if (last.queues && (build.queueDepths || turns(Knob::Depths)))
         fail({}, "--queues chooses the depths itself, and so takes no --lsq-depth");
 

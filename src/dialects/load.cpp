@@ -286,11 +286,13 @@ std::vector<Error> loadEveryCircuit(const std::shared_ptr<const Source>& source,
         const Part part(source, span, options);
         part.requireFunctions();
         const auto& functions = part.functions().all();
+        const auto top = options.top ? std::optional(part.chooseTop()) : std::nullopt;
         for (uint32_t i = 0; i < functions.size(); ++i)
             errors.attempt([&] {
                 part.lowered(i);
+                const bool inner = top ? i != *top : part.isInstantiated(i);
                 if (functions[i].body)
-                    visit(part.circuitOf(i, !part.isInstantiated(i)), part.isInstantiated(i));
+                    visit(part.circuitOf(i, !inner), inner);
             });
         if (part.functions().areCalledFromOutside())
             return;

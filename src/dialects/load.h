@@ -12,7 +12,8 @@ std::vector<std::string> dialectNames();
 Circuit loadCircuit(const std::shared_ptr<const Source>& source, const BuildOptions& options);
 
 /// Hands the circuit of every function of every part to `visit`, with whether another function
-/// instantiates it. Gives the errors, `visit`'s own included; none of them stops the rest.
+/// instantiates it, or is chosen as the top one. Gives the errors, `visit`'s own included; none of
+/// them stops the rest.
 std::vector<Error> loadEveryCircuit(const std::shared_ptr<const Source>& source,
                                     const BuildOptions& options,
                                     const std::function<void(const Circuit&, bool)>& visit);

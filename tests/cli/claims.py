@@ -1,5 +1,6 @@
 """Tries what `profile`, `diff` and `why` claim, on circuits that were changed in a known place."""
 
+import collections
 import json
 import operator
 import random
@@ -77,36 +78,45 @@ def outcome(answer):
     return answer["status"], answer["results"], list(answer["memories"].values())
 
 
+Trial = collections.namedtuple("Trial", "kind case line right sure")
+
+
 def try_mutants(case, folder, each=1):
-    """For each mutant that changes the outcome: its kind, its line, and what `diff` says."""
+    """Whether `diff` is right on mutants that change the outcome, and on correct rewrites."""
     good, options = circuit_of(case), inputs_only(case, folder)
     text, dice, bad = good.read_text(), random.Random(case.name), folder / "bad.mlir"
     plain = ask("simulate", good, *options)
     options.append(f"--max-cycles={20 * plain['cycles'] + 1000}")
 
-    bad.write_text(edits.renumbered(edits.rebuffered(text, dice), dice))
+    rebuffered = edits.rebuffered(text, dice)
+    bad.write_text(edits.renumbered(rebuffered, dice))
     answer = ask("diff", good, bad, *options)
     hangs = answer["statuses"][1] == "deadlock"  # as where a store's two channels get out of step
     assert (answer["exit"], answer["first"]) == (0, None) or hangs, answer
+    text = text if hangs else rebuffered  # a mutant must have only one fault
 
     by_kind, tried = {}, []
     for kind, line, new in edits.mutations(text):
         by_kind.setdefault(kind, []).append((line, new))
     for kind, all_of_kind in by_kind.items():
         for line, new in dice.sample(all_of_kind, min(each, len(all_of_kind))):
-            mutant = edits.rebuffered(edits.with_line(text, line, new), dice)
+            mutant = edits.with_line(text, line, new)
             changed = ask("simulate", "-", *options, text=mutant)
             if changed["status"] == "error" or outcome(changed) == outcome(plain):
                 continue
             bad.write_text(edits.renumbered(mutant, dice))
             answer = ask("diff", good, bad, *options)
             assert answer["exit"] == 1, (kind, line, answer)
-            tried.append((kind, line, answer["first"]))
+            first = answer["first"] or {"unit": {"line": 0}, "sure": False}
+            tried.append(Trial(kind, case.name, new, first["unit"]["line"] == line, first["sure"]))
+
+    correct = list(edits.rewrites(text))
+    for line, new in dice.sample(correct, min(each, len(correct))):
+        bad.write_text(edits.renumbered(edits.with_line(text, line, new), dice))
+        answer = ask("diff", good, bad, *options)
+        right = (answer["exit"], answer["first"]) == (0, None)
+        tried.append(Trial("correct", case.name, new, right, not right and answer["first"]["sure"]))
     return tried
-
-
-def hit(line, first):
-    return first is not None and first["unit"]["line"] == line
 
 
 ON_INTEGERS = {
@@ -124,11 +134,23 @@ ON_REALS |= {"uitofp": lambda a: a}
 ON_REALS |= {"extf": lambda a: a, "truncf": lambda a: a}
 
 
+def types_of(line):
+    return re.findall(r"\b(?:i\d+|index|f32|f64)\b", re.sub(r"\[spec: i1\]", "", line).rsplit(" : ", 1)[-1])
+
+
+def word_type(load):
+    """Both dialects list a load's word last, but for the index that CIRCT's old form gives back."""
+    return next((kind for kind in types_of(load)[::-1] if kind != "index"), "index")
+
+
+def width_of(kind):
+    return 64 if kind == "index" else int(kind[1:])
+
+
 def computes(step, sources, line):
     """Whether a step's value follows from those of its sources, by the op on its line."""
     op, value, operands = step["unit"]["op"], step["value"], [s["value"] for s in sources]
-    types = re.findall(r"\b(?:i\d+|index|f32|f64)\b", line.rsplit(" : ", 1)[-1])
-    before, after = (64 if t == "index" else int(t[1:]) for t in (types[0], types[-1]))
+    before, after = width_of(types_of(line)[0]), width_of(types_of(line)[-1])
     operands = [int(v) if isinstance(v, str) and v.lstrip("-").isdigit() else v for v in operands]
     patterns = [v % 2**before for v in operands if isinstance(v, int)]
     if op in ("cmpi", "cmpf"):
@@ -152,7 +174,7 @@ def check_step(step, sources, line, inputs):
     if op == "constant":
         given = re.search(r"(?:value = |constant )(-?[\d.eE+-]+|true|false)", line)[1]
         given = {"true": 1, "false": 0}.get(given, given)
-        return not sources and np.isclose(abs(float(given)), abs(value))
+        return not sources and same(given, value, types_of(line)[-1])
     if op in ("argument", "buffer", "init"):
         given = inputs.get(step["unit"]["name"], value)
         return not sources and value in (given if isinstance(given, list) else [given])
@@ -163,7 +185,7 @@ def check_step(step, sources, line, inputs):
             return (
                 int(offset) >= len(words)
                 or name.startswith("mem:")
-                or same(words[int(offset)], value)
+                or same(words[int(offset)], value, word_type(line))
             )
         return sources[1]["unit"]["op"] == "store" and operands[1] == value
     if op == "control_merge" and re.search("#1$|index", step["channel"]):
@@ -175,8 +197,12 @@ def check_step(step, sources, line, inputs):
     return computes(step, sources, line)
 
 
-def same(given, value):
-    return np.float32(given) == np.float32(value) or (int(given) - int(value)) % 256 == 0
+def same(given, value, kind):
+    """Whether two numbers are one token of that type."""
+    if kind[0] == "f":
+        real = np.float32 if kind == "f32" else np.float64
+        return np.array_equal(real(given), real(value), equal_nan=True)
+    return (int(given) - int(value)) % 2 ** width_of(kind) == 0
 
 
 def check_why(case, folder):
@@ -187,10 +213,9 @@ def check_why(case, folder):
     subjects = {name: values[-1] for name, values in plain["outputs"].items() if values}
     for name, words in plain["memories"].items():
         before = np.ravel(inputs.get(name, [0] * len(words))).tolist()
-        if changed := [
-            i for i, (a, b) in enumerate(zip(before, words, strict=False)) if not same(a, b)
-        ]:
-            subjects[f"{name}[{changed[-1]}]"] = words[changed[-1]]
+        changed = [i for i, (a, b) in enumerate(zip(before, words, strict=False)) if a != b]
+        for i in changed[-1:] or [0, len(words) // 2]:
+            subjects[f"{name}[{i}]"] = words[i]
 
     checked = 0
     for what, value in subjects.items() if plain["status"] == "finished" else []:
@@ -201,6 +226,7 @@ def check_why(case, folder):
                 sources = [steps[i] for i in step["from"]]
                 with np.errstate(all="ignore"):
                     assert check_step(step, sources, lines[step["unit"]["line"] - 1], inputs), (
+                        case,
                         what,
                         step,
                         sources,

@@ -3,6 +3,7 @@
 import re
 
 OP = re.compile(r"^ *(%[^=]*?) = (?:arith\.|handshake\.)?([a-z_]+)\b")
+OPERANDS = re.compile(r"(%[\w#]+), (%[\w#]+)")
 OTHER_OP = {"addi": "subi", "subi": "addi", "muli": "addi", "andi": "ori", "ori": "andi"}
 OTHER_OP |= {"xori": "ori", "shli": "shrui", "addf": "subf", "mulf": "addf"}
 OTHER_PREDICATE = {"eq": "ne", "ne": "eq", "slt": "sle", "sle": "slt", "sgt": "sge", "sge": "sgt"}
@@ -44,6 +45,16 @@ def narrowed(line):
     )
 
 
+def swapped(line):
+    return OPERANDS.sub(r"\2, \1", line, 1)
+
+
+def alike(one, other):
+    """Whether two ops have one type, and lie in one basic block."""
+    marks = [re.findall(r"bb = \d+| : [^:]*$", line) for line in (one, other)]
+    return marks[0] == marks[1]
+
+
 def mutations(text):
     """The kind, the line's number and its new text, for each way to spoil one op."""
     for n, line, op in ops(text, *OTHER_OP):
@@ -56,7 +67,30 @@ def mutations(text):
         if value := re.search(r"value = (-?\d+) : (i\d\d|i[3-9]|index)", line):
             yield "constant", n, line.replace(value[0], f"value = {int(value[1]) ^ 1} : {value[2]}")
     for n, line, _ in ops(text, "mux"):
-        yield "swap", n, re.sub(r"\[(%[\w#]+), (%[\w#]+)\]", r"[\2, \1]", line)
+        yield "arms", n, re.sub(r"\[(%[\w#]+), (%[\w#]+)\]", r"[\2, \1]", line)
+    for n, line, _ in ops(text, "subi", "subf", "divf", "divsi", "shli", "shrsi", "shrui", "cmpi"):
+        yield "operands", n, swapped(line)
+    for n, line, op in ops(text, "extsi", "extui"):
+        yield "extension", n, line.replace(f"{op} ", "extui " if op == "extsi" else "extsi ", 1)
+    binary = ops(text, *OTHER_OP)
+    for n, line, _ in binary:
+        for other in [line] + [o for m, o, _ in binary if 0 < n - m < 12 and alike(o, line)]:
+            yield "rewired", n, OPERANDS.sub(rf"\1, {OPERANDS.search(other)[1]}", line, 1)
+
+
+def rewrites(text):
+    """The number and the new text of a line, for each way to write an op otherwise, and rightly."""
+    for n, line, op in ops(text, "addi", "muli", "andi", "ori", "xori"):
+        yield n, swapped(line)
+        if op == "addi":  # a + b as (a - b) + b + b
+            head, tail = OPERANDS.split(line, 1)[::3]
+            (a, b), adds = OPERANDS.search(line).groups(), head.split(" = ")[1]
+            kind = " : " + line.rsplit(" : ", 1)[1]
+            less = f"%less = {adds.replace('addi', 'subi')}{a}, {b}{kind}"
+            yield n, f"{less} %same = {adds}%less, {b}{kind} {head}%same, {b}{tail}"
+    for n, line, _ in ops(text, "cmpi"):
+        mirror = str.maketrans("lg", "gl")
+        yield n, re.sub(r"(?<=cmpi )\w+", lambda p, t=mirror: p[0].translate(t), swapped(line))
 
 
 def rebuffered(text, random):

@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SLUICE = os.environ.get("SLUICE", str(ROOT / "build" / "sluice"))
 EXAMPLES = ROOT / "examples"
 OWN = ROOT / "tests" / "corpus"
+TRAPS = ROOT / "tests" / "traps"
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus"
 EXIT = {"finished": 0, "error": 2, "deadlock": 3, "limit": 4, "fault": 5, "unsupported": 6}
@@ -36,10 +37,11 @@ def ask(*arguments, text=None):
 
 
 def engines():
-    """Each tier alone, as far as this build has native code, and the default."""
-    names = ["event", "replay", "tables", "native-replay", "native-tables", "auto"]
-    gcd = ("simulate", EXAMPLES / "gcd.mlir", 1, 1, "--engine")
-    return [name for name in names if "native" not in name or run(*gcd, name).returncode == 0]
+    """Each tier alone, and the default. Only a build that says it has no native code lacks any."""
+    probe = run("simulate", EXAMPLES / "gcd.mlir", 1, 1, "--engine=event", "-v")
+    assert probe.returncode == 0, probe.stderr
+    native = [] if "no native back end" in probe.stderr else ["native-replay", "native-tables"]
+    return ["event", "replay", "tables", *native, "auto"]
 
 
 def circuit_of(case):

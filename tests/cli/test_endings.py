@@ -1,9 +1,11 @@
 """How a run ends: hangs, drains, what still moves afterwards, and signals."""
 
 import json
+import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -96,10 +98,17 @@ def test_an_output_without_end_cannot_be_drained():
     assert "cannot be drained" in ask("simulate", "-", "--drain", text=text)["messages"]
 
 
+def is_at_work(process):
+    """Whether it has used a tenth of a second of CPU time, which is far more than it needs to start."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+    return int(fields[11]) + int(fields[12]) >= os.sysconf("SC_CLK_TCK") / 10
+
+
 def signalled(arguments, number, folder):
     command = [SLUICE, *map(str, arguments)]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-        time.sleep(0.5)
+        while process.poll() is None and not is_at_work(process):
+            time.sleep(0.01)
         assert process.poll() is None
         process.send_signal(number)
         try:

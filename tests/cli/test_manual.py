@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import EXAMPLES, ROOT, SLUICE, over, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def sessions(page):
@@ -21,7 +21,7 @@ def without_times(text):
     return re.sub(r"\([\d.]+ m?s, .*? cycles/s\)", "(TIME)", text).strip()
 
 
-@over("page", [page for page in PAGES if sessions(page)])
+@over("page", [page for page in [*PAGES, ROOT / "tests/released/library.md"] if sessions(page)])
 def test_the_commands_print_what_is_shown(page, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     (tmp_path / "tests").symlink_to(EXAMPLES.with_name("tests"))

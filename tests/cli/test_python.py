@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from harness import EXAMPLES, OWN, ROOT, ask, cases_in, circuit_of, over
+from harness import EXAMPLES, OWN, ROOT, TRAPS, ask, cases_in, circuit_of, over
 
 sluice = pytest.importorskip("sluice", reason="this build has no Python module")
 
@@ -38,8 +38,10 @@ def passing(element):
 def test_measured_cases(case):
     expected = json.loads(case.read_text())["expect"]
     out = sluice.load(circuit_of(case), case=case).simulate()
-    assert (out.status, out.cycles) == (expected["status"], expected.get("cycles", out.cycles))
-    assert not out.failed
+    assert out.status == expected["status"] and not out.failed
+    if "cycles" in expected:
+        assert out.cycles == expected["cycles"]
+    assert out.cycles == ask("simulate", circuit_of(case), "--case", case)["cycles"]
 
 
 @pytest.mark.parametrize(
@@ -172,8 +174,14 @@ def test_ctrl_c_from_a_thread_that_runs_meanwhile(how):
         "finish": lambda: design.start({"x": 1}, open=[]).finish(),
     }[how]
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=lambda: (time.sleep(0.3), os.kill(os.getpid(), signal.SIGINT))).start()
+
+    def interrupt_once_it_works(start):
+        while time.process_time() < start + 0.2:
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
     with pytest.raises(KeyboardInterrupt):
+        threading.Thread(target=interrupt_once_it_works, args=[time.process_time()]).start()
         work()
     signal.signal(signal.SIGINT, before)
 
@@ -207,11 +215,69 @@ def test_the_kernels_equal_numpy():
     assert codes.tolist() == [[0, 0x40], [0xC8, 0x44]] * 16
 
 
-def test_the_manual_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize("manual", ["docs/python.md", "tests/released/python.md"])
+def test_the_manual_runs(manual, tmp_path, monkeypatch):
     for folder in ("examples", "tests"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-    page = (ROOT / "docs/python.md").read_text()
+    page = (ROOT / manual).read_text()
     exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)), {})
     assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_callback_that_keeps_a_state_is_called_once_for_each_token():
+    calls = []
+
+    def count(x):
+        calls.append(x)
+        return x + 10 * len(calls)
+
+    design = sluice.load(TRAPS / "ext8.mlir", externals={"f": (count, 2)})
+    assert design.why({"x": [1, 2, 3]}, of="y").steps[0].value == 33 and calls == [1, 2, 3]
+    for command in (design.profile, design.size, design.races):
+        calls.clear()
+        command({"x": [1, 2, 3]})
+        assert calls == [1, 2, 3], command
+
+
+def test_unsigned_values_have_no_sign():
+    halve = {"f": (lambda v: v // 2, 1)}
+    design = sluice.load(TRAPS / "ext8.mlir", externals=halve, unsigned=True)
+    assert design.simulate({"x": 200}).results["y"] == 100
+    out = sluice.load(TRAPS / "ui.mlir").simulate({"x": [200, 255]}).results["out0"]
+    assert (out.dtype, out.tolist()) == (np.uint8, [200, 255])
+
+
+def test_a_model_gives_what_its_kernel_gives():
+    dice = np.random.default_rng(1)
+    a, b, c = (dice.integers(-4, 5, (*s, 2)) @ [1, 1j] for s in [(16, 32), (32, 48), (16, 48)])
+    halves = dice.random((4, 8)).astype("f2")
+    for name, arrays, output, wanted in [
+        ("cgemm", {"a": a, "b": b, "c": c}, "c", (a @ b + c).astype("c8")),
+        ("cast", {"src": halves}, "dst", sluice.kernels.cast(halves)),
+    ]:
+        design, inputs = sluice.kernels.model(name, arrays)
+        made = pickle.loads(pickle.dumps(design)).simulate(inputs).memories[output]
+        assert made.dtype == wanted.dtype and np.array_equal(made, wanted)
+
+
+def test_each_design_of_a_diff_keeps_its_stalls():
+    path, inputs = EXAMPLES / "curve.mlir", {"x": range(12)}
+    designs = [sluice.load(path), sluice.load(path, stall={"y": "1000"})]
+    cycles = [design.simulate(inputs).cycles for design in designs]
+    assert sluice.diff(*designs, inputs).cycles == cycles != cycles[::-1]
+    assert sluice.diff(*designs[::-1], inputs).cycles == cycles[::-1]
+    with pytest.raises(sluice.Error, match="same inputs"):
+        sluice.diff(designs[0], sluice.load(path, tokens={"y": 3}), inputs)
+
+
+def test_a_suite_passes_its_warnings_on():
+    with pytest.warns(UserWarning, match="unsigned divider"):
+        assert list(sluice.test(TRAPS / "div.json").values()) == [""]
+
+
+def test_an_array_that_was_read_from_a_file_is_not_replaced(tmp_path):
+    np.save(tmp_path / "x.npy", [1, 2])
+    with pytest.raises(sluice.Error, match="overwrite"):
+        passing("i32").simulate({"x": tmp_path / "x.npy"}, out={"out0": tmp_path / "x.npy"})

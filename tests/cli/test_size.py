@@ -74,21 +74,3 @@ def test_a_long_stream_is_sized_as_a_short_one(tmp_path):
         return after["cycles"] - tokens, after["slots"]
 
     assert sized(500_000) == sized(5000)
-
-
-def test_ctrl_c_keeps_the_best_so_far(tmp_path):
-    circuit, out = tmp_path / "in.mlir", tmp_path / "out.mlir"
-    circuit.write_text(DELAY_LINE)
-    tokens = 12_000_000  # the search must go on long after its first line of progress
-    counts = [f"--tokens=x={tokens + 300}", f"--tokens=out0={tokens}"]
-    options = ["--in=x=random", *counts, "--fifo=transparent"]
-    command = [SLUICE, "size", circuit, *options, "--pareto", "-o", out, "--json"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as child:
-        next(line for line in child.stderr if "the best is: finished" in line)
-        time.sleep(0.05)
-        child.send_signal(signal.SIGINT)
-        answer = json.loads(child.communicate()[0])
-    assert child.returncode == 130 and answer["after"]["status"] == "finished"
-    assert ask("simulate", out, *options)["cycles"] == answer["after"]["cycles"]

@@ -5,7 +5,7 @@ import os
 import resource
 
 import pytest
-from claims import check_why, hit, try_mutants
+from claims import check_why, try_mutants
 from harness import EXAMPLES, OWN, ask, over, read_vcd, run
 
 GCD = (EXAMPLES / "gcd.mlir", 1071, 462)
@@ -76,7 +76,7 @@ def test_each_step_of_why_follows_from_its_sources(case, tmp_path):
 @over("case", PROGRAMS[:3])
 def test_diff_names_the_mutated_op(case, tmp_path):
     tried = try_mutants(case, tmp_path, each=4)
-    assert len(tried) > 3 and [m for m in tried if not hit(*m[1:])] == []
+    assert len(tried) > 3 and [trial for trial in tried if not trial.right] == []
 
 
 def test_diff_takes_a_narrower_op_that_loses_nothing(tmp_path):

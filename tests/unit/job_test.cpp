@@ -48,6 +48,24 @@ TEST_CASE("a job profiles, sizes and finds races") {
               .kind == "WAW");
 }
 
+TEST_CASE("each command's findings have a type") {
+    const found::Run hang =
+        jobOfCase(exampleFolder / "hang.json", {{"transfers", "true"}}).simulate().run();
+    CHECK(hang.deadlock.value().cure.value().channel == "%copy#0");
+    CHECK(hang.transfers.value().at(0).channel.starts_with('%'));
+
+    const Job dot =
+        Job::open(exampleFolder / "dot.mlir", {}, {"1,2,3,4,5,6,7,8", "1,1,1,1,2,2,2,2"});
+    CHECK(dot.trace({.channels = {"%added"}}).tokens().back().value.real() == 62);
+    CHECK(dot.why("sum").steps().at(0).token.value.real() == 62);
+    CHECK(dot.profile().profile().loops.at(0).entries == 1);
+    const found::Difference first =
+        dot.diff(Design::load(exampleFolder / "dot-wrong.mlir")).diff().first.value();
+    CHECK(std::tuple(first.unit.line, first.expected.value().integer(),
+                     first.actual.value().integer()) == std::tuple(9, 8, 7));
+    CHECK(checkFile(exampleFolder / "curve.mlir").check().functions.size() == 2);
+}
+
 TEST_CASE("every run of a command obeys its engine and its cancellation") {
     const Job job =
         jobOfCase(reportFolder / "race-two-writers.json", {{"races", "true"}, {"engine", "event"}});

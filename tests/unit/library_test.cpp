@@ -116,7 +116,7 @@ TEST_CASE("misuse of the library is an error that names it") {
     CHECK(messageOf([] { Design::parse("handshake.func @f("); }).starts_with("expected"));
 }
 
-TEST_CASE("two threads simulate one design at once") {
+TEST_CASE("two threads simulate one design at once", "[threads]") {
     const Design design = example("gcd.mlir");
     std::array<std::vector<int64_t>, 2> got;
     std::array<std::vector<int64_t>, 2> wanted;

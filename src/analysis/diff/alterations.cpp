@@ -64,7 +64,8 @@ bool Alterations::isRewired(UnitId id) const {
 
 bool Alterations::none() const {
     for (const UnitId id : bad_.units.ids())
-        if (isNew(id) || hasOtherOp(id) || isRewired(id))
+        if ((!twinOf(id) && !isPlumbing(bad_.units[id])) || hasOtherOp(id) || hasOtherWidths(id) ||
+            isRewired(id))
             return false;
     return true;
 }

@@ -41,7 +41,9 @@ Candidate searchSlots(SlotSearch& search, const SizingGoal& goal, Sizing& result
         useStages(search, goal.target);
     if (!search.best.result.finished())
         return roomy;
-    result.shuffled = tryOtherData(search, roomy.slots, goal.seed);
+    if (!search.trials().base().circuit().callsOut) // a bound function is asked only about the
+                                                    // given data
+        result.shuffled = tryOtherData(search, roomy.slots, goal.seed);
     search.publish();
     if (goal.front)
         result.front = findFront(search);
