@@ -11,7 +11,7 @@ from measure import CORPUS, ROOT, Programs, circuit_of, name_of, run_sluice, tim
 from tables import Ratio, Table
 
 RUNS = 3
-SHARED = ["bench-dynamatic/matmul", "bench-dynamatic/stencil", "dynamatic/it-gemm-fpga20"]
+SHARED = ["bench-irregular/diamonds", "bench-irregular/systolic", "dynamatic/it-gemm-fpga20"]
 
 
 def size_on(cores: list[int], program: Path, words: list[object]) -> tuple[float, object]:

@@ -171,7 +171,9 @@ class Design:
         patterns = channels.split(",") if isinstance(channels, str) else channels
         if cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
             raise ValueError("cycles must be a range of steps of 1, from 0 or later, and not empty")
-        return Outcome(self._job(inputs, options).trace(patterns, cycles.start, cycles.stop - 1), self._layouts)
+        return Outcome(
+            self._job(inputs, options).trace(patterns, cycles.start, cycles.stop - 1), self._layouts
+        )
 
     def why(
         self, inputs: Inputs = None, *, of: str, depth: int | None = None, **options: Any

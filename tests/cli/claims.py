@@ -135,7 +135,9 @@ ON_REALS |= {"extf": lambda a: a, "truncf": lambda a: a}
 
 
 def types_of(line):
-    return re.findall(r"\b(?:i\d+|index|f32|f64)\b", re.sub(r"\[spec: i1\]", "", line).rsplit(" : ", 1)[-1])
+    return re.findall(
+        r"\b(?:i\d+|index|f32|f64)\b", re.sub(r"\[spec: i1\]", "", line).rsplit(" : ", 1)[-1]
+    )
 
 
 def word_type(load):

@@ -99,7 +99,7 @@ def test_an_output_without_end_cannot_be_drained():
 
 
 def is_at_work(process):
-    """Whether it has used a tenth of a second of CPU time, which is far more than it needs to start."""
+    """Whether it has used 0.1 s of CPU time, which is far more than it needs to start."""
     fields = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")", 1)[1].split()
     return int(fields[11]) + int(fields[12]) >= os.sysconf("SC_CLK_TCK") / 10
 

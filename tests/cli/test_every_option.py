@@ -1,4 +1,4 @@
-"""Walks every command and every option: each is obeyed or refused, and no output replaces an input."""
+"""Each option of each command is obeyed or refused, and no output replaces an input."""
 
 import json
 import re
@@ -12,7 +12,13 @@ PORTS = (TRAPS / "load-done-port.mlir", "--in=at=1", "--in=v=9")
 LOADS, STORES = "--load-port=m=rd_addr,rd_data,rd_done", "--store-port=m=wr_addr,wr_data,wr_done"
 MEMORY = (*PORTS, "--in=m=1,2,3")
 CURVE = (EXAMPLES / "curve.mlir", "--in=x=1,2,3,4,5,6,7,8,-9")
-QUEUE = (OWN / "dynamatic/unit-lsq.mlir", "--in=feed=-1690536463", "--in=other=-974579589", "--in=drain=1829741511", "--random")
+QUEUE = (
+    OWN / "dynamatic/unit-lsq.mlir",
+    "--in=feed=-1690536463",
+    "--in=other=-974579589",
+    "--in=drain=1829741511",
+    "--random",
+)
 WAVE = (*CURVE, "--vcd=w.vcd")
 RACE = (OWN / "reports/race-two-writers.mlir", "--in=urgent=0,1", "--in=k=2,2", "--in=x=5,6")
 
@@ -34,7 +40,10 @@ TRIES = {
     "unsigned": (("fifo.mlir", "--in=x=-1"), None),
     "lsq-depth": (QUEUE, "1,1"),
     "in": (CURVE, "x=5,6"),
-    "vectors": ((EXAMPLES / "dynamatic/out/comp/handshake_export.mlir",), EXAMPLES / "dynamatic/out/sim"),
+    "vectors": (
+        (EXAMPLES / "dynamatic/out/comp/handshake_export.mlir",),
+        EXAMPLES / "dynamatic/out/sim",
+    ),
     "out": (CURVE, "y=y.csv"),
     "random": ((EXAMPLES / "gcd.mlir",), None),
     "seed": ((*CURVE, "--stall=y=random:0.1"), "5"),
@@ -159,14 +168,25 @@ def refuses(words, victim, folder):
 @pytest.mark.parametrize("command", OUTPUTS)
 def test_no_output_of_a_run_replaces_an_input(command, tmp_path):
     (tmp_path / "c.mlir").write_text(
-        (TRAPS / "two-files.mlir").read_text().replace("-> i32 {", '-> i32 attributes {resNames = ["y"]} {')
+        (TRAPS / "two-files.mlir")
+        .read_text()
+        .replace("-> i32 {", '-> i32 attributes {resNames = ["y"]} {')
     )
     shutil.copy(TRAPS / "two-files-body.mlir", tmp_path / "body.mlir")
-    (tmp_path / "c.json").write_text('{"inputs": {"x": "@x.txt"}, "expect": {"results": ["@y.txt"]}}')
+    (tmp_path / "c.json").write_text(
+        '{"inputs": {"x": "@x.txt"}, "expect": {"results": ["@y.txt"]}}'
+    )
     for name, text in (("x.txt", "3"), ("y.txt", "28"), ("word.txt", "3"), ("in.txt", "3")):
         (tmp_path / name).write_text(text)
     inputs = sorted(path.name for path in tmp_path.iterdir())
-    words = [*command.split(), "c.mlir", "@word.txt", "--in=x=@in.txt", "--link=body.mlir", "--case=c.json"]
+    words = [
+        *command.split(),
+        "c.mlir",
+        "@word.txt",
+        "--in=x=@in.txt",
+        "--link=body.mlir",
+        "--case=c.json",
+    ]
     for output in OUTPUTS[command]:
         for victim in inputs:
             if (output, victim) != ("--save-case={}", "c.json"):
@@ -185,7 +205,10 @@ def test_no_other_output_replaces_an_input(tmp_path):
         (["size", "hang.mlir", *cases, "--output={}"], ["hang.long.json", "x.npy"]),
         (["check", "hang.mlir", "--dot={}"], ["hang.mlir"]),
         (["simulate", "out", "--vcd={}"], ["out/sim/C_OUT/output_out0.dat"]),
-        (["test", ".", "--junit={}"], ["hang.mlir", "hang.json", "x.npy", "out/comp/handshake_export.mlir"]),
+        (
+            ["test", ".", "--junit={}"],
+            ["hang.mlir", "hang.json", "x.npy", "out/comp/handshake_export.mlir"],
+        ),
         (["kernel", "cast", "--in=src=@x.npy", "--out=dst={}"], ["x.npy"]),
         (["kernel", "cast", "--in=src=@x.npy", "--circuit", "--vcd={}"], ["x.npy"]),
         (["kernel", "--case=v.json", "--out=dst={}"], ["v.json"]),
@@ -198,14 +221,34 @@ def test_no_other_output_replaces_an_input(tmp_path):
 def test_model_replaces_only_its_own_case(tmp_path):
     shutil.copy(EXAMPLES / "dot.json", tmp_path)
     assert run("model", "cast", "-o", tmp_path / "dot.mlir").returncode == 2
-    assert [path.read_text() for path in tmp_path.iterdir()] == [(EXAMPLES / "dot.json").read_text()]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [
+        (EXAMPLES / "dot.json").read_text()
+    ]
     for size in (8, 16):
-        assert run("model", "cast", "-p", f"elements={size}", "-o", tmp_path / "m.mlir").returncode == 0
+        assert (
+            run("model", "cast", "-p", f"elements={size}", "-o", tmp_path / "m.mlir").returncode
+            == 0
+        )
     assert len(json.loads((tmp_path / "m.json").read_text())["inputs"]["src"]) == 16
 
 
 def test_a_case_and_its_arrays_can_be_renewed(tmp_path):
     case = tmp_path / "c.json"
-    assert run("simulate", CURVE[0], "--in=x=random", "--tokens=x=20000", "--tokens=y=20000", "--save-case", case).returncode == 0
+    assert (
+        run(
+            "simulate",
+            CURVE[0],
+            "--in=x=random",
+            "--tokens=x=20000",
+            "--tokens=y=20000",
+            "--save-case",
+            case,
+        ).returncode
+        == 0
+    )
     assert run("simulate", CURVE[0], "--case", case, "--save-case", case).returncode == 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["c.expect.y.npy", "c.in.x.npy", "c.json"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "c.expect.y.npy",
+        "c.in.x.npy",
+        "c.json",
+    ]

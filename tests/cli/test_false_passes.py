@@ -49,7 +49,9 @@ def test_links_are_followed_once(suite):
 def test_a_run_that_checks_nothing_fails(suite, folder):
     (suite / "gcd.json").write_text('{"inputs": {"0": 4, "1": 6}, "expect": {"cycles": 4}}')
     assert "nothing was checked" in verdicts(suite / "gcd.json", "--expect=values")["gcd.json"]
-    assert "nothing was checked" in verdicts(folder, "--vectors", folder / "sim/INPUT_VECTORS")["out"]
+    assert (
+        "nothing was checked" in verdicts(folder, "--vectors", folder / "sim/INPUT_VECTORS")["out"]
+    )
 
 
 @pytest.mark.parametrize(

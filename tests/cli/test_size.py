@@ -1,12 +1,8 @@
 """What `size` does beyond the buffers of one run."""
 
-import json
-import signal
-import subprocess
-import time
 
 from explanations import inputs_only
-from harness import OWN, SLUICE, ask
+from harness import OWN, ask
 
 QUEUED = OWN / "reports/norace-queued-move-up.json"
 # Words over 100 take a slow way round. The bypass needs room only while those come.

@@ -154,7 +154,9 @@ def test_linked_files(tmp_path):
     assert ask("simulate", "-", 3, text=joined)["results"] == [28]
     assert "twice" in ask("simulate", "-", 3, "--link", body, text=joined)["messages"]
 
-    (tmp_path / "wide.mlir").write_text(joined.split("module")[-1].strip(" {}\n").replace("32", "64") + "}")
+    (tmp_path / "wide.mlir").write_text(
+        joined.split("module")[-1].strip(" {}\n").replace("32", "64") + "}"
+    )
     assert "two types" in ask("simulate", main, 3, "--link", tmp_path / "wide.mlir")["messages"]
 
     saved = tmp_path / "two-files.json"
@@ -188,7 +190,11 @@ def test_a_name_is_no_formula_in_csv():
 
 def test_why_follows_the_input_that_the_hardware_takes():
     steps = on("why", "mux3.mlir", 0, 10, 20, 30, "--hardware-faults", "--of=out0")["steps"]
-    assert [(step["channel"], step["value"]) for step in steps] == [("%y", 30), ("%s", 0), ("%c", 30)]
+    assert [(step["channel"], step["value"]) for step in steps] == [
+        ("%y", 30),
+        ("%s", 0),
+        ("%c", 30),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +224,9 @@ def test_equal_outputs_are_no_difference():
     assert on("diff", "diff-equal-good.mlir", "diff-equal-bad.mlir", *streams)["exit"] == 0
 
 
-@pytest.mark.parametrize("words", ["ii1.mlir", "ii1.mlir --latency=muli=7", "select-run-ahead-cured.mlir 3"])
+@pytest.mark.parametrize(
+    "words", ["ii1.mlir", "ii1.mlir --latency=muli=7", "select-run-ahead-cured.mlir 3"]
+)
 def test_filling_a_pipeline_is_no_limit(words):
     loop = on("profile", *words.split())["loops"][0]
     assert (loop["ii"], loop["limit"]["kind"]) == (1, "none")
@@ -231,7 +239,13 @@ def test_a_select_that_owes_a_token_is_the_limit():
 
 def test_a_remedy_can_have_several_channels(tmp_path):
     run("model", "laplacian", "-o", tmp_path / "l.mlir")
-    slow = [tmp_path / "l.mlir", "--case", tmp_path / "l.json", "--latency=mulf=4", "--latency=addf=6"]
+    slow = [
+        tmp_path / "l.mlir",
+        "--case",
+        tmp_path / "l.json",
+        "--latency=mulf=4",
+        "--latency=addf=6",
+    ]
     answer = ask("profile", *slow)
     remedy = answer["loops"][0]["limit"]["remedy"]
     assert len(remedy["options"]) > 2 and remedy["cycles"] < answer["cycles"] / 3
