@@ -1,6 +1,5 @@
 """What `size` does beyond the buffers of one run."""
 
-
 from explanations import inputs_only
 from harness import OWN, ask
 
