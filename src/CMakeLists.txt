@@ -85,7 +85,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # loading shared libraries would take
 endif()
 sluice_build_by_folder(sluice-cli)
 
-configure_file(${PROJECT_SOURCE_DIR}/scripts/sluice-dynamatic ${PROJECT_BINARY_DIR} COPYONLY)
+foreach(script sluice-dynamatic sluice-simulate.sh)
+    configure_file(${PROJECT_SOURCE_DIR}/scripts/${script} ${PROJECT_BINARY_DIR} COPYONLY)
+endforeach()
 if(NOT CMAKE_CROSSCOMPILING) # the program writes its own manual page
     add_custom_command(TARGET sluice-cli POST_BUILD
         COMMAND sluice-cli --man > ${PROJECT_BINARY_DIR}/sluice.1

@@ -19,7 +19,8 @@ struct Monitor {
     std::function<void(std::string_view)> log = {};
     /// The engine's code, after each pass.
     std::function<void(std::string_view)> logCode = {};
-    /// How far a search has come, after each of its runs.
+    /// How far a search or the work on RTL has come. It gets an empty text once a circuit is
+    /// loaded.
     std::function<void(std::string_view)> stage = {};
 };
 
@@ -36,9 +37,10 @@ public:
     /// The design's options for the circuit stay as they are.
     explicit Job(const Design& design, const Options& options = {});
     /// From a file, a Dynamatic output folder, or standard input for "-". `arguments` are values
-    /// for the data arguments, in order.
+    /// for the data arguments, in order. The monitor follows any work on RTL, and can stop that
+    /// with an `Error`.
     static Job open(const std::filesystem::path& path, const Options& options = {},
-                    const std::vector<std::string>& arguments = {});
+                    const std::vector<std::string>& arguments = {}, const Monitor& monitor = {});
     /// `name` stands for the text in messages.
     static Job parse(std::string text, std::string name, const Options& options = {});
 

@@ -56,6 +56,19 @@ struct Mismatch {
     std::string actual;
 };
 
+struct Imported {
+    Unit unit;
+    std::string why; ///< "unknown", "differs" or "asked"
+    std::string file;
+};
+
+/// What has come of the RTL that was at hand.
+struct Rtl {
+    std::vector<Imported> imported;
+    std::vector<Unit> unchecked;
+    uint64_t same = 0; ///< units that were checked, and have their built-in equations
+};
+
 /// One run, but for its results and memories, which `Report` gives by name.
 struct Run {
     std::string function, dialect, file;
@@ -67,6 +80,7 @@ struct Run {
     std::optional<std::vector<Race>> races = {}; ///< with the option `races`
     uint64_t checked = 0;
     std::vector<Mismatch> mismatches = {};
+    std::optional<Rtl> rtl = {};
 };
 
 struct Hop {

@@ -72,6 +72,14 @@ std::vector<analysis::Race> Execution::findRaces(const Experiment& experiment, u
     std::vector<analysis::Race> races = analysis::findRaces(experiment, cycles, seed, diagnostics);
     for (const analysis::Race& race : races)
         diagnostics.push_back(describe(experiment.circuit(), race));
+    for (const Unit& unit : experiment.circuit().units)
+        if (unit.memory && unit.isImported() && !unit.rtl->registers.empty())
+            diagnostics.push_back(
+                warningAt(unit.location,
+                          "sluice cannot see through {}, which is imported, so it has not looked "
+                          "for races on {}",
+                          unit.name,
+                          experiment.circuit().nameOf(experiment.circuit().memories[unit.memory])));
     races_ += races.size();
     return races;
 }

@@ -48,11 +48,19 @@ Job::Job(const Design& design, const Options& options)
       }))) {}
 
 Job Job::open(const std::filesystem::path& path, const Options& options,
-              const std::vector<std::string>& arguments) {
+              const std::vector<std::string>& arguments, const Monitor& monitor) {
     Data data = jobData(options, std::bind_front(settingsOfCommand, arguments));
     const Stopwatch loading;
     std::vector<Diagnostic> remarks;
-    Circuit circuit = api::openCircuit(path, data.settings, remarks);
+    const auto stage = [&](std::string_view text) {
+        if (monitor.stage)
+            monitor.stage(text);
+        if (monitor.progress)
+            monitor.progress(0);
+    };
+    Circuit circuit = api::openCircuit(path, data.settings, remarks, {monitor.interrupted, stage});
+    if (monitor.stage)
+        monitor.stage("");
     data.secondsToLoad = loading.seconds();
     Design design(designData(data.settings, std::move(circuit), std::move(remarks)));
     return {std::move(design), std::make_shared<Data>(std::move(data))};

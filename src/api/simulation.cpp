@@ -2,6 +2,7 @@
 
 #include "api/cases/compare.h"
 #include "api/cases/saved_case.h"
+#include "api/interval_log.h"
 #include "api/options/moments.h"
 #include "api/value_outputs.h"
 #include "simulation/aftermath.h"
@@ -43,6 +44,15 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
         fail({},
              "--vcd-channels, --vcd-cycles and the other options of a waveform need --vcd FILE");
 
+    std::optional<IntervalLog> intervals;
+    if (options.simFolder && options.build.rtl.units)
+        if (auto monitors = options.build.rtl.units->monitorsOf(circuit); !monitors.empty())
+            watchers.push_back(
+                &intervals
+                     .emplace(std::move(monitors),
+                              command.files.open(*options.simFolder / "intervals.txt"))
+                     .watcher());
+
     const Stopwatch building;
     Run run(experiment,
             {.transfers = options.transfers || comparison.needsTransfers(), .watchers = watchers});
@@ -78,8 +88,9 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
 
     if (command.status == Status::Finished)
         outputs.write(report);
-    else if (!options.outputs.empty())
-        command.say(noteAt({}, "the run did not finish, so --out wrote nothing"));
+    else if (!options.outputs.empty() || options.simFolder)
+        command.say(noteAt({}, "the run did not finish, so {}",
+                           options.simFolder ? "no values were written" : "--out wrote nothing"));
     if (command.status != Status::Interrupted)
         saveCase(report);
     command.files.commit();

@@ -7,9 +7,33 @@
 
 namespace sluice::api {
 
+namespace {
+
+/// Those of `--out`, and for `--sim-out` each array and each result.
+std::vector<ForPort<std::filesystem::path>> wantedBy(const OutputOptions& options,
+                                                     const Circuit& circuit) {
+    auto wanted = options.outputs;
+    if (!options.simFolder)
+        return wanted;
+    const auto add = [&](const Port& port) {
+        if (port.name.find('/') != std::string::npos)
+            fail({}, "--sim-out: '{}' cannot be part of a file's name", port.name);
+        wanted.push_back({port.name, *options.simFolder / ("output_" + port.name + ".dat"), {}});
+    };
+    for (const Port& port : circuit.arguments)
+        if (port.memory)
+            add(port);
+    for (const Port& port : circuit.results)
+        if (port.carriesData())
+            add(port);
+    return wanted;
+}
+
+} // namespace
+
 ValueOutputs::ValueOutputs(const Circuit& circuit, const OutputOptions& options,
                            OutputFiles& files) {
-    for (const auto& [name, path, origin] : options.outputs) {
+    for (const auto& [name, path, origin] : wantedBy(options, circuit)) {
         const auto result = findPort(circuit.results, name);
         const MemoryId memory = result ? MemoryId{} : findMemory(circuit, name);
         if (!result && !memory) {

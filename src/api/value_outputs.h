@@ -7,7 +7,7 @@
 
 namespace sluice::api {
 
-/// The files that `--out` asks for. They are checked and opened before the run.
+/// The files that `--out` and `--sim-out` ask for. They are checked and opened before the run.
 class ValueOutputs {
 public:
     ValueOutputs(const Circuit& circuit, const OutputOptions& options, OutputFiles& files);

@@ -83,9 +83,16 @@ std::vector<analysis::Step> explain(api::Execution& command, const report::Ended
         const Type& type = circuit.memories[subject.memory].type.element();
         const Limbs word =
             WordSpan(run.outcome.memories[subject.memory]).token(subject.offset, type.limbs());
-        command.say(noteAt(circuit.memories[subject.memory].location,
-                           "no store has written {}: it is {}, as it was at the start", what,
-                           formatLiteral(word, type)));
+        if (const auto server = std::ranges::find(circuit.units, subject.memory, &Unit::memory);
+            server != circuit.units.end() && server->isImported())
+            command.say(noteAt(server->location,
+                               "{} is {}, but sluice cannot see through {}, which is imported, to "
+                               "the store that wrote it",
+                               what, formatLiteral(word, type), circuit.nameOf(*server)));
+        else
+            command.say(noteAt(circuit.memories[subject.memory].location,
+                               "no store has written {}: it is {}, as it was at the start", what,
+                               formatLiteral(word, type)));
         return {};
     }
     std::vector<analysis::Step> steps = explainValue(history, *maker, depth.value_or(UINT64_MAX));

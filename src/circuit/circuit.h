@@ -119,6 +119,7 @@ struct Circuit {
     std::string_view closingLine;
     /// Whether its units have the known faults of the upstream hardware.
     bool hardwareFaults = false;
+    bool hasRtl = false; ///< at hand, whether any unit has used it or not
     /// Whether a unit calls the user's program, so that a second run may differ from the first.
     bool callsOut = false;
     /// If it is set, such a unit keeps its answers here, and a second run is the same after all.

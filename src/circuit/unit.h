@@ -5,6 +5,7 @@
 #include <string>
 
 #include "circuit/behaviour.h"
+#include "circuit/rtl_units.h"
 #include "support/id.h"
 #include "support/source.h"
 
@@ -62,10 +63,13 @@ struct Unit {
     Capacity capacity = {};
     OpText text = {};
     Instantiation calls = {};
+    std::shared_ptr<const RtlRequest> request = {}; ///< if there is RTL for it
+    std::shared_ptr<const RtlFinding> rtl = {};
 
     UnitRole role() const { return behaviour.role; }
     bool is(UnitRole wanted) const { return behaviour.role == wanted; }
     const Traits& traits() const { return behaviour.traits; }
+    bool isImported() const { return rtl && rtl->isImported(); }
     bool isAddedBuffer() const { return added && is(UnitRole::Buffer); }
 };
 

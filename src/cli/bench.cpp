@@ -45,7 +45,7 @@ void bench(const Invocation& invocation, Reply& reply) {
     if (invocation.words.empty() && !invocation.option("case"))
         benchModels(invocation, reply);
     else
-        reply.take(jobOf(invocation).bench(reply.monitor()));
+        reply.take(jobOf(invocation, reply).bench(reply.monitor()));
 }
 
 } // namespace

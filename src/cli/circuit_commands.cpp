@@ -21,18 +21,18 @@ std::filesystem::path circuitFile(const Invocation& invocation) {
 }
 
 void simulate(const Invocation& invocation, Reply& reply) {
-    reply.take(jobOf(invocation).simulate(reply.monitor()));
+    reply.take(jobOf(invocation, reply).simulate(reply.monitor()));
 }
 
 void profile(const Invocation& invocation, Reply& reply) {
-    reply.take(jobOf(invocation).profile(invocation.file("html"), reply.monitor()));
+    reply.take(jobOf(invocation, reply).profile(invocation.file("html"), reply.monitor()));
 }
 
 void size(const Invocation& invocation, Reply& reply) {
     if (!invocation.option("output") && !invocation.flag("pareto"))
         badUsage("say where the sized circuit goes, with -o OUT.mlir");
     const auto target = invocation.number("target-cycles");
-    reply.take(jobOf(invocation).size(invocation.file("output"), target, reply.monitor()));
+    reply.take(jobOf(invocation, reply).size(invocation.file("output"), target, reply.monitor()));
 }
 
 void check(const Invocation& invocation, Reply& reply) {
@@ -44,10 +44,10 @@ void check(const Invocation& invocation, Reply& reply) {
 
 } // namespace
 
-Job jobOf(const Invocation& invocation) {
+Job jobOf(const Invocation& invocation, Reply& reply) {
     const std::vector<std::string>& words = invocation.words;
     return Job::open(circuitFile(invocation), invocation.libraryOptions(),
-                     {words.begin() + (words.empty() ? 0 : 1), words.end()});
+                     {words.begin() + (words.empty() ? 0 : 1), words.end()}, reply.monitor());
 }
 
 Command simulateCommand() {

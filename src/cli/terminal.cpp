@@ -87,9 +87,11 @@ void ProgressLine::update(uint64_t cycles) {
     const double seconds = secondsSince(start_);
     if (seconds < std::max(secondsBeforeProgress, shownAt_ + secondsBetweenUpdates))
         return;
-    fmt::print(stderr, "\r{}, {:.0f} s, {} cycles/s\033[K",
+    fmt::print(stderr, "\r{}, {:.0f} s{}\033[K",
                stage_.empty() ? "cycle " + grouped(cycles) : stage_, seconds,
-               withPrefix(static_cast<double>(total_) / seconds));
+               total_
+                   ? fmt::format(", {} cycles/s", withPrefix(static_cast<double>(total_) / seconds))
+                   : "");
     shown_ = true;
     shownAt_ = seconds;
 }
@@ -97,6 +99,8 @@ void ProgressLine::update(uint64_t cycles) {
 void ProgressLine::stage(std::string_view text) {
     constexpr double secondsBetweenLines = 2;
     stage_ = text;
+    if (text.empty())
+        return;
     if (const double seconds = secondsSince(start_);
         !isWanted() && seconds >= shownAt_ + secondsBetweenLines) {
         spdlog::info("sluice: {}", text);

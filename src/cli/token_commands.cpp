@@ -31,26 +31,27 @@ void trace(const Invocation& invocation, Reply& reply) {
         badUsage("--csv and --json both choose the format; give one of them");
     if (!reply.asJson)
         wanted.write = writeStandardOutput;
-    reply.take(jobOf(invocation).trace(wanted, reply.monitor()));
+    reply.take(jobOf(invocation, reply).trace(wanted, reply.monitor()));
 }
 
 void why(const Invocation& invocation, Reply& reply) {
     const auto what = invocation.option("of");
     if (!what)
         badUsage("say which value, with --of RESULT, --of 'MEMORY[INDEX]' or --of CHANNEL@TOKEN");
-    reply.take(jobOf(invocation).why(*what, invocation.number("depth"), reply.monitor()));
+    reply.take(jobOf(invocation, reply).why(*what, invocation.number("depth"), reply.monitor()));
 }
 
 void diff(const Invocation& invocation, Reply& reply) {
     const std::vector<std::string>& words = invocation.words;
     if (words.size() < 2)
         badUsage("give the good circuit, and then the bad one");
-    const Job good =
-        Job::open(words[0], invocation.libraryOptions(), {words.begin() + 2, words.end()});
+    const Job good = Job::open(words[0], invocation.libraryOptions(),
+                               {words.begin() + 2, words.end()}, reply.monitor());
     // The inputs are the good one's, so the bad one's folder needs no vectors.
     Options options = invocation.libraryOptions();
     options.emplace_back("random", "true");
-    reply.take(good.diff(Job::open(words[1], options).design(), reply.monitor()));
+    reply.take(
+        good.diff(Job::open(words[1], options, {}, reply.monitor()).design(), reply.monitor()));
 }
 
 } // namespace

@@ -70,6 +70,12 @@ void warnOfIdleOptions(Circuit& circuit, const BuildOptions& options) {
         expect(true, "latency " + op, "has no such op");
     for (const Linked& linked : options.links)
         expect(true, "link " + linked.source->name(), "uses no function of that file");
+    const bool usesRtl =
+        std::ranges::any_of(circuit.units, [](const Unit& unit) { return unit.rtl != nullptr; });
+    expect(!usesRtl && !options.rtlFiles.empty(), "rtl",
+           "has no op or external function with the name of one of those modules");
+    expect(!circuit.hasRtl && options.knownOps.value_or("builtin") != "builtin", "units",
+           "has no RTL at hand");
     expect(options.queueDepths.has_value(), "lsq-depth", "has no load-store queue");
     expect(options.verilog.has_value(), "hdl", "is not from Dynamatic");
     expect(options.transparentFifos.has_value(), "fifo", "is not in CIRCT's present dialect");

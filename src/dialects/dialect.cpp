@@ -58,11 +58,13 @@ void UnknownOps::consider(std::string_view name, Location location) {
 void UnknownOps::refuseAny() const {
     if (names_.empty())
         return;
+    std::vector<Diagnostic> notes(places_.begin() + 1, places_.end());
+    notes.push_back(noteAt({}, "an op can run from its Verilog or VHDL: pass --rtl FILE, or give a "
+                               "Dynamatic folder that has hdl/"));
     throw Error(Status::Unsupported, {Severity::Error,
                                       fmt::format("sluice does not model the op{} {}",
                                                   names_.size() > 1 ? "s" : "", listed(names_)),
-                                      places_[0].place,
-                                      {places_.begin() + 1, places_.end()}});
+                                      places_[0].place, notes});
 }
 
 std::string_view withoutDialect(std::string_view name) {

@@ -9,7 +9,7 @@
 #include "dialects/circt/dialect.h"
 #include "dialects/dynamatic/dialect.h"
 #include "dialects/foreign.h"
-#include "dialects/lowering.h"
+#include "dialects/rtl_ops.h"
 #include "ir/attribute.h"
 #include "support/text.h"
 #include "units/basic.h"
@@ -56,9 +56,9 @@ const Dialect& dialectOf(ir::Span part, const BuildOptions& options) {
 
 /// Dynamatic's research branches add ops, and change the syntax of others. Their files are refused
 /// for those ops, and not for what then looks like a slip of the pen.
-ir::Module parse(ir::Span span, const Dialect& dialect) {
+ir::Module parse(ir::Span span, const Dialect& dialect, const BuildOptions& options) {
     try {
-        return ir::parseModule(span, dialect);
+        return ir::parseModule(span, dialect, options.rtl.units != nullptr);
     } catch (const Error&) {
         UnknownOps unknown(dialect);
         bool afterResults = false;
@@ -84,7 +84,7 @@ std::vector<ir::Module> parseLinked(const BuildOptions& options, const Dialect& 
                 fail(part.location(),
                      "--link: this file is of the dialect {}, and the main one of {}",
                      dialectOf(part, options).name(), dialect.name());
-            modules.push_back(parse(part, dialect));
+            modules.push_back(parse(part, dialect, options));
         }
     return modules;
 }
@@ -94,7 +94,7 @@ class Part {
 public:
     Part(std::shared_ptr<const Source> source, ir::Span span, const BuildOptions& options)
         : source_(std::move(source)), span_(span), options_(options),
-          dialect_(&dialectOf(span, options)), module_(parse(span, *dialect_)),
+          dialect_(&dialectOf(span, options)), module_(parse(span, *dialect_, options)),
           linked_(parseLinked(options, *dialect_)), functions_(module_, linked_),
           instantiated_(functions_.all().size()) {
         if (!options.dialect && dialect_ == &circt::today() && circt::isLegacy(functions_))
@@ -173,10 +173,10 @@ public:
         const auto bodyOf = [&](uint32_t number, Location use) -> const Circuit& {
             const Circuit& body = lowered(number);
             if (!functions_.all()[number].body && !body.callsOut)
-                refuse(
-                    use,
-                    "@{} is external: it has no body to simulate; --link adds a file that has it",
-                    body.name);
+                refuse(use,
+                       "@{} is external: it has no body to simulate; --link or --rtl adds a file "
+                       "that has it",
+                       body.name);
             callsOut |= body.callsOut;
             applied.insert(body.appliedOptions.begin(), body.appliedOptions.end());
             if (body.bufferSpelling != BufferSpelling::CirctStages)
@@ -203,7 +203,9 @@ public:
         circuit.callsOut = callsOut;
         circuit.hardwareFaults = options_.hardwareFaults.value_or(false);
         circuit.bufferSpelling = older.value_or(circuit.bufferSpelling);
+        circuit.hasRtl = options_.rtl.units != nullptr;
         dialect_->finishCircuit(circuit, options_);
+        noteRtlFindings(circuit);
         if (options_.showsUnsigned)
             showUnsigned(circuit);
         circuit.channelDepth = options_.channelDepth.value_or(dialect_->channelDepth());

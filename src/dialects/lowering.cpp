@@ -1,7 +1,7 @@
 #include "dialects/lowering.h"
 
 #include "circuit/edit.h"
-#include "dialects/op_site.h"
+#include "dialects/rtl_ops.h"
 #include "support/text.h"
 #include "units/basic.h"
 
@@ -84,8 +84,14 @@ void defineResults(Lowering& lowering, const ir::Operation& op) {
 /// Without the types of the ops that the dialect lacks, the rest cannot be checked.
 void refuseUnknownOps(const Lowering& lowering) {
     UnknownOps unknown(lowering.dialect);
-    for (const ir::Operation& op : lowering.function.body->operations)
+    for (const ir::Operation& op : lowering.function.body->operations) {
+        if (lowering.options.rtl.units && (op.skipped || !lowering.dialect.find(op.name)) &&
+            requestFor(lowering, op, true))
+            continue;
+        if (op.unreadable)
+            throw *op.unreadable;
         unknown.consider(op.name, op.location);
+    }
     unknown.refuseAny();
 }
 
@@ -94,15 +100,25 @@ void buildOps(Lowering& lowering) {
     std::vector<OpSite> sites;
     sites.reserve(operations.size());
     size_t firstResult = lowering.circuit.arguments.size();
+    std::map<const OpSite*, Error> refusals;
     for (const ir::Operation& op : operations) {
-        lowering.dialect.screen(sites.emplace_back(lowering, op, firstResult));
+        const OpSite& site = sites.emplace_back(lowering, op, firstResult);
         firstResult += op.resultTypes.size();
+        try {
+            if (!op.skipped)
+                lowering.dialect.screen(site);
+        } catch (const Error& error) {
+            if (!requestFor(lowering, op, true))
+                throw;
+            refusals.emplace(&site, error);
+        }
     }
     for (OpSite& site : sites) {
         if (lowering.returned)
             site.reject("comes after the function's return");
-        lowering.dialect.find(site.op().name)->build(site);
-        site.warnOfUnreadAttributes();
+        const auto refusal = refusals.find(&site);
+        buildWithRtl(lowering, site,
+                     refusal == refusals.end() ? std::nullopt : std::optional(refusal->second));
     }
 }
 
@@ -255,11 +271,14 @@ Circuit lowerFunction(const Functions& functions, const Function& function, cons
     for (const ir::Operation& op : function.body->operations)
         defineResults(lowering, op);
     refuseUnknownOps(lowering);
+    findResultTypes(lowering);
     buildOps(lowering);
     if (!lowering.returned)
         fail(circuit.location, "the body of @{} does not end in a return", function.name);
     buildArguments(lowering);
     connect(lowering);
+    if (options.rtl.units)
+        options.rtl.units->bind(circuit);
     dialect.finishFunction(circuit, options);
     if (function.linked)
         fixText(circuit);

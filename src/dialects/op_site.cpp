@@ -152,14 +152,19 @@ bool OpSite::followsOp(std::initializer_list<std::string_view> names) const {
     });
 }
 
-std::string OpSite::unitName() const {
-    if (const auto given = attribute("handshake.name"))
+std::string nameOfUnit(const ir::Operation& op, const ir::Module& module) {
+    if (const auto given = ir::lookUp(op.attributes, "handshake.name", module))
         return given->string();
-    if (const auto older = attribute("name"); older && older->text().starts_with("#handshake.name"))
+    if (const auto older = ir::lookUp(op.attributes, "name", module);
+        older && older->text().starts_with("#handshake.name"))
         return older->keyword();
-    if (!op_.results.empty())
-        return std::string(op_.results[0].name);
-    return fmt::format("{}:{}", withoutDialect(op_.name), op_.location.line());
+    if (!op.results.empty())
+        return std::string(op.results[0].name);
+    return fmt::format("{}:{}", withoutDialect(op.name), op.location.line());
+}
+
+std::string OpSite::unitName() const {
+    return nameOfUnit(op_, *lowering_.function.module);
 }
 
 void OpSite::moveOperand(size_t from, size_t to) {
@@ -208,6 +213,27 @@ Unit& OpSite::build(Behaviour behaviour) {
         if (given)
             channel.name = fmt::format("{}#{}", name, i);
     }
+    return unit;
+}
+
+Unit& OpSite::buildOpaque() {
+    const auto array = std::ranges::find_if(
+        operands_, [](const Lowering::Value* value) { return value->type.is(Type::Kind::MemRef); });
+    if (array == operands_.end())
+        return build({});
+
+    // The dialect may have taken the array before it gave up.
+    const auto position = array - operands_.begin();
+    std::rotate(operands_.begin(), array, array + 1);
+    std::rotate(spans_.begin(), spans_.begin() + position, spans_.begin() + position + 1);
+    const MemoryId id = takesArray_ ? operands_[0]->memory : takeArray();
+    memory(id).read = memory(id).written = true;
+    for (size_t i = 1; i < inputs(); ++i)
+        fixInput(i);
+    for (size_t i = 0; i < outputs(); ++i)
+        fixOutput(i);
+    Unit& unit = build({UnitRole::Memory});
+    unit.memory = id;
     return unit;
 }
 

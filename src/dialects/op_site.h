@@ -5,6 +5,9 @@
 
 namespace sluice::dialects {
 
+/// Its `handshake.name`, or else the name of its first result, or else its op and line.
+std::string nameOfUnit(const ir::Operation& op, const ir::Module& module);
+
 /// One op, as its dialect's `build` sees it: what it says, ways to check that, and ways to add its
 /// unit to the circuit.
 class OpSite {
@@ -79,6 +82,9 @@ public:
     void moveOperand(size_t from, size_t to);
     /// Adds the op's unit. Its inputs are the operands, and its outputs the results.
     Unit& build(Behaviour behaviour);
+    /// A unit with no equations yet, on all the operands. An array among them is the one that it
+    /// serves.
+    Unit& buildOpaque();
     void buildInstance();
     /// Makes each operand a result of the function.
     /// Older Dynamatic files have more operands than results, and wait for those too.

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "circuit/behaviour.h"
+#include "circuit/rtl_units.h"
 #include "units/outside.h"
 
 namespace sluice::dialects {
@@ -29,11 +30,19 @@ struct PortMemory {
 
 using PortMemories = std::map<std::string, PortMemory>;
 
-/// Another file, with the bodies of external functions.
+/// Another file, with the bodies of external functions or of ops.
 struct Linked {
     std::shared_ptr<const Source> source;
 
     bool operator==(const Linked& other) const { return source->text() == other.source->text(); }
+};
+
+/// It follows from the files and the other options, so it makes no difference between two sets of
+/// those.
+struct Rtl {
+    std::shared_ptr<RtlUnits> units;
+
+    bool operator==(const Rtl& /*other*/) const { return true; }
 };
 
 /// The options that decide which circuit a file stands for.
@@ -42,6 +51,9 @@ struct BuildOptions {
     std::optional<std::string> top;
     std::optional<uint64_t> part; ///< from 1
     std::vector<Linked> links;
+    std::vector<Linked> rtlFiles;
+    std::optional<std::string> knownOps; ///< as `--units` says
+    Rtl rtl;
     std::optional<uint64_t> channelDepth;
     bool bufferAll = false;
     bool showsUnsigned = false;

@@ -55,7 +55,9 @@ struct Operation {
     Span span;         ///< the whole text, results included
     bool generic = false;
     bool hasProperties = false; ///< `<{...}>`, which MLIR has had since 2023
-    bool skipped = false;       ///< a custom form that no dialect knows: only its results are read
+    bool skipped = false; ///< a custom form that no dialect knows: only its results are read, and
+                          ///< in a lenient module its operands and attributes
+    std::shared_ptr<const Error> unreadable; ///< why the form of a known op was skipped
     std::vector<ResultGroup> results;
     std::vector<Type> resultTypes;
     std::vector<Operand> operands;

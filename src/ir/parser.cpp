@@ -13,6 +13,13 @@ std::string_view withoutQuotes(const Token& token) {
                                            : token.text;
 }
 
+void requireResults(const Operation& op, size_t named) {
+    if (named != 0 && named != op.resultTypes.size())
+        fail(op.location, "'{}' has {}, but {} named", op.name,
+             counted(op.resultTypes.size(), "result"),
+             named == 1 ? "1 is" : fmt::format("{} are", named));
+}
+
 Span parseAliasedAttribute(Parser& parser, const Aliases& aliases) {
     const size_t begin = parser.peek().offset;
     do
@@ -30,8 +37,8 @@ const Attribute* find(const Attributes& attributes, std::string_view name) {
     return found == attributes.end() ? nullptr : &*found;
 }
 
-Module parseModule(Span part, const Syntax& syntax) {
-    Module module{&syntax, {}, {}};
+Module parseModule(Span part, const Syntax& syntax, bool lenient) {
+    Module module{&syntax, {}, {}, lenient};
     Parser parser(part, module);
     while (!parser.at(TokenKind::End)) {
         if (parser.at(TokenKind::Bang)) {
@@ -63,22 +70,19 @@ Operation Parser::parseOperation() {
         fail(location(), "expected an op, but found '{}'", clip(peek().text));
     op.name = withoutQuotes(take());
 
-    if (op.generic)
-        parseGenericForm(op);
-    else if (!module_.syntax->parseOperation(*this, op))
-        skipUnknownForm(op);
-    skipLocation();
-    op.span = spanFrom(begin);
-
     size_t named = 0;
     for (const ResultGroup& group : op.results)
         named += group.count;
+    if (op.generic)
+        parseGenericForm(op);
+    else
+        parseCustomForm(op, named);
+    skipLocation();
+    op.span = spanFrom(begin);
+
     if (op.skipped)
         op.resultTypes.assign(named, Type::unknown());
-    if (named != 0 && named != op.resultTypes.size())
-        fail(op.location, "'{}' has {}, but {} named", op.name,
-             counted(op.resultTypes.size(), "result"),
-             named == 1 ? "1 is" : fmt::format("{} are", named));
+    requireResults(op, named);
     return op;
 }
 
@@ -109,6 +113,44 @@ void Parser::parseGenericForm(Operation& op) {
         bracketedList("(", ")", [&] { op.regions.push_back(parseRegion()); });
     parseAttributes(op.attributes);
     parseSignature(op);
+}
+
+void Parser::parseCustomForm(Operation& op, size_t named) {
+    const Cursor start = *this;
+    try {
+        if (module_.syntax->parseOperation(*this, op)) {
+            requireResults(op, named);
+            return;
+        }
+    } catch (const Error& error) {
+        if (!module_.lenient || named == 0)
+            throw;
+        static_cast<Cursor&>(*this) = start;
+        op.unreadable = std::make_shared<Error>(error);
+        op.operands.clear();
+        op.attributes.clear();
+    }
+    skipUnknownForm(op);
+    if (module_.lenient)
+        gatherOperands(op, spanFrom(start.peek().offset));
+}
+
+/// The operands are the values outside braces, and the attributes are in the first of those.
+void Parser::gatherOperands(Operation& op, Span form) const {
+    for (Parser text(form, module_); !text.at(TokenKind::End);) {
+        Cursor ahead = text;
+        ahead.take();
+        const bool mayBeName = ahead.at(TokenKind::Word) || ahead.at(TokenKind::String);
+        ahead.take();
+        if (text.at("{") && mayBeName && (ahead.at("=") || ahead.at(",") || ahead.at("}")))
+            text.parseAttributes(op.attributes);
+        else if (text.at("{"))
+            text.skipBalanced();
+        else if (text.at(TokenKind::Value))
+            text.parseOperand(op);
+        else
+            text.take();
+    }
 }
 
 /// Without its grammar, an op is taken to end with its line, once its brackets are closed.

@@ -22,9 +22,11 @@ struct Module {
     const Syntax* syntax = nullptr;
     Aliases aliases;
     std::vector<Operation> operations;
+    bool lenient =
+        false; ///< ops may get their meaning from elsewhere, so one in a changed form is kept
 };
 
-Module parseModule(Span part, const Syntax& syntax);
+Module parseModule(Span part, const Syntax& syntax, bool lenient = false);
 
 struct FunctionType {
     std::vector<Type> inputs;
@@ -69,7 +71,9 @@ private:
     Type foreignType(size_t begin);
     void parseResults(Operation& op);
     void parseGenericForm(Operation& op);
+    void parseCustomForm(Operation& op, size_t named);
     void skipUnknownForm(Operation& op);
+    void gatherOperands(Operation& op, Span form) const;
 
     const Module& module_;
 };

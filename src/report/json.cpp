@@ -74,6 +74,10 @@ Value valueOf(const found::Race& race) {
             {"delay", race.delay}};
 }
 
+Value valueOf(const found::Imported& imported) {
+    return {{"unit", valueOf(imported.unit)}, {"why", imported.why}, {"file", imported.file}};
+}
+
 Value valueOf(const found::Mismatch& mismatch) {
     return {{"what", mismatch.what}, {"expected", mismatch.expected}, {"actual", mismatch.actual}};
 }
@@ -200,6 +204,10 @@ void addFindings(Value& object, const found::Run& run) {
     }
     if (run.races)
         object["races"] = valueOf(*run.races);
+    if (run.rtl)
+        object.update({{"imported", valueOf(run.rtl->imported)},
+                       {"unchecked", valueOf(run.rtl->unchecked)},
+                       {"same", run.rtl->same}});
     object["checked"] = run.checked;
     object["mismatches"] = valueOf(run.mismatches);
 }

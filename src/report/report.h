@@ -22,6 +22,7 @@ struct EndedRun {
 };
 
 found::Unit recordOf(const Circuit& circuit, UnitId unit);
+found::Rtl rtlOf(const Circuit& circuit);
 found::Run recordOf(const EndedRun& report);
 
 /// The short summary for a person.

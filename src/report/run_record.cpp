@@ -24,6 +24,23 @@ found::Unit recordOf(const Circuit& circuit, UnitId unit) {
     return {circuit.nameOf(own), std::string(own.op), own.location.line()};
 }
 
+found::Rtl rtlOf(const Circuit& circuit) {
+    constexpr std::array reasons{"", "", "unknown", "differs", "asked"};
+    found::Rtl rtl;
+    for (const UnitId id : circuit.units.ids()) {
+        const Unit& unit = circuit.units[id];
+        if (unit.isImported())
+            rtl.imported.push_back({recordOf(circuit, id),
+                                    reasons.at(static_cast<size_t>(unit.rtl->kind)),
+                                    unit.rtl->file});
+        else if (unit.rtl && unit.rtl->kind == RtlFinding::Kind::Unchecked)
+            rtl.unchecked.push_back(recordOf(circuit, id));
+        else if (unit.rtl)
+            ++rtl.same;
+    }
+    return rtl;
+}
+
 found::Run recordOf(const EndedRun& report) {
     const Circuit& circuit = report.circuit;
     found::Run run{circuit.name,           std::string(circuit.dialect),
@@ -31,6 +48,8 @@ found::Run recordOf(const EndedRun& report) {
                    circuit.slots(),        report.still};
     run.checked = report.verdict.checked;
     run.mismatches = report.verdict.mismatches;
+    if (circuit.hasRtl)
+        run.rtl = rtlOf(circuit);
 
     if (report.withTransfers) {
         auto& transfers = run.transfers.emplace();

@@ -157,6 +157,11 @@ std::string summarise(const EndedRun& report) {
     std::string text = firstLine(report);
     if (report.circuit.isOfFolder)
         text += fmt::format("  from {}\n", report.circuit.source->name());
+    if (const found::Rtl rtl = rtlOf(report.circuit);
+        rtl.same + rtl.imported.size() + rtl.unchecked.size() > 0)
+        text += fmt::format("  RTL: {} as built in, {} imported, {} unchecked\n",
+                            counted(rtl.same, "unit"), grouped(rtl.imported.size()),
+                            grouped(rtl.unchecked.size()));
     if (!report.circuit.assumption.empty())
         text += fmt::format("  {}\n", report.circuit.assumption);
     return text + describeResults(report) + describeMemories(report) +

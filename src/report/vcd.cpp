@@ -67,9 +67,12 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names, bool withOccupan
     for (const UnitId id : circuit_.units.ids()) {
         const Unit& unit = circuit_.units[id];
         const auto isTraced = [&](ChannelId channel) { return traceOf[channel] != untraced; };
-        if (!withOccupancy || unit.added ||
-            (std::ranges::none_of(unit.inputs, isTraced) &&
-             std::ranges::none_of(unit.outputs, isTraced)))
+        if (unit.added || (std::ranges::none_of(unit.inputs, isTraced) &&
+                           std::ranges::none_of(unit.outputs, isTraced)))
+            continue;
+        for (size_t i = 0; unit.rtl && i < unit.rtl->registers.size(); ++i)
+            fills_.push_back({id, unit.rtl->registers[i].name, codeOf(variables++), i});
+        if (!withOccupancy)
             continue;
         if (unit.is(UnitRole::Buffer))
             fills_.push_back({id, "token", codeOf(variables++)});
@@ -113,11 +116,16 @@ void VcdWriter::declareScope(ScopeId scope,
     for (const Fill& fill : fills_) {
         if (circuit_.units[fill.unit].scope != scope)
             continue;
-        std::string name =
-            fmt::format("{}_{}s", identifierOf(circuit_.units[fill.unit].name), fill.of);
+        std::string name = identifierOf(
+            fmt::format("{}_{}{}", circuit_.units[fill.unit].name, fill.of, fill.reg ? "" : "s"));
         while (!taken.insert(name).second)
             name += '_';
-        text_ += fmt::format("$var integer 32 {} {} $end\n", fill.code, name);
+        text_ += fmt::format(
+            "$var {} {} {} $end\n",
+            fill.reg
+                ? fmt::format("reg {}", circuit_.units[fill.unit].rtl->registers[*fill.reg].width)
+                : "integer 32",
+            fill.code, name);
     }
     for (const ScopeId child : children[scope.index]) {
         text_ += fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name));
@@ -132,8 +140,12 @@ void VcdWriter::attachFills(units::Hardware& hardware, logic::Bit tracing) {
         const auto gauge = std::ranges::find_if(gauges, [&](const units::Gauge& g) {
             return g.unit == fill.unit && g.label == fill.of;
         });
-        const logic::Word level =
-            gauge != gauges.end() ? gauge->now : analysis::levelOf(hardware, fill.unit);
+        const auto& registers = hardware.insight().registers;
+        const auto first = std::ranges::lower_bound(registers, fill.unit, std::less(),
+                                                    [](const auto& reg) { return reg.first; });
+        const logic::Word level = fill.reg ? first[static_cast<ptrdiff_t>(*fill.reg)].second
+                                  : gauge != gauges.end() ? gauge->now
+                                                          : analysis::levelOf(hardware, fill.unit);
         hardware.report(
             tracing, {level}, [this, &fill](units::Record&, uint64_t step, LimbSpan value) {
                 if (ended_ || fill.value == value[0])

@@ -41,11 +41,13 @@ private:
         Limbs data = {};
     };
 
-    /// The tokens in a buffer, or the loads or the stores in a queue.
+    /// The tokens in a buffer, the loads or the stores in a queue, or a register of an imported
+    /// unit.
     struct Fill {
         UnitId unit;
         std::string_view of;
         std::string code;
+        std::optional<size_t> reg = {}; ///< among those of its unit
         uint64_t value = 0;
     };
 

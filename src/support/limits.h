@@ -20,4 +20,9 @@ constexpr uint64_t units = 500'000;
 constexpr uint64_t signals = 12'000'000;
 constexpr uint64_t tokens = uint64_t{1} << 40; ///< on one port
 
+// For one run of GHDL or Yosys, and for all that is kept of their work.
+constexpr uint64_t toolSeconds = 120; ///< of CPU time
+constexpr uint64_t toolBytes = uint64_t{4} << 30;
+constexpr uint64_t cacheBytes = uint64_t{256} << 20;
+
 } // namespace sluice::limits

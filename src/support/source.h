@@ -23,6 +23,10 @@ public:
     /// The offset after a byte-order mark.
     size_t start() const { return text_.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
     int lineAt(size_t offset) const;
+    /// Where a line ends. They count from 1.
+    size_t endOfLine(size_t line) const {
+        return line < lineStarts_.size() ? lineStarts_[line] : text_.size();
+    }
     Place placeAt(size_t offset) const;
 
 private:

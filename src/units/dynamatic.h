@@ -66,6 +66,17 @@ struct Surroundings {
     bool framed = true;
 };
 
+/// The raw signals with which a memory interface reaches its array.
+struct ArrayPorts {
+    Bit loadEnable;
+    Word loadAddress;
+    Bit storeEnable;
+    Word storeAddress, storeData;
+};
+
+/// Puts the unit's array behind those, and gives `loadData`.
+Word arrayPorts(const Wiring& unit, const ArrayPorts& ports);
+
 enum class ControllerPort : uint8_t { Count, Load, Store };
 
 /// A store has two inputs, address and data. Outputs: data for each load, then `memEnd`.

@@ -149,6 +149,14 @@ Word shiftWithoutTopBit(X x, Word /*value*/) {
     return apply(op, x.a, x.b & (x.b.like(-1) >> 1));
 }
 
+/// The same tokens, from an input that is ready whenever it has none.
+Link idleReady(const Link& in) {
+    const Link inner = in.another();
+    inner.offer(in.valid, in.token);
+    in.accept((!in.valid) | inner.ready);
+    return inner;
+}
+
 struct Difference {
     std::string_view op;
     Word (*adjust)(X, Word);
@@ -185,7 +193,9 @@ Behaviour operation(Operation operation, uint64_t stated, Hdl hdl, Cores cores) 
                 value = ofCore && cores == Cores::Vivado
                             ? checkVivado(operands, value, *operation.op)
                             : adjust(operands, value);
-        joinInto(unit, unit.ins(), joined, joined.marked(value, anyMark(unit.ins())));
+        const bool readyWhenIdle = hdl == Hdl::Verilog && operation.op->name == "trunci";
+        joinInto(unit, readyWhenIdle ? Links(std::array{idleReady(unit.in())}) : unit.ins(), joined,
+                 joined.marked(value, anyMark(unit.ins())));
         if (latency)
             pipeline(joined, unit.out(), latency);
         unit.computes();

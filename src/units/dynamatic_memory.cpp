@@ -31,6 +31,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         writeOffsets.push_back(address.offset);
         unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1,
                     write.input + 1);
+        unit.insight().accesses.back().word = write.data;
     }
 
     const Register last = unit.logic().newRegister(Role::Data, array.width);
@@ -56,6 +57,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         }
         words.push_back(word);
         unit.access(read.input, false, read.granted, address.offset, 0);
+        unit.insight().accesses.back().word = word;
         grants.push_back(read.granted);
     }
     if (!reads.empty())
@@ -150,6 +152,20 @@ QueueShape withSetting(const Wiring& unit, QueueShape shape) {
 }
 
 } // namespace
+
+Word arrayPorts(const Wiring& unit, const ArrayPorts& ports) {
+    const Request read{ports.loadEnable, ports.loadAddress};
+    const Request write{ports.storeEnable, ports.storeAddress, ports.storeData};
+    const Register loaded = unit.logic().newRegister(Role::Data, unit.array().width);
+    const bool internal = unit.arrayName().find("mem:") != std::string::npos;
+    loaded.load(read.granted, serve(unit, {&read, 1}, {&write, 1}, internal)[0]);
+
+    std::vector<AccessPort>& known = unit.insight().accesses;
+    unit.insight().opaqueAccesses.insert(unit.insight().opaqueAccesses.end(), known.end() - 2,
+                                         known.end());
+    known.resize(known.size() - 2);
+    return loaded;
+}
 
 Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surroundings) {
     auto equations = [ports = std::move(ports), surroundings](Wiring& unit) {

@@ -71,6 +71,7 @@ struct AccessPort {
     size_t dataInput = 0; ///< of a write
     Pin pin = {};         ///< the memory unit's first input for it
     bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
+    Word word = {};       ///< that is read or written, if the port is one of Dynamatic's
 };
 
 /// A number that only rises, such as the most entries that a queue has had.
@@ -155,6 +156,9 @@ struct Insight {
     IdVector<UnitId, std::vector<Lane>> lanes;
     IdVector<UnitId, std::vector<Word>> holdings;
     std::vector<AccessPort> accesses;
+    std::vector<AccessPort>
+        opaqueAccesses; ///< of imported units, which say nothing of the ops that they are for
+    std::vector<std::pair<UnitId, Word>> registers; ///< those of each `RtlFinding`, in its order
     std::vector<Gauge> gauges;
     std::vector<Guesser> guessers;
     std::vector<Timer> timers;

@@ -51,6 +51,14 @@ class Wiring {
 public:
     Wiring(Hardware& hardware, UnitId unit);
 
+    /// The same unit, between other links.
+    Wiring over(std::vector<Link> ins, std::vector<Link> outs) const {
+        Wiring other = *this;
+        other.ins_ = std::move(ins);
+        other.outs_ = std::move(outs);
+        return other;
+    }
+
     Links ins() const { return ins_; }
     Links outs() const { return outs_; }
     const Link& in(size_t i = 0) const { return ins_[i]; }

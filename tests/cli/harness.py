@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SLUICE = os.environ.get("SLUICE", str(ROOT / "build" / "sluice"))
 EXAMPLES = ROOT / "examples"
 OWN = ROOT / "tests" / "corpus"
+RTL = ROOT / "tests" / "rtl"
 TRAPS = ROOT / "tests" / "traps"
 SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus"

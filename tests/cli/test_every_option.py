@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 from harness import EXAMPLES, OWN, TRAPS, run
+from own_units import ADDER, SLOW_ADDER
 
 PORTS = (TRAPS / "load-done-port.mlir", "--in=at=1", "--in=v=9")
 LOADS, STORES = "--load-port=m=rd_addr,rd_data,rd_done", "--store-port=m=wr_addr,wr_data,wr_done"
@@ -28,6 +29,9 @@ TRIES = {
     "top-level-function": ((CURVE[0],), "nothing"),
     "part": (("parts.mlir", "--in=x=1,2"), "2"),
     "link": ((TRAPS / "two-files.mlir", "--in=x=3"), TRAPS / "two-files-body.mlir"),
+    "rtl": ((EXAMPLES / "units/peak.mlir", "--in=x=3"), EXAMPLES / "units/peak.v"),
+    "units": (("slow.mlir", "--in=x=3", "--in=y=4", "--rtl=addi.v"), "builtin"),
+    "sim-out": (CURVE, "."),
     "dialect": (CURVE, "circt-legacy"),
     "channel-depth": (CURVE, "4"),
     "buffer-all": (CURVE, None),
@@ -108,6 +112,8 @@ def observed(words, folder):
 def test_each_option_is_obeyed_or_refused(command, tmp_path):
     (tmp_path / "fifo.mlir").write_text(FIFO)
     (tmp_path / "parts.mlir").write_text(f"{FIFO}// -----\n{FIFO}")
+    (tmp_path / "slow.mlir").write_text(ADDER)
+    (tmp_path / "addi.v").write_text(SLOW_ADDER)
     (tmp_path / "slow.json").write_text('{"expect": {"cycles": 1, "results": [[0]]}}')
     taken, ignored = options_of(command), []
     for option, ((circuit, *others), value) in TRIES.items():

@@ -281,3 +281,9 @@ def test_an_array_that_was_read_from_a_file_is_not_replaced(tmp_path):
     np.save(tmp_path / "x.npy", [1, 2])
     with pytest.raises(sluice.Error, match="overwrite"):
         passing("i32").simulate({"x": tmp_path / "x.npy"}, out={"out0": tmp_path / "x.npy"})
+
+
+def test_a_unit_comes_from_its_rtl():
+    design = sluice.load(EXAMPLES / "units/peak.mlir", rtl=[EXAMPLES / "units/peak.v"])
+    x = np.random.default_rng(1).integers(0, 30000, 500)
+    assert np.array_equal(design.simulate({"x": x}).results["y"], np.maximum.accumulate(x))

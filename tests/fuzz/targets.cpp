@@ -8,6 +8,9 @@
 #include "api/options/stimulus.h"
 #include "dialects/load.h"
 #include "report/json.h"
+#include "rtl/graft.h"
+#include "rtl/monitors.h"
+#include "rtl/workshop.h"
 #include "values/dat.h"
 #include "values/npy.h"
 #include "values/table.h"
@@ -123,14 +126,64 @@ void fuzzDat(std::string bytes) {
                });
 }
 
+/// Cuts each unit of a small circuit out of a top level.
+void fuzzTop(std::string bytes) try {
+    static const Circuit circuit = dialects::loadCircuit(sourceOf(R"(
+        handshake.func @f(%x: !handshake.channel<i8>) -> !handshake.channel<i8> attributes {argNames = ["x"]} {
+          %y:2 = fork [2] %x {handshake.name = "fork0"} : <i8>
+          %z = addi %y#0, %y#1 {handshake.name = "addi0"} : <i8>
+          end %z : <i8>
+        })"),
+                                                         {});
+    const auto language =
+        bytes.starts_with("module") ? rtl::Language::Verilog : rtl::Language::Vhdl;
+    const rtl::HdlFile file{std::make_shared<Source>("/nowhere/input", std::move(bytes)), language};
+    rtl::Library library({file});
+    if (library.find("f", language))
+        library.needsOf("f", language, false);
+    rtl::findEntity(rtl::HdlWords(file.source->text(), language), "f");
+    const rtl::TopLevel top(file);
+    top.requireNoOtherInstance(circuit);
+    monitorsIn(top, library, circuit);
+    for (const Unit& unit : circuit.units)
+        if (unit.name.ends_with('0') && !unit.is(UnitRole::Result)) {
+            top.resultTypes(unit.name);
+            const rtl::Part::Cut cut = top.cutOut(circuit, unit).first;
+            writeWrapper(language, "cut", cut.ports, {&cut.instance, 1});
+        }
+} catch (const rtl::Stale& stale) {
+    fail({}, "{}", stale.why);
+} catch (const rtl::ToolFailure& failure) {
+    fail({}, "{}", failure.text);
+}
+
+void fuzzYosys(std::string bytes) try { // NOLINT(*-unnecessary-value-param)
+    using Role = rtl::Connection::Role;
+    for (const auto& [name, text] : rtl::splitModules(bytes, "")) {
+        const rtl::Module module = rtl::readModule(text);
+        rtl::Connections connections;
+        for (const auto& [port, isOutput, bits] : module.ports) {
+            const Role role = port == "clk" && !isOutput   ? Role::Clock
+                              : port == "rst" && !isOutput ? Role::Reset
+                              : bits.size() == 1           ? Role::Valid
+                                                           : Role::Data;
+            if (!bits.empty() && &module.port(port)->bits == &bits)
+                connections.push_back({role, port,
+                                       role >= Role::Clock ? 1 : static_cast<unsigned>(bits.size()),
+                                       0, isOutput});
+        }
+        rtl::equationsOf(std::make_shared<rtl::Gates>(toGates(module, connections)));
+    }
+} catch (const rtl::ToolFailure& failure) {
+    fail({}, "{}", failure.text);
+}
+
 } // namespace
 
 const std::map<std::string, FuzzTarget>& fuzzTargets() {
-    static const std::map<std::string, FuzzTarget> targets{{"circuit", fuzzCircuit},
-                                                           {"case", fuzzCase},
-                                                           {"npy", fuzzNpy},
-                                                           {"table", fuzzTable},
-                                                           {"dat", fuzzDat}};
+    static const std::map<std::string, FuzzTarget> targets{
+        {"circuit", fuzzCircuit}, {"case", fuzzCase}, {"npy", fuzzNpy},    {"table", fuzzTable},
+        {"dat", fuzzDat},         {"top", fuzzTop},   {"yosys", fuzzYosys}};
     return targets;
 }
 

@@ -38,7 +38,7 @@ public:
             const std::string_view form = optionNamed(name).value;
             if (optionNamed(name).group > Group::Testbench)
                 continue;
-            if (name == "tokens" || name == "link" ||
+            if (name == "tokens" || name == "link" || name == "rtl" ||
                 name.starts_with("top")) // these are written as they came out
                 continue;
             if (form.find('=') != std::string_view::npos)
@@ -46,10 +46,12 @@ public:
             else
                 options_[name] = form.empty() ? CaseJson(text == "true") : CaseJson(text);
         }
-        for (const dialects::Linked& linked : settings.build.links)
-            options_["link"].push_back(
-                std::filesystem::proximate(linked.source->name(), absolute(path_).parent_path())
-                    .string());
+        for (const auto& [option, named] :
+             {std::pair("link", settings.build.links), std::pair("rtl", settings.build.rtlFiles)})
+            for (const dialects::Linked& linked : named)
+                options_[option].push_back(
+                    std::filesystem::proximate(linked.source->name(), absolute(path_).parent_path())
+                        .string());
 
         const auto isDrawn = [](const auto& latency) {
             return latency.value.least < latency.value.most;

@@ -38,7 +38,7 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options, const Mo
         api::applyOptions(settings, all);
         wanted = settings.expect.status.value_or(wanted);
 
-        const Report report = Job::open(entry.circuit, all).simulate(monitor);
+        const Report report = Job::open(entry.circuit, all, {}, monitor).simulate(monitor);
         status = report.status();
         differences = report.differences();
         for (const Diagnostic& diagnostic : report.diagnostics())
@@ -65,7 +65,10 @@ InputFiles filesOf(const SuiteEntry& entry, const Options& options) {
         api::applyOptions(settings, optionsOf(entry, options));
         std::vector<Diagnostic> remarks;
         if (is_directory(entry.circuit) || settings.vectors) // the circuit says which vectors
+        {
+            settings.build.knownOps = "builtin";
             api::openCircuit(entry.circuit, settings, remarks);
+        }
     } catch (const Error&) { // NOLINT(*-empty-catch): its run will get no further either
     }
     return settings.files;

@@ -14,15 +14,6 @@ namespace {
 constexpr std::string_view exported = "handshake_export.mlir";
 constexpr std::string_view rigidified = "handshake_rigidified.mlir";
 
-/// The Verilog back end writes its queues and float units in VHDL, so the top module decides.
-bool builtAsVerilog(const fs::path& hdl, const std::string& function) {
-    if (!is_directory(hdl) || exists(hdl / (function + ".vhd")))
-        return false;
-    return std::any_of(
-        fs::directory_iterator(hdl), fs::directory_iterator(),
-        [](const fs::directory_entry& file) { return file.path().extension() == ".v"; });
-}
-
 [[noreturn]] void noVectors(const fs::path& missing, std::string_view advice) {
     Diagnostic error = errorAt({}, "there are no vectors: {} is missing", missing.string());
     error.notes.push_back(noteAt({}, "{}", advice));
@@ -103,7 +94,8 @@ std::optional<fs::path> circuitInFolder(const fs::path& folder) {
     return exists(plain, error) ? std::optional(plain) : std::nullopt;
 }
 
-Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagnostic>& warnings) {
+Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagnostic>& warnings,
+                    const rtl::Progress& progress) {
     std::error_code error;
     const bool folder = is_directory(path, error);
     const auto file = folder ? circuitInFolder(path) : path;
@@ -118,11 +110,14 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
     if (folder && file->filename() == exported && exists(file->parent_path() / rigidified, error))
         warnings.push_back(noteAt({}, "{} is left from an earlier compile, so {} is run",
                                   rigidified, file->string()));
-    Circuit circuit = dialects::loadCircuit(source, settings.build);
-    if (folder && !settings.build.verilog && builtAsVerilog(path / "hdl", circuit.name)) {
+    const bool verilog = folder && isBuiltAsVerilog(path, *source);
+    if (verilog && !settings.build.verilog)
         applyOption(settings, {"hdl", "verilog", {}});
-        circuit = dialects::loadCircuit(source, settings.build);
-    }
+    const bool isOfRtl = folder && settings.build.verilog.value_or(false) ==
+                                       verilog; // `--hdl` may ask for the other back end
+    const auto informed = std::make_shared<const rtl::Progress>(progress);
+    findRtl(isOfRtl ? path : fs::path(), settings, informed);
+    Circuit circuit = dialects::loadCircuit(source, settings.build);
     circuit.isOfFolder = folder;
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());
 
@@ -144,6 +139,7 @@ Circuit openText(std::string text, std::string name, Settings& settings,
     if (settings.vectors)
         fail({}, "the option 'vectors' needs a circuit that is read from a file");
     settings.files.add(name); // the caller may have read it from there
+    findRtl({}, settings);
     Circuit circuit = dialects::loadCircuit(
         std::make_shared<Source>(std::move(name), std::move(text)), settings.build);
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());

@@ -8,6 +8,7 @@
 #include "api/cases/case_file.h"
 #include "dialects/dialect.h"
 #include "dialects/load.h"
+#include "rtl/library.h"
 #include "support/limits.h"
 #include "support/text.h"
 #include "units/arithmetic.h"
@@ -211,6 +212,15 @@ void addLink(CircuitOptions& s, V v) {
         s.build.links.push_back(linked);
 }
 
+void addRtl(CircuitOptions& s, V v) {
+    if (!rtl::languageOf(path(v)))
+        bad(v, "a file that ends in .v, .sv, .vhd or .vhdl");
+    const dialects::Linked file{s.files.read(path(v))};
+    requireText(*file.source);
+    if (std::ranges::count(s.build.rtlFiles, file) == 0)
+        s.build.rtlFiles.push_back(file);
+}
+
 void setEngine(RunOptions& s, V v) {
     const std::vector<engine::NamedTuning> all = engine::namedTunings();
     std::vector<std::string> names;
@@ -239,6 +249,13 @@ constexpr Option table[] = {
     {"part", "N", "Which of the inputs that '// -----' separates, from 1",
      [](CircuitOptions& s, V v) { s.build.part = number(v, 1); }},
     {"link", "FILE", "Another file, with the bodies of external functions", addLink},
+    {"rtl", "FILE", "Verilog or VHDL with the body of an op or of an external function", addRtl},
+    {"units", "checked|builtin|rtl",
+     "Known ops are checked against the RTL at hand, keep their built-in equations, or are all "
+     "imported",
+     [](CircuitOptions& s, V v) {
+         s.build.knownOps = choice(v, {"checked", "builtin", "rtl"});
+     }},
     {"dialect", "NAME", "Overrides what is recognised from the text",
      [](CircuitOptions& s, V v) { s.build.dialect = choice(v, dialects::dialectNames()); }},
     {"channel-depth", "N", "A transparent FIFO of depth N on every channel; 0 is a wire",
@@ -271,6 +288,9 @@ constexpr Option table[] = {
      [](RunOptions& s, V v) { s.vectors = path(v); }},
     {"out", "NAME=FILE", "Write a result or a memory, in the format of the file's extension",
      setOutput},
+    {"sim-out", "DIR",
+     "Write there what Dynamatic's testbench would: output_*.dat, and intervals.txt",
+     [](OutputOptions& s, V v) { s.simFolder = path(v); }},
     {"random", "", "Random values for every input that has none",
      [](RunOptions& s, V v) { s.random = flag(v); }},
     {"seed", "N", "The seed of random values; by default 1",

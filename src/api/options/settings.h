@@ -103,6 +103,7 @@ struct OutputOptions {
     std::vector<ForPort<std::filesystem::path>> outputs;
     report::WaveformSettings waveform;
     std::optional<std::filesystem::path> savedCase;
+    std::optional<std::filesystem::path> simFolder;
 };
 
 struct SummaryOptions {

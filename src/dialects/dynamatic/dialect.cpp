@@ -13,7 +13,12 @@ void joinNotes(Circuit& circuit) {
     std::vector<Diagnostic>& all = circuit.notes;
     const auto notes = std::stable_partition(
         all.begin(), all.end(), [](const Diagnostic& d) { return d.severity != Severity::Note; });
-    if (notes == all.end())
+    // What was assumed has been held against the RTL, if there is some.
+    if (std::ranges::any_of(circuit.units, [](const Unit& unit) {
+            return unit.rtl && unit.rtl->kind == RtlFinding::Kind::Same;
+        }))
+        all.erase(notes, all.end());
+    if (std::ranges::count(all, Severity::Note, &Diagnostic::severity) == 0)
         return;
     Diagnostic joined{Severity::Note,
                       "this file has an older spelling. It is run by today's rules, so its own "

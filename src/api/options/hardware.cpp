@@ -1,0 +1,56 @@
+#include "api/options/hardware.h"
+
+#include <algorithm>
+
+#include "rtl/at_hand.h"
+
+namespace sluice::api {
+
+namespace {
+
+std::vector<std::filesystem::path> rtlFilesIn(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> files;
+    if (std::error_code error; !folder.empty() && is_directory(folder / "hdl", error))
+        for (const std::filesystem::directory_entry& file :
+             std::filesystem::directory_iterator(folder / "hdl"))
+            if (rtl::languageOf(file.path()) && file.is_regular_file() &&
+                !file.path().filename().string().starts_with('.'))
+                files.push_back(file.path());
+    std::ranges::sort(files);
+    return files;
+}
+
+} // namespace
+
+bool isBuiltAsVerilog(const std::filesystem::path& folder, const Source& circuit) {
+    // The Verilog back end writes its queues and float units in VHDL, so the top module decides.
+    bool any = false;
+    for (const std::filesystem::path& file : rtlFilesIn(folder)) {
+        const bool verilog = rtl::languageOf(file) == rtl::Language::Verilog;
+        if (!verilog && circuit.text().find(fmt::format("func @{}(", file.stem().string())) !=
+                            std::string_view::npos)
+            return false;
+        any |= verilog;
+    }
+    return any;
+}
+
+void findRtl(const std::filesystem::path& folder, CircuitOptions& options,
+             const std::weak_ptr<const rtl::Progress>& progress) {
+    dialects::BuildOptions& build = options.build;
+    rtl::AtHand files{rtlFilesIn(folder),
+                      {},
+                      build.knownOps == "builtin" ? rtl::KnownOps::BuiltIn
+                      : build.knownOps == "rtl"   ? rtl::KnownOps::Imported
+                                                  : rtl::KnownOps::Checked,
+                      progress};
+    for (const std::filesystem::path& file : files.folder)
+        options.files.add(file);
+    for (const auto& [source] : build.rtlFiles)
+        files.named.push_back(
+            {source, rtl::languageOf(source->name()).value_or(rtl::Language::Verilog)});
+    if (!files.folder.empty() || !files.named.empty())
+        build.rtl.units = rtl::unitsOf(std::move(files));
+}
+
+} // namespace sluice::api
