@@ -109,6 +109,26 @@ std::string withoutVerilogKeywords(std::string_view vhdl) {
     return text.append(vhdl.substr(done));
 }
 
+std::string withOthersForRanges(std::string vhdl) {
+    const HdlWords words(vhdl, Language::Vhdl);
+    for (size_t open = 0; open < words.size(); ++open) {
+        if (!words.is(open, "(") || !words.is(open - 1, "<=") || !words.is(open - 2, ")") ||
+            !words.is(words.after(open), ";") || words.items(open, ",").size() != 1)
+            continue;
+        size_t arrow = open + 1;
+        while (arrow < words.after(open) && !words.is(arrow, "=>"))
+            arrow = words.after(arrow);
+        if (!words.is(arrow, "=>") || !words.is(arrow - 2, "downto") || !words.is(arrow - 1, "0"))
+            continue;
+        // In place, so that lines and columns stay as they are.
+        const size_t keyword = words.offsetOf(arrow - 2);
+        for (size_t at = words.offsetOf(open) + 1; at < words.offsetOf(arrow); ++at)
+            vhdl[at] = vhdl[at] == '\n' ? '\n' : ' ';
+        std::ranges::copy(std::string_view("others"), &vhdl[keyword]);
+    }
+    return vhdl;
+}
+
 std::string originalName(std::string name) {
     boost::erase_all(name, keywordMark);
     return name;

@@ -10,6 +10,9 @@ namespace sluice::rtl {
 /// VHDL in which no name is a keyword of Verilog.
 std::string withoutVerilogKeywords(std::string_view vhdl);
 
+/// GHDL cannot synthesise `y(7 downto 4) <= (3 downto 0 => x)`, but it can with `others`.
+std::string withOthersForRanges(std::string vhdl);
+
 /// A name of such a text, as it was before.
 std::string originalName(std::string name);
 

@@ -17,6 +17,8 @@ constexpr bool isInName(char c) {
 }
 
 size_t lengthOfComment(std::string_view rest, Language language) {
+    if (rest[0] != '/' && rest[0] != '-')
+        return 0;
     if (rest.starts_with("/*"))
         return std::min(rest.find("*/", 2), rest.size() - 2) + 2;
     return rest.starts_with(language == Language::Vhdl ? "--" : "//")
@@ -34,13 +36,15 @@ size_t lengthOfWord(std::string_view rest, Language language) {
         return 3;
     constexpr std::string_view pairs[] = {
         "=>", ":=", "<=", ">=", "/=", "**", "<>", "<<", ">>", "=="};
-    return std::ranges::count(pairs, rest.substr(0, 2)) > 0 ? 2 : 1;
+    const auto starts = [&](std::string_view pair) {
+        return rest[0] == pair[0] && rest[1] == pair[1];
+    };
+    return rest.size() > 1 && std::ranges::any_of(pairs, starts) ? 2 : 1;
 }
 
 int depthChange(std::string_view word) {
-    return word == "(" || word == "[" || word == "{"   ? 1
-           : word == ")" || word == "]" || word == "}" ? -1
-                                                       : 0;
+    const char c = word.empty() ? ' ' : word[0];
+    return c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
 }
 
 } // namespace
@@ -64,11 +68,11 @@ HdlWords::HdlWords(std::string_view text, Language language) : text_(text), lang
     }
 }
 
-bool HdlWords::is(size_t at, std::string_view word) const {
+bool HdlWords::spells(std::string_view written, std::string_view word) const {
     const auto folded = [&](char c) {
         return language_ == Language::Vhdl && isLetter(c) ? static_cast<char>(c | 32) : c;
     };
-    return std::ranges::equal((*this)[at], word, {}, folded);
+    return std::ranges::equal(written, word, {}, folded);
 }
 
 std::string HdlWords::join(size_t first, size_t end) const {

@@ -27,7 +27,9 @@ public:
     /// Past either end, a word is empty.
     std::string_view operator[](size_t at) const { return at < size() ? words_[at] : ""; }
     /// `word` is in lower case.
-    bool is(size_t at, std::string_view word) const;
+    bool is(size_t at, std::string_view word) const {
+        return (*this)[at].size() == word.size() && spells((*this)[at], word);
+    }
     std::string name(size_t at) const { return canonical((*this)[at], language_); }
 
     size_t offsetOf(size_t at) const {
@@ -45,6 +47,7 @@ public:
     std::vector<Range> items(size_t open, std::string_view separator) const;
 
 private:
+    bool spells(std::string_view written, std::string_view word) const;
     std::string_view text_;
     Language language_;
     std::vector<std::string_view> words_;

@@ -1,5 +1,7 @@
 #include "rtl/judge.h"
 
+#include <unordered_map>
+
 #include "rtl/graft.h"
 #include "rtl/source_run.h"
 #include "support/text.h"
@@ -43,9 +45,11 @@ public:
         : function_(function), modules_(modules), progress_(progress) {}
 
     void add(Candidate& candidate, bool importsAll) {
-        const std::string key =
-            digestOf(modules_.keyOf(candidate.part) +
-                     Exercise(function_, candidate.unit, candidate.connections).identity());
+        const std::string identity =
+            modules_.keyOf(candidate.part) +
+            Exercise(function_, candidate.unit, candidate.connections).identity();
+        const auto [known, isNew] = keys_.try_emplace(identity);
+        const std::string& key = isNew ? known->second = digestOf(identity) : known->second;
         Group& group = groups_[key];
         group.members.push_back(&candidate);
         if (group.members.size() > 1)
@@ -198,6 +202,8 @@ private:
     Modules& modules_;
     const Progress& progress_;
     std::map<std::string, Group> groups_;
+    std::unordered_map<std::string, std::string>
+        keys_; ///< digests are slow, and most units have equals
 };
 
 } // namespace

@@ -8,7 +8,7 @@ namespace sluice::rtl {
 namespace {
 
 /// Raise it when the same RTL would give another entry, as with another script or repair.
-constexpr int cacheFormat = 1;
+constexpr int cacheFormat = 2;
 /// An entry that starts with this is the tools' refusal.
 constexpr char failureMark = '!';
 
@@ -51,7 +51,10 @@ std::string Modules::keyOf(const Part& part) {
     std::string& tools = tools_[part.language];
     if (tools.empty())
         tools = identifyTools(part.language);
-    return digestOf(fmt::format("{} {} {}", cacheFormat, tools, part.identity()));
+    const auto [known, isNew] = keys_.try_emplace(part.identity());
+    if (isNew)
+        known->second = digestOf(fmt::format("{} {} {}", cacheFormat, tools, known->first));
+    return known->second;
 }
 
 void Modules::prepare(const std::vector<const Part*>& parts, const Progress& progress) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <unordered_map>
 
 #include "rtl/cache.h"
 #include "rtl/module.h"
@@ -26,7 +27,8 @@ private:
     Cache cache_;
     std::mutex mutex_;
     std::map<Language, std::string> tools_;
-    std::map<std::string, std::string> entries_; ///< as the cache has them
+    std::unordered_map<std::string, std::string> keys_; ///< by identity
+    std::map<std::string, std::string> entries_;        ///< as the cache has them
 };
 
 } // namespace sluice::rtl

@@ -83,7 +83,7 @@ std::vector<Synthesised> inOneRun(std::span<const Part* const> parts,
 
     Workshop shop(cancelled);
     const auto legal = [&](std::string_view text) {
-        return vhdl ? withoutVerilogKeywords(text) : std::string(text);
+        return vhdl ? withOthersForRanges(withoutVerilogKeywords(text)) : std::string(text);
     };
     std::vector<std::string> files = shop.copy(all, legal);
     if (first.cut)

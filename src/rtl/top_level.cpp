@@ -22,8 +22,9 @@ std::optional<Role> roleByName(const std::string& signal) {
         {"_storeaddr", Role::StoreAddress}, {"_storedata", Role::StoreData}};
     if (signal == "clk" || signal == "rst")
         return signal == "clk" ? Role::Clock : Role::Reset;
+    const std::string lower = lowerCase(signal);
     for (const auto& [ending, role] : endings)
-        if (lowerCase(signal).ends_with(ending))
+        if (lower.ends_with(ending))
             return role;
     return {};
 }
@@ -48,8 +49,9 @@ void TopLevel::findResults() {
     for (const Net& net : nets_) {
         const bool isValid = net.name.ends_with(validEnding);
         const std::string stem = net.name.substr(0, net.name.rfind('_'));
-        const bool isBare = !roleByName(net.name) && !netNamed(net.name + "_valid") &&
-                            !netNamed(stem + "_valid"); // as one of `unbundle` is
+        const bool isBare = !isValid && !netNamed(stem + "_valid") &&
+                            !netNamed(net.name + "_valid") &&
+                            !roleByName(net.name); // as one of `unbundle` is
         for (size_t end = net.name.rfind('_');
              (isValid || isBare) && end > 0 && end != std::string::npos;
              end = net.name.rfind('_', end - 1)) {
@@ -152,9 +154,10 @@ std::pair<Part::Cut, Connections> TopLevel::cutOut(const Circuit& function,
     Connections connections;
     const auto portFor = [&](const std::string& actual) {
         const Net* net = netNamed(actual);
-        if (const auto role = roleByName(actual);
-            net && role && (unit.memory || *role > Role::LoadData))
-            signals.try_emplace(actual, Connection{*role, "", net->width});
+        if (net && !signals.contains(actual))
+            if (const auto role = roleByName(actual);
+                role && (unit.memory || *role > Role::LoadData))
+                signals.try_emplace(actual, Connection{*role, "", net->width});
         const auto own = signals.find(actual);
         if (own == signals.end() && net &&
             signals.contains(actual.substr(0, actual.rfind('_')) + "_valid"))

@@ -2,6 +2,8 @@
 // and each channel a few signals.
 #pragma once
 
+#include <unordered_map>
+
 #include "circuit/circuit.h"
 #include "rtl/part.h"
 
@@ -39,10 +41,10 @@ private:
 
     HdlFile file_;
     std::vector<Net> nets_;
-    std::map<std::string, size_t> positions_;
+    std::unordered_map<std::string, size_t> positions_;
     std::map<std::string, Instance> instances_;
     std::vector<Instance> monitors_;
-    std::map<std::string, std::vector<std::string>> results_; ///< by label
+    std::unordered_map<std::string, std::vector<std::string>> results_; ///< by label
 };
 
 } // namespace sluice::rtl

@@ -139,6 +139,11 @@ def test_operators_give_what_python_does(language, width, tmp_path):
     assert [int(str(value), 0) for value in answer["results"][0]] == expected
 
 
+def test_a_range_in_an_aggregate_fills_a_slice(tmp_path):
+    text = vhdl("y(23 downto 16) <= (7 downto 0 => x(15)); y(15 downto 0) <= x;", result=24)
+    assert through(tmp_path, text, [0x7001, 0x8001], result=24)["results"] == [[0x7001, 0xFF8001]]
+
+
 BAD = {
     "latch": (
         verilog("reg [15:0] r; assign y = r; always @* if (x[0]) r = x;"),
