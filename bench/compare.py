@@ -10,6 +10,7 @@ from part_circt import alone, beside_verilator
 from part_cliffs import cliffs
 from part_data import data
 from part_dynamatic import beside_an_estimate
+from part_folders import beside_ghdl
 from part_kernels import kernels
 from part_library import library
 from part_scaling import scaling
@@ -25,7 +26,9 @@ def executable(word: str) -> Path:
     return path
 
 
-def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], None]]:
+def available_parts(
+    programs: Programs, cache: Path, folders: list[Path]
+) -> dict[str, Callable[[], None]]:
     parts: dict[str, Callable[[], None]]
     if (CORPUS / "bench").is_dir():
         parts = {
@@ -44,6 +47,7 @@ def available_parts(programs: Programs, cache: Path) -> dict[str, Callable[[], N
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
         "data": lambda: data(programs.program),
+        "folders": lambda: beside_ghdl(programs.program, folders),
     }
 
 
@@ -70,13 +74,22 @@ def main() -> None:
         help="keeps Verilator's builds, which then report the time that they first took",
     )
     parser.add_argument(
+        "--folder",
+        type=Path,
+        action="append",
+        default=[],
+        help="a Dynamatic output folder with VHDL and vectors, for the part folders; give several",
+    )
+    parser.add_argument(
         "parts",
         nargs="*",
         help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, sizing, library,"
-        " kernels or data; by default all",
+        " kernels, data or folders; by default all",
     )
     options = parser.parse_intermixed_args()
-    parts = available_parts(Programs(options.program, options.baseline), options.cache)
+    parts = available_parts(
+        Programs(options.program, options.baseline), options.cache, options.folder
+    )
     for name in options.parts:
         if name not in parts:
             parser.error(f"there is no part {name} here, but {', '.join(parts)}")

@@ -1,0 +1,55 @@
+"""Output folders with their RTL, beside GHDL's simulation of the same folders."""
+
+import os
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import run_sluice
+from rtl_testbench import simulate_in_ghdl, top_of
+from tables import Ratio, Table, milliseconds
+
+RUNS = 5
+
+
+def rate_with(program: Path, folder: Path, units: str) -> float:
+    """Cycles per second of the run alone. Given depths keep the queues built in."""
+    answer = run_sluice(program, "bench", folder, "--units", units, "--lsq-depth=16,16").answer
+    return float(next(e for e in answer["engines"] if e["engine"] == "auto")["cycles_per_second"])
+
+
+def beside_ghdl(program: Path, folders: list[Path]) -> None:
+    if not folders:
+        print("\nThe part folders needs --folder, with a Dynamatic output folder that has VHDL.")
+    table = Table(
+        "From folder to answer. The cache starts empty, so a first run knows only the folders"
+        f" above it. A warm run is the median of {RUNS}",
+        "kernel",
+    )
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["SLUICE_CACHE"] = cache
+        firsts = [run_sluice(program, "simulate", folder) for folder in folders]
+        for folder, first in zip(folders, firsts, strict=True):
+            seconds, cycles = simulate_in_ghdl(folder)
+            if abs(cycles - first.answer["cycles"]) > 1:  # it starts all arguments together
+                sys.exit(
+                    f"{folder}: GHDL takes {cycles} cycles, and sluice {first.answer['cycles']}"
+                )
+            warm = statistics.median(
+                run_sluice(program, "simulate", folder).seconds for _ in range(RUNS)
+            )
+            figures = {
+                "cycles": f"{first.answer['cycles']:,}",
+                "GHDL, ms": milliseconds(seconds),
+                "first, ms": milliseconds(first.seconds),
+                "first ratio": Ratio(seconds / first.seconds),
+                "warm, ms": milliseconds(warm),
+                "warm ratio": Ratio(seconds / warm),
+                "all imported": Ratio(
+                    rate_with(program, folder, "rtl") / rate_with(program, folder, "builtin")
+                ),
+            }
+            table.add(top_of(folder), figures)
+    if folders:
+        table.summarise()
