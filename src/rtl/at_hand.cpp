@@ -111,6 +111,7 @@ private:
         std::map<std::string, std::array<uint32_t, 2>>
             statedDepths; ///< of queues whose RTL has others
         std::string whyStale;
+        std::vector<std::string> rams = {};
     };
 
     Progress progress() const {
@@ -126,6 +127,7 @@ private:
         if (folder_)
             return *folder_;
         std::vector<HdlFile> files;
+        files.reserve(files_.folder.size());
         for (const std::filesystem::path& path : files_.folder)
             files.push_back({InputFiles().read(path), languageOf(path).value_or(Language::Vhdl)});
         return folder_.emplace(std::move(files));
@@ -208,6 +210,10 @@ private:
             throw Stale{fmt::format("none of its files has {}", function.name)};
         top->requireNoOtherInstance(function);
 
+        for (const Memory& memory : function.memories)
+            if (const std::string name = memory.name.substr(memory.name.find(':') + 1);
+                top->instanceOf(name))
+                bound.rams.push_back(name);
         for (const Unit& unit : function.units) {
             const bool hasOp =
                 !unit.added && !unit.is(UnitRole::Argument) && !unit.is(UnitRole::Result);
@@ -251,6 +257,9 @@ private:
                                fmt::format("only in its depths, which are {} and {}",
                                            own.capacity.depths[0], own.capacity.depths[1])});
         }
+        if (!bound.rams.empty())
+            function.notes.push_back(noteAt(
+                {}, "the RTL of a ram is not checked; these are built in: {}", listed(bound.rams)));
         if (!bound.whyStale.empty())
             function.notes.push_back(
                 warningAt({}, "{}. Its units were not checked; run Dynamatic's write-hdl again",

@@ -103,8 +103,14 @@ void Exercise::drivePorts() {
     logic::Builder& logic = hardware_.logic();
     for (const ChannelId id : alone_.units[unit_].inputs) {
         const units::Link& link = hardware_.link(id);
-        link.offer(decide(valids_.emplace_back(logic.driven(1))),
-                   tokens_.emplace_back(logic.newRegister(logic::Role::Data, link.token.width)));
+        const Word valid = valids_.emplace_back(logic.driven(1));
+        const Word token =
+            tokens_.emplace_back(logic.newRegister(logic::Role::Data, link.token.width));
+        // Dynamatic's mux shows the mark of an idle select, which sluice takes as 0.
+        link.offer(decide(valid),
+                   link.hasMark()
+                       ? select(valid, token, resize(resize(token, link.data.width), token.width))
+                       : token);
         for (unsigned i = 0; i < link.token.limbs(); ++i)
             logic.draft().registers[tokens_.back().index + i].driven = true;
     }
@@ -193,6 +199,12 @@ Recording Exercise::record(const Plan& plan) {
                (!unit.memory || (i > 0 && i + 1 < tokens_.size()));
     };
 
+    // A controller answers a queue in the cycle after it has taken an address, and never unasked.
+    // It takes both parts of a store together.
+    const bool hasController =
+        unit.traits().ordersAccesses && !unit.memory && unit.outputs.size() >= 3;
+    bool asked = false;
+
     Random random(1);
     std::vector<Mood> moods(valids_.size() + readies_.size());
     std::vector<bool> offered;
@@ -203,6 +215,7 @@ Recording Exercise::record(const Plan& plan) {
         if (row.afterReset) {
             stepper.reset();
             said = {};
+            asked = false;
             offered.assign(valids_.size(), false);
             for (size_t i = 0; unit.memory && i < stepper.state().arrays[0].size(); ++i)
                 stepper.edit().arrays[0].set(
@@ -214,8 +227,9 @@ Recording Exercise::record(const Plan& plan) {
         for (size_t i = 0; i < valids_.size(); ++i)
             hasGroup |= offered[i] && isGroup(i);
         for (size_t i = 0; i < valids_.size(); ++i) {
-            if (moods[i].acts(random) && !offered[i] &&
-                !(isGroup(i) && std::exchange(hasGroup, true))) {
+            const bool acts =
+                hasController && i + 1 == valids_.size() ? asked : moods[i].acts(random);
+            if (acts && !offered[i] && !(isGroup(i) && std::exchange(hasGroup, true))) {
                 offered[i] = true;
                 for (unsigned limb = 0; limb < tokens_[i].limbs(); ++limb)
                     stepper.set(static_cast<logic::RegisterId>(tokens_[i].index + limb),
@@ -224,8 +238,12 @@ Recording Exercise::record(const Plan& plan) {
             }
             stepper.set(valids_[i].index, offered[i] ? 1 : 0);
         }
-        for (size_t i = 0; i < readies_.size(); ++i)
-            stepper.set(readies_[i].index, moods[valids_.size() + i].acts(random) ? 1 : 0);
+        bool ready = false;
+        for (size_t i = 0; i < readies_.size(); ++i) {
+            if (!hasController || i + 1 < readies_.size())
+                ready = moods[valids_.size() + i].acts(random);
+            stepper.set(readies_[i].index, ready ? 1 : 0);
+        }
 
         for (size_t i = 0; i < probes_.size(); ++i) {
             const bool wanted = plan.withValues || !connections_[i].isOutput() ||
@@ -235,6 +253,10 @@ Recording Exercise::record(const Plan& plan) {
         }
         for (size_t i = 0; i < valids_.size(); ++i)
             offered[i] = offered[i] && !limbsNow(hardware_.link(unit.inputs[i]).ready)[0];
+        if (hasController) {
+            const units::Link& address = hardware_.link(unit.outputs[unit.outputs.size() - 3]);
+            asked = limbsNow(address.valid)[0] && limbsNow(address.ready)[0];
+        }
         stepper.step();
         if (said.faults.empty())
             recording.rows.push_back(std::move(row));

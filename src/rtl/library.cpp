@@ -13,12 +13,30 @@ namespace sluice::rtl {
 
 namespace {
 
+bool mentionsValid(std::string_view text) {
+    return lowerCase(text).find("valid") != std::string::npos;
+}
+
+/// A core from a library has no port for a valid, though its enable may be a signal with such a
+/// name.
+bool isCore(const Instance& instance, const HdlWords& words, std::string_view text) {
+    if (!mentionsValid(text.substr(instance.begin, instance.end - instance.begin)))
+        return true;
+    for (size_t at = 0; at < words.size(); ++at)
+        if ((words.is(at, "entity") || words.is(at, "module")) &&
+            words.name(at + 1) == instance.module)
+            return false;
+    return std::ranges::none_of(instance.ports, [](const Instance::Port& port) {
+        return port.formal.empty() || mentionsValid(port.formal);
+    });
+}
+
 /// Lines keep their numbers.
 HdlFile withoutCores(HdlFile file) {
     std::string text(file.source->text());
-    for (const Instance& instance : findInstances(HdlWords(file.source->text(), file.language)))
-        if (lowerCase(text.substr(instance.begin, instance.end - instance.begin)).find("valid") ==
-            std::string::npos)
+    const HdlWords words(file.source->text(), file.language);
+    for (const Instance& instance : findInstances(words))
+        if (isCore(instance, words, file.source->text()))
             for (size_t at = instance.begin; at < instance.end; ++at)
                 text[at] = text[at] == '\n' ? '\n' : ' ';
     file.source = std::make_shared<Source>(file.source->name(), std::move(text));

@@ -46,9 +46,9 @@ struct Module {
 
 /// Each module of Yosys's JSON, by its name, as a short text of the same form. `verilog` is what
 /// Yosys has read, if GHDL wrote that: its comments have the places in the VHDL.
-std::map<std::string, std::string> splitModules(std::string_view json, std::string_view verilog);
+std::map<std::string, std::string> splitModules(std::string_view text, std::string_view verilog);
 
 /// Reads such a text. Throws `ToolFailure` for one that is no module.
-Module readModule(std::string_view json);
+Module readModule(std::string_view text);
 
 } // namespace sluice::rtl

@@ -8,7 +8,7 @@ namespace sluice::rtl {
 namespace {
 
 /// Raise it when the same RTL would give another entry, as with another script or repair.
-constexpr int cacheFormat = 2;
+constexpr int cacheFormat = 1;
 /// An entry that starts with this is the tools' refusal.
 constexpr char failureMark = '!';
 

@@ -24,7 +24,7 @@ struct Connection {
         Unused
     };
 
-    Role role;
+    Role role = Role::Unused;
     std::string port;
     unsigned width = 1;
     unsigned offset = 0;

@@ -111,6 +111,7 @@ std::vector<Synthesised> inOneRun(std::span<const Part* const> parts,
 
     std::map<std::string, std::string> modules = splitModules(shop.read("all.json"), verilog);
     std::vector<Synthesised> results;
+    results.reserve(parts.size());
     for (size_t i = 0; i < parts.size(); ++i)
         results.emplace_back(
             withOwnNumbers(std::move(modules[first.cut ? nameOfCut(i) : top]), all, *parts[i]));

@@ -101,7 +101,7 @@ void TopLevel::requireNoOtherInstance(const Circuit& function) const {
 
 std::string TopLevel::signalOf(const Circuit& function, ChannelId channel) const {
     const Unit& producer = function.producer(channel);
-    const std::string name = canonical(producer.name, file_.language);
+    std::string name = canonical(producer.name, file_.language);
     if (producer.is(UnitRole::Argument))
         return name;
     const auto results = results_.find(name);

@@ -1,5 +1,6 @@
 #include "rtl/workshop.h"
 
+#include <algorithm>
 #include <csignal>
 #include <future>
 
@@ -103,9 +104,11 @@ Workshop::copy(const std::vector<HdlFile>& files,
     std::vector<std::string> names;
     for (size_t i = files.size(); i-- > 0;) {
         const auto& [source, language, includedAs] = files[i];
-        const std::string_view text = source->text().substr(source->start());
+        std::string text = boost::replace_all_copy(
+            std::string(source->text().substr(source->start())), "\r\n", "\n");
+        std::ranges::replace(text, '\r', '\n'); // for Yosys, only this ends a comment
         write(includedAs.empty() ? names.emplace_back(nameOfCopy(i, language)) : includedAs,
-              change ? change(text) : std::string(text));
+              change ? change(text) : text);
     }
     return names;
 }

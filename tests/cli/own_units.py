@@ -15,6 +15,15 @@ SLOW_ADDER = """module addi(input clk, rst, input [7:0] a, b, input a_valid, b_v
 endmodule
 """
 
+FLOAT_ADDER = """module addf(input clk, rst, input [31:0] a, b, input a_valid, b_valid,
+    output a_ready, b_ready, output [31:0] y, output reg y_valid, input y_ready);
+  wire valid_moves = y_ready || !y_valid;
+  assign a_ready = b_valid && valid_moves, b_ready = a_valid && valid_moves;
+  always @(posedge clk) if (rst) y_valid <= 0; else if (valid_moves) y_valid <= a_valid && b_valid;
+  vendor_adder core(.clk(clk), .ce(valid_moves), .x(a), .y(b), .r(y));
+endmodule
+"""
+
 
 def around(width=16, result=None):
     """A circuit that only passes `x` through the external function `unit`."""

@@ -115,7 +115,7 @@ def test_each_option_is_obeyed_or_refused(command, tmp_path):
     (tmp_path / "slow.mlir").write_text(ADDER)
     (tmp_path / "addi.v").write_text(SLOW_ADDER)
     (tmp_path / "slow.json").write_text('{"expect": {"cycles": 1, "results": [[0]]}}')
-    taken, ignored = options_of(command), []
+    taken, ignored, without = options_of(command), [], {}
     for option, ((circuit, *others), value) in TRIES.items():
         word = f"--{option}" + ("" if value is None else f"={value}")
         words = words_for(command, circuit, tmp_path)
@@ -128,7 +128,9 @@ def test_each_option_is_obeyed_or_refused(command, tmp_path):
         words += ["--max-cycles=40"] if command == "bench" else []
         if command == "bench" and option != "engine":
             words += ["--engine=event"]
-        if observed(words, tmp_path) == observed([*words, word], tmp_path):
+        if tuple(words) not in without:
+            without[tuple(words)] = observed(words, tmp_path)
+        if without[tuple(words)] == observed([*words, word], tmp_path):
             ignored.append(option)
     assert set(ignored) <= {"engine", *UNSEEN.get(command, [])}, ignored
 

@@ -26,7 +26,7 @@ from harness import (
     read_vcd,
     run,
 )
-from own_units import ADDER, SLOW_ADDER, around, verilog, vhdl
+from own_units import ADDER, FLOAT_ADDER, SLOW_ADDER, around, verilog, vhdl
 
 CASES = [case for case in cases_in(RTL) if not case.name.startswith("folder-")]
 PEAK = (EXAMPLES / "units/peak.mlir", "--rtl", EXAMPLES / "units/peak.v", "--in=x=3,1,4,1,5")
@@ -140,7 +140,11 @@ def test_operators_give_what_python_does(language, width, tmp_path):
 
 
 def test_a_range_in_an_aggregate_fills_a_slice(tmp_path):
-    text = vhdl("y(23 downto 16) <= (7 downto 0 => x(15)); y(15 downto 0) <= x;", result=24)
+    text = vhdl(
+        "y(23 downto 16) <= (top downto 0 => x(15)); y(15 downto 0) <= x;",
+        "function top return natural is begin return 7; end function;",
+        result=24,
+    )
     assert through(tmp_path, text, [0x7001, 0x8001], result=24)["results"] == [[0x7001, 0xFF8001]]
 
 
@@ -196,6 +200,22 @@ def test_a_known_op_follows_rtl_that_differs(tmp_path):
     assert [unit["why"] for unit in own["imported"]] == ["differs"]
 
 
+def test_a_float_unit_without_its_core_gets_the_timing_of_its_handshake(tmp_path):
+    circuit = ADDER.replace("addi", "addf").replace("i8", "f32")
+    (tmp_path / "addf.v").write_text(FLOAT_ADDER)
+    words = (
+        "simulate",
+        "-",
+        "--in=x=1.5,2,3",
+        "--in=y=4,5,6.25",
+        "--stall=out0=0110",
+        "--transfers",
+    )
+    own = ask(*words, "--rtl", tmp_path / "addf.v", text=circuit)
+    assert own["results"] == [[5.5, 7, 9.25]] and "values are still sluice's own" in own["messages"]
+    assert own["transfers"] == ask(*words, "--latency=addf=1", text=circuit)["transfers"]
+
+
 def test_names_stay_text(tmp_path):
     folder = tmp_path / "-a b; !touch made; $(touch made) 'é\"\n"
     folder.mkdir()
@@ -207,6 +227,12 @@ def test_names_stay_text(tmp_path):
     answer = ask("simulate", "-", 5, "--rtl", EXAMPLES / "units/scale.vhd", text=text)
     assert answer["exit"] == 6 and "FACTOR must be" in str(answer["diagnostics"])
     assert not list(tmp_path.rglob("made"))
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_other_line_endings_and_a_byte_order_mark(ending, tmp_path):
+    (tmp_path / "peak.v").write_text(PEAK[2].read_text(), encoding="utf-8-sig", newline=ending)
+    assert ask("simulate", PEAK[0], 7, "--rtl", tmp_path / "peak.v")["results"] == [7]
 
 
 def test_rtl_is_an_input_that_no_output_replaces(tmp_path):

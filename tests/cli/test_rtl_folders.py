@@ -99,6 +99,33 @@ def test_rtl_of_another_circuit_is_named_as_stale(out, old, new):
     assert "stale" in ask("simulate", out, 5)["messages"]
 
 
+TWICE = """handshake.func @f(%x: !handshake.channel<i8>) -> !handshake.channel<i8>
+    attributes {argNames = ["x"]} {
+  %y:2 = fork [2] %x {handshake.name = "fork0"} : <i8>
+  %z = addi %y#0, %y#1 {handshake.name = "addi0"} : <i8>
+  end %z : <i8>
+}"""
+VERILOG_UNITS = """module my_fork #(parameter SIZE = 1) (input [7:0] ins, input ins_valid,
+    output ins_ready, output [15:0] outs, output [1:0] outs_valid, input [1:0] outs_ready);
+  assign outs = {ins, ins + 8'd1}, outs_valid = {SIZE{ins_valid}}, ins_ready = &outs_ready;
+endmodule
+module my_add (input [7:0] lhs, rhs, input lhs_valid, rhs_valid, result_ready,
+    output lhs_ready, rhs_ready, result_valid, output [7:0] result);
+  assign result = lhs - rhs, result_valid = lhs_valid && rhs_valid;
+  assign lhs_ready = rhs_valid && result_ready, rhs_ready = lhs_valid && result_ready;
+endmodule"""
+
+
+def test_a_verilog_folder_has_its_first_channel_in_the_lowest_bits(tmp_path):
+    for name in ("comp", "hdl"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "comp/handshake_export.mlir").write_text(TWICE)
+    (tmp_path / "hdl/units.v").write_text(VERILOG_UNITS)
+    shutil.copy(RTL.with_name("fuzz") / "inputs/top/two-units.v", tmp_path / "hdl/f.v")
+    answer = ask("simulate", tmp_path, 20)
+    assert answer["results"] == [1] and imported(answer) == {"fork0": "differs", "addi0": "differs"}
+
+
 def test_without_the_tools_it_stops_and_says_what_to_do(out, tmp_path):
     bare = os.environ | {"PATH": str(tmp_path)}
     done = run("simulate", out, *SAME, env=bare)
