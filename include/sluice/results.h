@@ -191,8 +191,8 @@ struct Diff {
         std::array<int64_t, 2> cycles = {};
     };
 
-    std::array<uint64_t, 2> cycles; ///< of the good run and of the bad one
-    std::array<Status, 2> statuses;
+    std::array<uint64_t, 2> cycles = {}; ///< of the good run and of the bad one
+    std::array<Status, 2> statuses = {};
     std::optional<Difference> first = {}; ///< what makes the outcomes differ
     std::optional<Difference> inner = {}; ///< an op that differs, although they are equal
     std::optional<Slower> slower = {};

@@ -325,7 +325,7 @@ Behaviour memory(size_t loads, size_t stores) {
     return {UnitRole::Memory, std::move(equations), {.wavers = stores > 0}};
 }
 
-Behaviour operation(Operation operation, uint64_t stated, Lowered lowered) {
+Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
         const bool twoResults = unit.outs().size() == 2;

@@ -30,6 +30,6 @@ Behaviour store();
 /// Outputs: data for each load, done for each store, done for each load.
 Behaviour memory(size_t loads, size_t stores);
 
-Behaviour operation(Operation operation, uint64_t stated, Lowered lowered);
+Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered);
 
 } // namespace sluice::units::circt

@@ -57,7 +57,7 @@ Behaviour validMerger();
 /// Outputs: each operation's result, then the shared op's operands.
 Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency);
 
-Behaviour operation(Operation operation, uint64_t stated, Hdl hdl, Cores cores);
+Behaviour operation(const Operation& operation, uint64_t stated, Hdl hdl, Cores cores);
 
 /// What a memory interface is connected to.
 struct Surroundings {

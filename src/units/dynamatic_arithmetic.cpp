@@ -182,7 +182,7 @@ constexpr Difference differences[] = {
 
 } // namespace
 
-Behaviour operation(Operation operation, uint64_t stated, Hdl hdl, Cores cores) {
+Behaviour operation(const Operation& operation, uint64_t stated, Hdl hdl, Cores cores) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
         const Link joined = latency ? unit.out().another() : unit.out();

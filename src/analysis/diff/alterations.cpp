@@ -86,6 +86,7 @@ units::Edits Alterations::undoing(UnitId id) const {
 
     units::Edits edits;
     std::vector<bool> rewired;
+    rewired.reserve(inputs.size());
     for (const ChannelId input : inputs)
         rewired.push_back(isRewired(input));
     for (uint32_t i = 0; i < inputs.size(); ++i)

@@ -26,8 +26,8 @@ struct Lockstep {
 
     struct Mismatch {
         Twins twins;
-        uint64_t number;
-        uint64_t badStep;
+        uint64_t number = 0;
+        uint64_t badStep = 0;
     };
 
     Side good, bad;

@@ -22,7 +22,7 @@ public:
 
 private:
     struct Group {
-        size_t first, count; ///< of `order_`
+        size_t first = 0, count = 0; ///< of `order_`
         bool isFirstHalf = false;
     };
 

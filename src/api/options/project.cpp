@@ -85,7 +85,7 @@ std::optional<fs::path> circuitInFolder(const fs::path& folder) {
     // moment.
     constexpr std::chrono::milliseconds oneMoment(10);
     const fs::path plain = folder / "comp" / exported;
-    const fs::path rigid = folder / "comp" / rigidified;
+    fs::path rigid = folder / "comp" / rigidified;
     std::error_code error;
     if (exists(rigid, error) &&
         (!exists(plain, error) ||
