@@ -52,5 +52,5 @@ if(SLUICE_PYTHON)
     set_property(TEST python APPEND PROPERTY ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
 endif()
 # The long ones go first, so that no core is idle at the end.
-set_tests_properties(unit packages shared_claims shared_dynamatic PROPERTIES COST 300)
+set_tests_properties(unit shared_claims shared_dynamatic PROPERTIES COST 300)
 set_tests_properties(goldens shared_circt PROPERTIES COST 100)

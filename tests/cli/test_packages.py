@@ -1,5 +1,6 @@
 """Each way to get sluice, tried from outside the checkout."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -39,7 +40,8 @@ def test_an_installation_can_be_moved(tmp_path):
 def test_the_debian_package(tmp_path):
     call("cpack", "--config", BUILD / "CPackConfig.cmake", cwd=tmp_path)
     [package] = tmp_path.glob("sluice_*.deb")
-    assert "libc6" in call("dpkg-deb", "--field", package, "Depends")
+    needs = call("dpkg-deb", "--field", package, "Depends")
+    assert all(name in needs for name in ("libc6", "ghdl", "yosys"))
     call("dpkg-deb", "--extract", package, tmp_path / "root")
     check_prefix(tmp_path / "root/usr", tmp_path)
 
@@ -57,6 +59,9 @@ def foreign_asmjit(folder):
     return folder
 
 
+@pytest.mark.skipif(
+    "SLUICE_LONG" not in os.environ, reason="it builds all again; see the preset long"
+)
 def test_fetch_content_from_git_beside_an_asmjit_that_does_not_fit(tmp_path):
     origin = tmp_path / "origin"
     shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*"))

@@ -39,6 +39,11 @@ Watched watch(const Bench& bench, const engine::Tuning& tuning, bool withWavefor
     return watched;
 }
 
+/// So many in the preset `long`, and otherwise a third.
+uint64_t upTo(uint64_t count) {
+    return std::getenv("SLUICE_LONG") ? count : count / 3; // NOLINT(concurrency-mt-unsafe)
+}
+
 /// Holds every tuning equal to the event engine, on a range of seeds.
 void holdEnginesEqual(RandomCircuit (*generate)(uint64_t), uint64_t seeds) {
     uint64_t lively = 0;
@@ -88,19 +93,19 @@ void holdEnginesEqualForLong(RandomCircuit (*generate)(uint64_t), uint64_t runs)
 } // namespace
 
 TEST_CASE("all engines agree on random CIRCT circuits") {
-    holdEnginesEqual(randomCirct, 600);
+    holdEnginesEqual(randomCirct, upTo(600));
 }
 
 TEST_CASE("all engines agree on random Dynamatic circuits") {
-    holdEnginesEqual(randomDynamatic, 400);
+    holdEnginesEqual(randomDynamatic, upTo(400));
 }
 
 TEST_CASE("all engines agree on long runs of random CIRCT circuits, and on their waveforms") {
-    holdEnginesEqualForLong(randomCirct, 60);
+    holdEnginesEqualForLong(randomCirct, upTo(60));
 }
 
 TEST_CASE("all engines agree on long runs of random Dynamatic circuits, and on their waveforms") {
-    holdEnginesEqualForLong(randomDynamatic, 60);
+    holdEnginesEqualForLong(randomDynamatic, upTo(60));
 }
 
 TEST_CASE("the tiers keep no more than their cap, on a circuit whose states do not repeat") {
