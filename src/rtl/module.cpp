@@ -19,8 +19,11 @@ using nlohmann::json;
 Bits bitsFrom(const json& list) {
     Bits bits;
     bits.reserve(list.size());
-    for (const json& bit : list)
+    for (const json& bit : list) {
+        if (bit.is_number_float())
+            throw ToolFailure{"the JSON of Yosys has a net whose number is no integer"};
         bits.push_back(bit.is_string() ? (bit == "1" ? 1 : 0) : bit.get<uint32_t>());
+    }
     return bits;
 }
 
