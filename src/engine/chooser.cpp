@@ -34,7 +34,7 @@ void Chooser::note(uint64_t cycles, double seconds) {
     const Method other = choice_ == Method::Replay ? Method::Tables : Method::Replay;
     const double otherSeconds =
         static_cast<double>(cycles) * rateOf(other).seconds / std::max(1.0, rateOf(other).cycles);
-    // One slice may have been held up by something else on the workspace, so it never decides
+    // One slice may have been held up by something else on the machine, so it never decides
     // alone.
     regret_ = std::max(0.0, regret_ + std::min(seconds - otherSeconds, price / 2));
     stay_ += seconds;

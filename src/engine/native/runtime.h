@@ -6,7 +6,7 @@
 
 namespace sluice::engine::native {
 
-/// A program of workspace code, with all that it needs of C++. None of this depends on the
+/// A program of machine code, with all that it needs of C++. None of this depends on the
 /// processor.
 ///
 /// Reports go to a log, without a branch or a call, and reach the listener when the code returns.

@@ -12,7 +12,7 @@ namespace {
 using logic::Action;
 using logic::Effect;
 
-// Costs, in workspace instructions.
+// Costs, in machine instructions.
 constexpr double costOfANode = 1.5;
 constexpr double costOfAnEffect = 2;
 constexpr double costOfABranch = 3;

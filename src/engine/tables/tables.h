@@ -9,7 +9,7 @@
 //
 //     sampler.h     watch some cycles
 //     specialise.h  leave out what did not change in them
-//     tasks.h        tell what goes into tables from what is computed
+//     tasks.h       tell what goes into tables from what is computed
 //     clusters.h    divide the former, by how much variety the sample had
 //     plan.h        order the lookups, and lay out their entries
 //     sections.h    find the parts of the data path that go through a few patterns
