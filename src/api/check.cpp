@@ -12,11 +12,7 @@ Report checkFile(const std::filesystem::path& path, const Options& options,
     api::applyOptions(settings, options);
     api::CheckFileOptions chosen(settings, "check");
     const auto source = chosen.files.read(api::circuitInFolder(path).value_or(path));
-    const bool verilog = api::isBuiltAsVerilog(path, *source);
-    const bool isOfRtl = chosen.build.verilog.value_or(verilog) == verilog;
-    if (verilog && isOfRtl)
-        chosen.build.verilog = true;
-    api::findRtl(isOfRtl ? path : "", chosen);
+    api::chooseHardware(path, *source, chosen);
     OutputFiles files(chosen.files);
     OutputFile* const drawing = graph.empty() ? nullptr : &files.open(graph);
 

@@ -20,8 +20,6 @@ std::vector<std::filesystem::path> rtlFilesIn(const std::filesystem::path& folde
     return files;
 }
 
-} // namespace
-
 bool isBuiltAsVerilog(const std::filesystem::path& folder, const Source& circuit) {
     // The Verilog back end writes its queues and float units in VHDL, so the top module decides.
     bool any = false;
@@ -34,6 +32,8 @@ bool isBuiltAsVerilog(const std::filesystem::path& folder, const Source& circuit
     }
     return any;
 }
+
+} // namespace
 
 void findRtl(const std::filesystem::path& folder, CircuitOptions& options,
              const std::weak_ptr<const rtl::Progress>& progress) {
@@ -51,6 +51,17 @@ void findRtl(const std::filesystem::path& folder, CircuitOptions& options,
             {source, rtl::languageOf(source->name()).value_or(rtl::Language::Verilog)});
     if (!files.folder.empty() || !files.named.empty())
         build.rtl.units = rtl::unitsOf(std::move(files));
+}
+
+void chooseHardware(const std::filesystem::path& folder, const Source& circuit,
+                    CircuitOptions& options, const std::weak_ptr<const rtl::Progress>& progress) {
+    const bool verilog = isBuiltAsVerilog(folder, circuit);
+    if (verilog && !options.build.verilog) {
+        options.build.verilog = true;
+        options.given.push_back({"hdl", "verilog", {}}); // a saved case must have it too
+    }
+    const bool isOtherBackEnd = options.build.verilog.value_or(false) != verilog;
+    findRtl(isOtherBackEnd ? std::filesystem::path() : folder, options, progress);
 }
 
 } // namespace sluice::api

@@ -5,12 +5,15 @@
 
 namespace sluice::api {
 
-/// Whether a Dynamatic output folder has the files of the Verilog back end. `circuit` is its file.
-bool isBuiltAsVerilog(const std::filesystem::path& folder, const Source& circuit);
-
 /// Puts the RTL of `--rtl`, and that of an output folder if the path is not empty, into the options
 /// for loading.
 void findRtl(const std::filesystem::path& folder, CircuitOptions& options,
              const std::weak_ptr<const rtl::Progress>& progress = {});
+
+/// The same for a path that may be an output folder, whose file is `circuit`. The folder also
+/// decides the back end; if `--hdl` asks for the other one, its RTL is left alone.
+void chooseHardware(const std::filesystem::path& folder, const Source& circuit,
+                    CircuitOptions& options,
+                    const std::weak_ptr<const rtl::Progress>& progress = {});
 
 } // namespace sluice::api

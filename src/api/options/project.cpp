@@ -110,13 +110,8 @@ Circuit openCircuit(const fs::path& path, Settings& settings, std::vector<Diagno
     if (folder && file->filename() == exported && exists(file->parent_path() / rigidified, error))
         warnings.push_back(noteAt({}, "{} is left from an earlier compile, so {} is run",
                                   rigidified, file->string()));
-    const bool verilog = folder && isBuiltAsVerilog(path, *source);
-    if (verilog && !settings.build.verilog)
-        applyOption(settings, {"hdl", "verilog", {}});
-    const bool isOfRtl = folder && settings.build.verilog.value_or(false) ==
-                                       verilog; // `--hdl` may ask for the other back end
     const auto informed = std::make_shared<const rtl::Progress>(progress);
-    findRtl(isOfRtl ? path : fs::path(), settings, informed);
+    chooseHardware(path, *source, settings, informed);
     Circuit circuit = dialects::loadCircuit(source, settings.build);
     circuit.isOfFolder = folder;
     warnings.insert(warnings.end(), circuit.notes.begin(), circuit.notes.end());
