@@ -115,15 +115,11 @@ std::string withOthersForRanges(std::string vhdl) {
         if (!words.is(open, "(") || !words.is(open - 1, "<=") || !words.is(open - 2, ")") ||
             !words.is(words.after(open), ";") || words.items(open, ",").size() != 1)
             continue;
-        size_t arrow = open + 1;
-        while (arrow < words.after(open) && !words.is(arrow, "=>"))
-            arrow = words.after(arrow);
+        const size_t arrow = words.find({open + 1, words.after(open)}, "=>");
         if (!words.is(arrow, "=>") || !words.is(arrow - 2, "downto") || !words.is(arrow - 1, "0"))
             continue;
-        // In place, so that lines and columns stay as they are.
         const size_t keyword = words.offsetOf(arrow - 2);
-        for (size_t at = words.offsetOf(open) + 1; at < words.offsetOf(arrow); ++at)
-            vhdl[at] = vhdl[at] == '\n' ? '\n' : ' ';
+        blank(vhdl, words.offsetOf(open) + 1, words.offsetOf(arrow));
         std::ranges::copy(std::string_view("others"), &vhdl[keyword]);
     }
     return vhdl;

@@ -58,6 +58,11 @@ bool isIdentifier(std::string_view word) {
            std::ranges::all_of(word, isInName);
 }
 
+void blank(std::string& text, size_t begin, size_t end) {
+    for (size_t at = begin; at < end; ++at)
+        text[at] = text[at] == '\n' ? '\n' : ' ';
+}
+
 HdlWords::HdlWords(std::string_view text, Language language) : text_(text), language_(language) {
     while (!text.empty()) {
         size_t length =
@@ -90,6 +95,12 @@ size_t HdlWords::after(size_t open) const {
     for (; depth > 0 && open < size(); ++open)
         depth += depthChange(words_[open]);
     return open;
+}
+
+size_t HdlWords::find(Range range, std::string_view word) const {
+    while (range.first < range.end && !is(range.first, word))
+        range.first = after(range.first);
+    return std::min(range.first, range.end);
 }
 
 std::vector<HdlWords::Range> HdlWords::items(size_t open, std::string_view separator) const {

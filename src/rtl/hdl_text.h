@@ -17,6 +17,9 @@ std::string canonical(std::string_view name, Language language);
 /// Letters, digits and underscores. Nothing else is ever put into a script or a wrapper as a name.
 bool isIdentifier(std::string_view word);
 
+/// Turns a part of a text into blanks. Lines and columns keep their numbers.
+void blank(std::string& text, size_t begin, size_t end);
+
 /// A text without its comments. Each word is a name, a number, a string or one mark.
 class HdlWords {
 public:
@@ -43,6 +46,8 @@ public:
     struct Range {
         size_t first, end;
     };
+    /// The position of a word outside any brackets, or else the end.
+    size_t find(Range range, std::string_view word) const;
     /// What stands between the bracket at `open` and its partner, cut at each `separator`.
     std::vector<Range> items(size_t open, std::string_view separator) const;
 

@@ -1,7 +1,5 @@
 #include "rtl/judge.h"
 
-#include <unordered_map>
-
 #include "rtl/graft.h"
 #include "rtl/source_run.h"
 #include "support/text.h"
@@ -48,17 +46,15 @@ public:
         const std::string identity =
             modules_.keyOf(candidate.part) +
             Exercise(function_, candidate.unit, candidate.connections).identity();
-        const auto [known, isNew] = keys_.try_emplace(identity);
-        const std::string& key = isNew ? known->second = digestOf(identity) : known->second;
-        Group& group = groups_[key];
+        Group& group = groups_[identity];
         group.members.push_back(&candidate);
         if (group.members.size() > 1)
             return;
-        group.key = key;
+        group.key = digestOf(identity);
         group.verdict = candidate.unit.request->required ? verdictOf(Kind::Unknown)
                         : importsAll && !candidate.onlyHandshake
                             ? verdictOf(Kind::Asked)
-                            : modules_.cache().get(key).value_or("");
+                            : modules_.cache().get(group.key).value_or("");
     }
 
     void decide() {
@@ -75,7 +71,7 @@ public:
             });
 
         std::vector<const Part*> parts;
-        for (const auto& [key, group] : groups_)
+        for (const auto& [identity, group] : groups_)
             if (group.verdict.empty() || group.isImported())
                 parts.push_back(&group.first().part);
         modules_.prepare(parts, progress_);
@@ -88,7 +84,7 @@ public:
         forEach("importing units", &Group::isImported,
                 [&](Group& group, const Cancelled& cancelled) { import(group, cancelled); });
 
-        for (const auto& [key, group] : groups_)
+        for (const auto& [identity, group] : groups_)
             for (Candidate* member : group.members)
                 conclude(group, *member);
     }
@@ -97,7 +93,7 @@ private:
     void forEach(std::string_view doing, const std::function<bool(const Group&)>& wanted,
                  const std::function<void(Group&, const Cancelled&)>& work) {
         std::vector<Group*> some;
-        for (auto& [key, group] : groups_)
+        for (auto& [identity, group] : groups_)
             if (wanted(group))
                 some.push_back(&group);
         onAllCores(some.size(), doing, progress_,
@@ -201,9 +197,7 @@ private:
     const Circuit& function_;
     Modules& modules_;
     const Progress& progress_;
-    std::map<std::string, Group> groups_;
-    std::unordered_map<std::string, std::string>
-        keys_; ///< digests are slow, and most units have equals
+    std::map<std::string, Group> groups_; ///< by identity
 };
 
 } // namespace

@@ -31,14 +31,12 @@ bool isCore(const Instance& instance, const HdlWords& words, std::string_view te
     });
 }
 
-/// Lines keep their numbers.
 HdlFile withoutCores(HdlFile file) {
     std::string text(file.source->text());
     const HdlWords words(file.source->text(), file.language);
     for (const Instance& instance : findInstances(words))
         if (isCore(instance, words, file.source->text()))
-            for (size_t at = instance.begin; at < instance.end; ++at)
-                text[at] = text[at] == '\n' ? '\n' : ' ';
+            blank(text, instance.begin, instance.end);
     file.source = std::make_shared<Source>(file.source->name(), std::move(text));
     return file;
 }

@@ -7,16 +7,9 @@ namespace sluice::rtl {
 
 namespace {
 
-/// The position of a word outside any brackets, or else the end.
-size_t positionOf(const HdlWords& words, HdlWords::Range range, std::string_view word) {
-    while (range.first < range.end && !words.is(range.first, word))
-        range.first = words.after(range.first);
-    return std::min(range.first, range.end);
-}
-
 /// `FORMAL => ACTUAL`, or an actual alone.
 std::pair<std::string, std::string> association(const HdlWords& words, HdlWords::Range item) {
-    const size_t arrow = positionOf(words, item, "=>");
+    const size_t arrow = words.find(item, "=>");
     if (arrow == item.end)
         return {"", words.join(item.first, item.end)};
     return {words.join(item.first, arrow), words.join(arrow + 1, item.end)};
@@ -105,8 +98,8 @@ std::optional<Net> netAt(const HdlWords& words, size_t at) {
 std::vector<Entity::Member> membersOf(const HdlWords& words, size_t open) {
     std::vector<Entity::Member> members;
     for (const HdlWords::Range item : words.items(open, ";")) {
-        const size_t colon = positionOf(words, item, ":");
-        const size_t initial = positionOf(words, item, ":=");
+        const size_t colon = words.find(item, ":");
+        const size_t initial = words.find(item, ":=");
         const bool hasMode = words.is(colon + 1, "in") || words.is(colon + 1, "out") ||
                              words.is(colon + 1, "buffer");
         for (size_t at =
@@ -146,7 +139,7 @@ std::optional<Entity> findEntity(const HdlWords& words, std::string_view name) {
     for (size_t at = 0; at < words.size(); ++at) {
         const bool starts = at == 0 || words.is(at - 1, ";");
         if (starts && (words.is(at, "library") || words.is(at, "use") || words.is(at, "context")))
-            entity.context += words.join(at, positionOf(words, {at, words.size()}, ";") + 1) + '\n';
+            entity.context += words.join(at, words.find({at, words.size()}, ";") + 1) + '\n';
         if (starts && (words.is(at, "architecture") || words.is(at, "package")))
             entity.context.clear();
         if (!words.is(at, "entity") || !words.is(at + 2, "is") || words.name(at + 1) != name)

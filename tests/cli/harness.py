@@ -45,6 +45,11 @@ def engines():
     return ["event", "replay", "tables", *native, "auto"]
 
 
+def replace(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
 def circuit_of(case):
     return case.with_name(case.name.split(".")[0] + ".mlir")
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import EXAMPLES, OWN, SLUICE, ask, check_waveform, circuit_of, over, run
+from harness import EXAMPLES, OWN, SLUICE, ask, check_waveform, circuit_of, over, replace, run
 
 LATENCY = "Simulation done! Latency = 41 cycles"  # as Dynamatic's own simulation printed it
 
@@ -15,11 +15,6 @@ LATENCY = "Simulation done! Latency = 41 cycles"  # as Dynamatic's own simulatio
 @pytest.fixture
 def out(tmp_path):
     return shutil.copytree(EXAMPLES / "dynamatic", tmp_path / "a kernel") / "out"
-
-
-def replace(file, old, new):
-    assert old in file.read_text()
-    file.write_text(file.read_text().replace(old, new))
 
 
 def test_a_folder_passes_with_the_line_that_the_test_suite_looks_for(out):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from harness import EXAMPLES, RTL, SLUICE, ask, engines, run
+from harness import EXAMPLES, RTL, SLUICE, ask, engines, replace, run
 
 SAME = ("--case", RTL / "folder-same.json")
 
@@ -17,11 +17,6 @@ SAME = ("--case", RTL / "folder-same.json")
 @pytest.fixture
 def out(tmp_path):
     return shutil.copytree(RTL / "folder-same/out", tmp_path / "a kernel")
-
-
-def replace(file, old, new):
-    assert old in file.read_text()
-    file.write_text(file.read_text().replace(old, new))
 
 
 def imported(answer):
