@@ -4,6 +4,7 @@
 #include "circuit/names.h"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_set>
 
 #include "support/text.h"
@@ -30,6 +31,36 @@ unsigned packedWidth(const Type& type) {
     for (const Type& field : type.is(Type::Kind::Tuple) ? type.fields() : std::span<const Type>{})
         width += packedWidth(field);
     return width;
+}
+
+/// Gives the end of the digits, and writes up to seven more.
+char* writeDigits(char* at, LimbSpan value, unsigned width) {
+    static constexpr auto digitsOf = [] {
+        std::array<std::array<char, 8>, 256> table{};
+        for (unsigned byte = 0; byte < table.size(); ++byte)
+            for (unsigned bit = 0; bit < 8; ++bit)
+                table[byte][7 - bit] = static_cast<char>('0' + (byte >> bit & 1));
+        return table;
+    }();
+    for (unsigned limb = limbsFor(width); limb-- > 0;) {
+        const unsigned count = std::min(64U, width - 64 * limb);
+        uint64_t bits = value[limb] << (64 - count);
+        for (unsigned i = 0; i < count; i += 8, bits <<= 8)
+            std::memcpy(at + i, digitsOf[bits >> 56].data(), 8);
+        at += count;
+    }
+    return at;
+}
+
+/// A tuple has its first field in the highest bits, as CIRCT's structs do.
+char* writeDigits(char* at, LimbSpan value, const Type& type) {
+    if (!type.is(Type::Kind::Tuple))
+        return writeDigits(at, value, type.width());
+    for (const Type& field : type.fields()) {
+        at = writeDigits(at, value.first(field.limbs()), field);
+        value = value.subspan(field.limbs());
+    }
+    return at;
 }
 
 /// Constants are valid in every cycle, also where a circuit is idle. Reporting them each time would
@@ -61,8 +92,14 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names, bool withOccupan
             continue;
         traceOf[alias.channel] = traces_.size();
         Trace& trace = traces_.emplace_back(Trace{alias.channel, {}});
-        for (size_t i = 0; i < (circuit_.channels[alias.channel].type.hasMark() ? 4 : 3); ++i)
-            trace.codes.at(i) = codeOf(variables++);
+        const Type& type = circuit_.channels[alias.channel].type;
+        trace.width = packedWidth(type);
+        trace.tuple = type.is(Type::Kind::Tuple) ? &type : nullptr;
+        for (size_t i = 0; i < (type.hasMark() ? 4 : 3); ++i) {
+            const std::string end = (trace.codes.at(i) = codeOf(variables++)) + '\n';
+            trace.ends.at(i).size =
+                end.copy(trace.ends.at(i).text.data(), trace.ends.at(i).text.size());
+        }
     }
     for (const UnitId id : circuit_.units.ids()) {
         const Unit& unit = circuit_.units[id];
@@ -85,11 +122,11 @@ void VcdWriter::declare(const std::vector<ChannelAlias>& names, bool withOccupan
         if (const ScopeId parent = circuit_.scopes[scope].parent)
             children[parent.index].push_back(scope);
 
-    text_ = fmt::format("$version sluice $end\n$timescale 1ns $end\n$scope module {} $end\n"
-                        "$var wire 1 {} clock $end\n$var integer 64 {} cycle $end\n",
-                        identifierOf(circuit_.name), VcdClock::clockCode, VcdClock::cycleCode);
+    append(fmt::format("$version sluice $end\n$timescale 1ns $end\n$scope module {} $end\n"
+                       "$var wire 1 {} clock $end\n$var integer 64 {} cycle $end\n",
+                       identifierOf(circuit_.name), VcdClock::clockCode, VcdClock::cycleCode));
     declareScope({0}, inScope, children, traceOf);
-    text_ += "$enddefinitions $end\n";
+    append("$enddefinitions $end\n");
 }
 
 void VcdWriter::declareScope(ScopeId scope,
@@ -104,14 +141,13 @@ void VcdWriter::declareScope(ScopeId scope,
             name += '_';
         taken.insert({name, name + "_valid", name + "_ready"});
         const auto& codes = traces_[traceOf[alias->channel]].codes;
-        text_ +=
-            fmt::format("$var wire {1} {4} {0} $end\n$var wire 1 {2} {0}_valid $end\n"
-                        "$var wire 1 {3} {0}_ready $end\n",
-                        name, std::max(1U, packedWidth(circuit_.channels[alias->channel].type)),
-                        codes[0], codes[1], codes[2]);
+        append(fmt::format("$var wire {1} {4} {0} $end\n$var wire 1 {2} {0}_valid $end\n"
+                           "$var wire 1 {3} {0}_ready $end\n",
+                           name, std::max(1U, packedWidth(circuit_.channels[alias->channel].type)),
+                           codes[0], codes[1], codes[2]));
         if (!codes[3].empty())
-            text_ += fmt::format("$var wire 1 {} {} $end\n", codes[3],
-                                 *taken.insert(name + "_spec").first);
+            append(fmt::format("$var wire 1 {} {} $end\n", codes[3],
+                               *taken.insert(name + "_spec").first));
     }
     for (const Fill& fill : fills_) {
         if (circuit_.units[fill.unit].scope != scope)
@@ -120,18 +156,18 @@ void VcdWriter::declareScope(ScopeId scope,
             fmt::format("{}_{}{}", circuit_.units[fill.unit].name, fill.of, fill.reg ? "" : "s"));
         while (!taken.insert(name).second)
             name += '_';
-        text_ += fmt::format(
+        append(fmt::format(
             "$var {} {} {} $end\n",
             fill.reg
                 ? fmt::format("reg {}", circuit_.units[fill.unit].rtl->registers[*fill.reg].width)
                 : "integer 32",
-            fill.code, name);
+            fill.code, name));
     }
     for (const ScopeId child : children[scope.index]) {
-        text_ += fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name));
+        append(fmt::format("$scope module {} $end\n", identifierOf(circuit_.scopes[child].name)));
         declareScope(child, names, children, traceOf);
     }
-    text_ += "$upscope $end\n";
+    append("$upscope $end\n");
 }
 
 void VcdWriter::attachFills(units::Hardware& hardware, logic::Bit tracing) {
@@ -146,14 +182,14 @@ void VcdWriter::attachFills(units::Hardware& hardware, logic::Bit tracing) {
         const logic::Word level = fill.reg ? first[static_cast<ptrdiff_t>(*fill.reg)].second
                                   : gauge != gauges.end() ? gauge->now
                                                           : analysis::levelOf(hardware, fill.unit);
-        hardware.report(
-            tracing, {level}, [this, &fill](units::Record&, uint64_t step, LimbSpan value) {
-                if (ended_ || fill.value == value[0])
-                    return;
-                advanceTo(step);
-                fill.value = value[0];
-                text_ += dumped_ ? fmt::format("b{:b} {}\n", fill.value, fill.code) : "";
-            });
+        hardware.report(tracing, {level},
+                        [this, &fill](units::Record&, uint64_t step, LimbSpan value) {
+                            if (ended_ || fill.value == value[0])
+                                return;
+                            advanceTo(step);
+                            fill.value = value[0];
+                            append(dumped_ ? fmt::format("b{:b} {}\n", fill.value, fill.code) : "");
+                        });
     }
 }
 
@@ -162,6 +198,7 @@ void VcdWriter::attach(units::Hardware& hardware) {
     attachFills(hardware, tracing);
     for (Trace& trace : traces_) {
         const units::Link& link = hardware.link(trace.channel);
+        trace.data.resize(link.data.limbs());
         const logic::Flag wasValid = hardware.logic().flag();
         const logic::Flag wasReady = hardware.logic().flag();
         wasValid.next(tracing & link.valid);
@@ -188,80 +225,73 @@ void VcdWriter::update(Trace& trace, uint64_t step, LimbSpan values) {
     const bool markChanges = marked != trace.marked;
     const bool validChanges = valid != trace.valid;
     const bool readyChanges = ready != trace.ready;
-    const bool dataChanges = validChanges || (valid && !std::ranges::equal(data, trace.data));
+    bool dataChanges = validChanges;
+    for (size_t limb = 0; limb < data.size(); ++limb) // it is 0 while it is not valid
+        dataChanges |= data[limb] != trace.data[limb];
     if (!readyChanges && !dataChanges && !markChanges)
         return;
 
-    advanceTo(step);
+    if (step_ < step)
+        advanceTo(step);
+    for (size_t limb = 0; limb < data.size(); ++limb)
+        trace.data[limb] = data[limb];
     trace.valid = valid;
     trace.ready = ready;
     trace.marked = marked;
-    trace.data.assign(data.begin(), data.end());
-    if (!dumped_)
-        return;
-    if (validChanges)
-        writeBit(valid, trace.codes[0]);
-    if (readyChanges)
-        writeBit(ready, trace.codes[1]);
-    if (dataChanges)
-        writeData(trace);
-    if (markChanges)
-        writeBit(marked, trace.codes[3]);
+    if (dumped_)
+        write(trace, validChanges, readyChanges, dataChanges, markChanges);
 }
 
 void VcdWriter::advanceTo(uint64_t step) {
     if (step_ < step && !dumped_) {
         clock_.emplace(step_, circuit_.cycleAt(step_));
-        text_ += clock_->time() + "$dumpvars\n" + clock_->values();
-        for (const Trace& trace : traces_) {
-            writeBit(trace.valid, trace.codes[0]);
-            writeBit(trace.ready, trace.codes[1]);
-            writeData(trace);
-            if (!trace.codes[3].empty())
-                writeBit(trace.marked, trace.codes[3]);
-        }
+        append(clock_->time() + "$dumpvars\n" + clock_->values());
+        for (const Trace& trace : traces_)
+            write(trace, true, true, true, !trace.codes[3].empty());
         for (const Fill& fill : fills_)
-            text_ += fmt::format("b{:b} {}\n", fill.value, fill.code);
-        text_ += "$end\n";
+            append(fmt::format("b{:b} {}\n", fill.value, fill.code));
+        append("$end\n");
         dumped_ = true;
     }
     for (; step_ < step; ++step_) {
-        text_ += clock_->tick(step_ + 1 < end_);
+        append(clock_->tick(step_ + 1 < end_));
         if (text_.size() > 1 << 16) {
-            file_.write(text_);
+            file_.write({text_.data(), text_.size()});
             text_.clear();
         }
     }
 }
 
-void VcdWriter::writeBit(bool value, const std::string& code) {
-    text_ += value ? '1' : '0';
-    text_.append(code) += '\n';
-}
-
-void VcdWriter::writeData(const Trace& trace) {
-    text_ += 'b';
-    if (trace.valid)
-        writeBits(trace.data, circuit_.channels[trace.channel].type);
-    if (text_.back() == 'b')
-        text_ += trace.valid ? '0' : 'x';
-    text_.append(" ").append(trace.codes[2]) += '\n';
-}
-
-/// A tuple has its first field in the highest bits, as CIRCT's structs do.
-void VcdWriter::writeBits(LimbSpan value, const Type& type) {
-    if (type.is(Type::Kind::Tuple)) {
-        for (const Type& field : type.fields()) {
-            writeBits(value.first(field.limbs()), field);
-            value = value.subspan(field.limbs());
-        }
-        return;
+void VcdWriter::write(const Trace& trace, bool valid, bool ready, bool data, bool mark) {
+    constexpr size_t mostBesideDigits = 64;
+    const size_t size = text_.size();
+    text_.resize(size + trace.width + mostBesideDigits);
+    char* at = text_.data() + size;
+    const auto endLine = [&](size_t variable) {
+        std::memcpy(at, &trace.ends[variable], sizeof(LineEnd));
+        at += trace.ends[variable].size;
+    };
+    const auto writeBit = [&](bool wanted, bool value,
+                              size_t variable) { // without a branch, since none could be foreseen
+        char* const start = at;
+        *at++ = static_cast<char>('0' + value);
+        endLine(variable);
+        at = wanted ? at : start;
+    };
+    writeBit(valid, trace.valid, 0);
+    writeBit(ready, trace.ready, 1);
+    if (data) {
+        *at++ = 'b';
+        if (trace.valid && trace.width > 0)
+            at = trace.tuple ? writeDigits(at, trace.data, *trace.tuple)
+                             : writeDigits(at, trace.data, trace.width);
+        else
+            *at++ = trace.valid ? '0' : 'x';
+        *at++ = ' ';
+        endLine(2);
     }
-    const size_t end = text_.size() + type.width();
-    text_.resize(end);
-    char* const last = &text_[end - 1];
-    for (unsigned bit = 0; bit < type.width(); ++bit)
-        *(last - bit) = static_cast<char>('0' + (value[bit / 64] >> (bit % 64) & 1));
+    writeBit(mark, trace.marked, 3);
+    text_.resize(at - text_.data());
 }
 
 bool VcdWriter::end(Run& run) {
@@ -273,7 +303,7 @@ bool VcdWriter::end(Run& run) {
         end_ = std::min(end_, std::max(steps, step_ + 1));
         advanceTo(end_);
     }
-    file_.write(text_);
+    file_.write({text_.data(), text_.size()});
     return steps > first_ || first_ == 0;
 }
 

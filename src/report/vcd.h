@@ -32,9 +32,17 @@ public:
     bool end(Run& run);
 
 private:
+    /// A variable's code with the end of its line, which is copied in one piece.
+    struct LineEnd {
+        std::array<char, 7> text;
+        uint8_t size;
+    };
     struct Trace {
         ChannelId channel;
         std::array<std::string, 4> codes; ///< of valid, ready, data and any mark
+        std::array<LineEnd, 4> ends = {};
+        unsigned width = 0;
+        const Type* tuple = nullptr;
         bool valid = false;
         bool ready = false;
         bool marked = false;
@@ -57,15 +65,13 @@ private:
                       const std::vector<std::vector<ScopeId>>& children,
                       const IdVector<ChannelId, size_t>& traceOf);
     void update(Trace& trace, uint64_t step, LimbSpan values);
+    void write(const Trace& trace, bool valid, bool ready, bool data, bool mark);
+    void append(std::string_view text) { text_.append(text); }
     void advanceTo(uint64_t step);
-
-    void writeBit(bool value, const std::string& code);
-    void writeData(const Trace& trace);
-    void writeBits(LimbSpan value, const Type& type);
 
     const Circuit& circuit_;
     OutputFile& file_;
-    std::string text_;
+    fmt::memory_buffer text_;
     std::vector<Trace> traces_;
     std::vector<Fill> fills_;
     uint64_t first_;
