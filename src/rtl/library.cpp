@@ -58,6 +58,23 @@ std::string digestOfFiles(const std::vector<HdlFile>& files, const std::string& 
     return digestOf(all);
 }
 
+void addIncluded(const HdlFile& file, const HdlWords& words, std::vector<HdlFile>& files,
+                 InputFiles& inputs) {
+    for (size_t at = 0; file.language == Language::Verilog && at < words.size(); ++at) {
+        if (!words.is(at - 1, "include") && !words[at - 2].starts_with("readmem"))
+            continue;
+        const std::filesystem::path name =
+            std::filesystem::path(trim(words[at], "\"")).lexically_normal();
+        const std::filesystem::path path =
+            std::filesystem::path(file.source->name()).parent_path() / name;
+        std::error_code error;
+        if (name.is_relative() && !name.string().starts_with("..") &&
+            is_regular_file(path, error) &&
+            std::ranges::count(files, name.string(), &HdlFile::includedAs) == 0)
+            files.push_back({inputs.read(path), Language::Verilog, name.string()});
+    }
+}
+
 } // namespace
 
 std::optional<Language> languageOf(const std::filesystem::path& path) {
@@ -115,20 +132,10 @@ const HdlFile* Library::find(std::string_view module, Language preferred) const 
 }
 
 /// What `` `include `` and `$readmemh` name, if it lies beside the file or below it.
-void Library::addIncluded(const HdlFile& file, const HdlWords& words, Needs& needs) const {
-    for (size_t at = 0; file.language == Language::Verilog && at < words.size(); ++at) {
-        if (!words.is(at - 1, "include") && !words[at - 2].starts_with("readmem"))
-            continue;
-        const std::filesystem::path name =
-            std::filesystem::path(trim(words[at], "\"")).lexically_normal();
-        const std::filesystem::path path =
-            std::filesystem::path(file.source->name()).parent_path() / name;
-        std::error_code error;
-        if (name.is_relative() && !name.string().starts_with("..") &&
-            is_regular_file(path, error) &&
-            std::ranges::count(needs.files, name.string(), &HdlFile::includedAs) == 0)
-            needs.files.push_back({InputFiles().read(path), Language::Verilog, name.string()});
-    }
+void readIncluded(std::vector<HdlFile> files, InputFiles& inputs) {
+    for (size_t next = 0; next < files.size(); ++next)
+        if (const HdlFile file = files[next]; file.language == Language::Verilog)
+            addIncluded(file, HdlWords(file.source->text(), file.language), files, inputs);
 }
 
 std::shared_ptr<const Needs> Library::needsOf(const std::string& module, Language language,
@@ -160,7 +167,8 @@ std::shared_ptr<const Needs> Library::needsOf(const std::string& module, Languag
                 take(place->second);
         for (const Instance& instance : findInstances(words))
             needs.complete &= places_.contains({instance.module, language});
-        addIncluded(file, words, needs);
+        InputFiles known; // by `readIncluded`
+        addIncluded(file, words, needs.files, known);
     }
     needs.digest = digestOfFiles(needs.files, module);
     return known = std::make_shared<Needs>(std::move(needs));

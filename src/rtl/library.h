@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "rtl/hdl_text.h"
+#include "sluice/files.h"
 #include "support/source.h"
 
 namespace sluice::rtl {
@@ -18,6 +19,9 @@ struct HdlFile {
     Language language;
     std::string includedAs = {}; ///< if it is not compiled, but another file names it so
 };
+
+/// Makes inputs of the files that these pull in by `include or $readmem.
+void readIncluded(std::vector<HdlFile> files, InputFiles& inputs);
 
 /// The files that one module needs, its own first.
 struct Needs {
@@ -41,8 +45,6 @@ public:
     std::shared_ptr<const Needs> needsOf(const std::string& module, Language language, bool cores);
 
 private:
-    void addIncluded(const HdlFile& file, const HdlWords& words, Needs& needs) const;
-
     std::vector<HdlFile> files_;
     /// Modules and packages. A name's first file declares it, and any others have its bodies.
     std::map<std::pair<std::string, Language>, std::vector<size_t>> places_;

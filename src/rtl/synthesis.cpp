@@ -19,8 +19,6 @@ constexpr std::string_view passes =
     "-zero -init -params; "
     "opt -nosdff -keepdc; wreduce -keepdc; opt_clean; check; write_json all.json";
 
-using Generics = std::vector<std::pair<std::string, std::string>>;
-
 std::string nameOfCut(size_t position) {
     return fmt::format("sluice_cut{}", position);
 }
@@ -42,21 +40,6 @@ std::string writeBatch(std::span<const Part* const> parts) {
         }
     }
     return text + writeWrapper(parts[0]->language, "sluice_all", ports, instances);
-}
-
-std::string toVerilog(const Workshop& shop, const std::vector<std::string>& files,
-                      const std::string& top, const Generics& generics) {
-    const auto written = [&](std::string_view form) {
-        std::vector<std::string> command = ghdlCommand("--synth");
-        command.insert(command.end(), {"--no-formal", fmt::format("--out={}", form)});
-        for (const auto& [name, value] : generics)
-            command.push_back(
-                fmt::format("-g{}={}", withoutVerilogKeywords(name), trim(value, "\"")));
-        command.insert(command.end(), files.begin(), files.end());
-        command.insert(command.end(), {"-e", top});
-        return shop.run(command).output;
-    };
-    return repairVerilog(written("verilog"), [&] { return written("raw-vhdl"); });
 }
 
 /// Yosys numbers the files of a batch otherwise than those of each part.
@@ -83,7 +66,7 @@ std::vector<Synthesised> inOneRun(std::span<const Part* const> parts,
 
     Workshop shop(cancelled);
     const auto legal = [&](std::string_view text) {
-        return vhdl ? withOthersForRanges(withoutVerilogKeywords(text)) : std::string(text);
+        return vhdl ? synthesisable(text) : std::string(text);
     };
     std::vector<std::string> files = shop.copy(all, legal);
     if (first.cut)
@@ -122,6 +105,26 @@ std::vector<Synthesised> inOneRun(std::span<const Part* const> parts,
 
 std::vector<std::string> ghdlCommand(std::string_view action) {
     return {"ghdl", std::string(action), "--std=08", "-fsynopsys", "-frelaxed"};
+}
+
+std::string synthesisable(std::string_view vhdl) {
+    return withOthersForRanges(withoutVerilogKeywords(vhdl));
+}
+
+std::string toVerilog(const Workshop& shop, const std::vector<std::string>& files,
+                      const std::string& top,
+                      std::span<const std::pair<std::string, std::string>> generics) {
+    const auto written = [&](std::string_view form) {
+        std::vector<std::string> command = ghdlCommand("--synth");
+        command.insert(command.end(), {"--no-formal", fmt::format("--out={}", form)});
+        for (const auto& [name, value] : generics)
+            command.push_back(
+                fmt::format("-g{}={}", withoutVerilogKeywords(name), trim(value, "\"")));
+        command.insert(command.end(), files.begin(), files.end());
+        command.insert(command.end(), {"-e", top});
+        return shop.run(command).output;
+    };
+    return repairVerilog(written("verilog"), [&] { return written("raw-vhdl"); });
 }
 
 std::vector<Synthesised> synthesise(std::span<const Part* const> parts,

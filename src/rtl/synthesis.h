@@ -10,6 +10,14 @@ namespace sluice::rtl {
 /// The command that starts each run of GHDL.
 std::vector<std::string> ghdlCommand(std::string_view action);
 
+/// The same VHDL, without what GHDL cannot turn into Verilog.
+std::string synthesisable(std::string_view vhdl);
+
+/// An entity of such files, with GHDL's faults repaired. Throws `ToolFailure`.
+std::string toVerilog(const Workshop& shop, const std::vector<std::string>& files,
+                      const std::string& top,
+                      std::span<const std::pair<std::string, std::string>> generics);
+
 /// The text that `readModule` takes, or why there is none. Files are named as by `nameOfCopy`.
 using Synthesised = std::variant<std::string, ToolFailure>;
 

@@ -306,3 +306,14 @@ def test_the_tools_end_with_sluice(tmp_path):
         assert process.wait(timeout=30) == 130
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
     assert not list((tmp_path / "work").iterdir())
+
+
+def test_no_output_replaces_a_file_that_verilog_pulls_in(tmp_path):
+    module = (EXAMPLES / "units/peak.v").read_text()
+    (tmp_path / "peak.v").write_text('`include "outer.vh"\n' + module)
+    (tmp_path / "outer.vh").write_text('`include "inner.vh"\n')
+    (tmp_path / "inner.vh").write_text("// mine\n")
+    words = (PEAK[0], "--rtl", tmp_path / "peak.v", PEAK[-1])
+    assert ask("simulate", *words, "--vcd", tmp_path / "inner.vh")["exit"] == 2
+    assert (tmp_path / "inner.vh").read_text() == "// mine\n"
+    assert ask("simulate", *words, "--vcd", tmp_path / "other.vcd")["exit"] == 0

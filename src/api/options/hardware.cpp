@@ -44,11 +44,17 @@ void findRtl(const std::filesystem::path& folder, CircuitOptions& options,
                       : build.knownOps == "rtl"   ? rtl::KnownOps::Imported
                                                   : rtl::KnownOps::Checked,
                       progress};
+    std::vector<rtl::HdlFile> verilog;
     for (const std::filesystem::path& file : files.folder)
-        options.files.add(file);
+        if (rtl::languageOf(file) == rtl::Language::Verilog)
+            verilog.push_back({options.files.read(file), rtl::Language::Verilog});
+        else
+            options.files.add(file);
     for (const auto& [source] : build.rtlFiles)
         files.named.push_back(
             {source, rtl::languageOf(source->name()).value_or(rtl::Language::Verilog)});
+    rtl::readIncluded(std::move(verilog), options.files);
+    rtl::readIncluded(files.named, options.files);
     if (!files.folder.empty() || !files.named.empty())
         build.rtl.units = rtl::unitsOf(std::move(files));
 }
