@@ -6,8 +6,10 @@
 #include <cstdint>
 #include <cstdlib>
 
+#ifdef __GLIBC__
 #include <malloc.h>
 #include <sys/mman.h>
+#endif
 
 namespace sluice::cli {
 

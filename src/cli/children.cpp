@@ -7,11 +7,11 @@
 
 #include <nlohmann/json.hpp>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "invocation.h"
+#include "support/orphans.h"
 #include "terminal.h"
 
 namespace sluice::cli {
@@ -25,7 +25,7 @@ public:
         if (pipe(ends.data()) != 0 || (process_ = fork()) < 0)
             badUsage("cannot start a process: {}", std::strerror(errno));
         if (process_ == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            dieWithParent();
             restoreSignals();
             const auto [failure, crashed, warnings] = work(task);
             const std::string answer =

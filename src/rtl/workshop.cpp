@@ -7,7 +7,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include "sluice/files.h"
 #include "support/cores.h"
 #include "support/limits.h"
+#include "support/orphans.h"
 #include "support/stopwatch.h"
 #include "support/text.h"
 
@@ -44,7 +44,7 @@ std::filesystem::path findTool(const std::string& name) {
 
 /// In the child of a process that has threads, so it allocates nothing.
 [[noreturn]] void becomeTool(const char* folder, char* const* words) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dieWithParent();
     const rlimit time{limits::toolSeconds, limits::toolSeconds + 1};
     const rlimit memory{limits::toolBytes, limits::toolBytes};
     const rlimit file{limits::fileBytes, limits::fileBytes};
