@@ -92,6 +92,23 @@ need_from_conda() {
     echo "$*" >"$prefix/complete"
 }
 
+# unpack_for ARCHITECTURE PACKAGE... unpacks Debian's libraries for another processor into
+# .cache/ARCHITECTURE, and leaves the system's own list of packages alone.
+unpack_for() {
+    local prefix=$root/.cache/$1 file
+    local apt=(-qq -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "Dir::Cache=$prefix/cache"
+        -o "Dir::State::Lists=$prefix/lists" -o Dir::State::Status=/dev/null -o Debug::NoLocking=1)
+    shift
+    [ "$(cat "$prefix/complete" 2>/dev/null)" != "$*" ] || return 0
+    mkdir -p "$prefix/lists/partial" "$prefix/cache"
+    apt-get "${apt[@]}" update >&2
+    (cd "$prefix/cache" && apt-get "${apt[@]}" download "$@") >&2
+    for file in "$prefix"/cache/*.deb; do
+        dpkg-deb -x "$file" "$prefix"
+    done
+    echo "$*" >"$prefix/complete"
+}
+
 # build PRESET TARGET [CMAKE_OPTION...]
 build() {
     (cd "$root" && cmake --preset "$1" --log-level=WARNING "${@:3}" >/dev/null &&

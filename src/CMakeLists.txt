@@ -2,26 +2,28 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(REMOVE_ITEM sources ${cli_sources})
 
-if(SLUICE_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(SLUICE_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
     find_package(asmjit CONFIG QUIET)
 endif()
 if(SLUICE_NATIVE AND asmjit_FOUND)
-    # asmjit has no versions, and has renamed its interface. These are the names that the back end uses.
+    # asmjit has no releases, and changes its interface. These are the names that the back ends use.
     include(CheckCXXSourceCompiles)
     set(CMAKE_REQUIRED_LIBRARIES asmjit::asmjit)
+    set(CMAKE_REQUIRED_INCLUDES ${CMAKE_CURRENT_SOURCE_DIR})
     check_cxx_source_compiles([[
-        #include <asmjit/x86.h>
+        #include "engine/native/assembler.h"
         using namespace asmjit;
         int main() {
             CodeHolder holder;
-            holder.setErrorHandler(nullptr);
-            DebugUtils::debugOutput(DebugUtils::errorAsString(0));
+            holder.set_error_handler(nullptr);
             x86::Assembler a(&holder);
-            a.j(x86::reverseCond(x86::negateCond(x86::CondCode::kE)), a.newLabel());
-            a.movq(x86::Xmm(x86::xmm(0)), x86::gpq(0));
-            return a.bufferData() ? x86::Inst::cmovccFromCond(x86::CondCode::kE) : kErrorOutOfMemory;
+            a.j(x86::reverse_cond(x86::negate_cond(x86::CondCode::kE)), a.new_label());
+            a.movq(x86::xmm(0), x86::gpq(0));
+            a64::Assembler(&holder).b(arm::CondCode::kEQ, Label());
+            return a.buffer_data() ? x86::Inst::cmovcc_from_cond(x86::CondCode::kE) : VirtMem::info().page_size;
         }]] SLUICE_ASMJIT_FITS)
     unset(CMAKE_REQUIRED_LIBRARIES)
+    unset(CMAKE_REQUIRED_INCLUDES)
     if(NOT SLUICE_ASMJIT_FITS)
         message(WARNING "The asmjit in ${asmjit_DIR} has another interface, so there will be no native code")
     endif()
@@ -32,7 +34,8 @@ if(SLUICE_NATIVE AND asmjit_FOUND AND SLUICE_ASMJIT_FITS)
 else()
     message(STATUS "Building without native code")
     set(SLUICE_HAS_NATIVE FALSE)
-    list(FILTER sources EXCLUDE REGEX "engine/native/(runtime|x86[a-z_]*).cpp$")
+    list(FILTER sources EXCLUDE REGEX "engine/native/")
+    list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/engine/native/absent.cpp)
 endif()
 set(SLUICE_HAS_NATIVE ${SLUICE_HAS_NATIVE} PARENT_SCOPE)
 

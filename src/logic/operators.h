@@ -31,6 +31,7 @@
     ROW(LeU,        2, a <= b)                                                                     \
     ROW(LtS,        2, signedValue(a, w) < signedValue(b, w))                                      \
     ROW(LeS,        2, signedValue(a, w) <= signedValue(b, w))                                     \
+    ROW(MaxU,       2, a < b ? b : a)                                                              \
     ROW(Select,     3, a ? b : c)                                                                  \
     ROW(SignExtend, 1, signedValue(a, w))                                                          \
     ROW(FAdd,       2, computeReal(std::plus(), a, b, w))                                          \
@@ -80,7 +81,7 @@ constexpr bool isReal(Op op) {
 
 constexpr bool commutes(Op op) {
     return op == Op::And || op == Op::Or || op == Op::Xor || op == Op::Add || op == Op::Mul ||
-           op == Op::MulHigh || op == Op::Eq || op == Op::Ne;
+           op == Op::MulHigh || op == Op::MaxU || op == Op::Eq || op == Op::Ne;
 }
 
 constexpr uint64_t upperProduct(uint64_t a, uint64_t b) {
@@ -156,6 +157,7 @@ constexpr uint64_t possibleBits(Op op, unsigned width, uint64_t a, uint64_t b, u
     switch (op) {
     case Op::And: return a & b;
     case Op::Or:
+    case Op::MaxU:
     case Op::Xor: return a | b;
     case Op::Select: return b | c;
     case Op::Add: return maskOf(width) & upTo(a + b < a ? UINT64_MAX : a + b);

@@ -18,16 +18,18 @@ class BlockGenerator {
 public:
     explicit BlockGenerator(uint64_t seed) : random_(seed) {}
 
-    Block make() {
+    /// It may have an exit, which is taken in one of `1 << rarity` cycles.
+    Block make(Target exit = Target::leave(1), unsigned rarity = 6) {
         for (uint32_t slot = 0; slot < blockSlots; ++slot)
             values_.push_back(block_.add(Kind::Load, 64, {}, slot));
         for (uint64_t i = 10 + random_.below(150); i > 0; --i)
             values_.push_back(compute());
         if (random_.oneIn(3))
-            block_.add(
-                Kind::Guard, 1,
-                {block_.add(Kind::Eq, 6, {ofWidth(6), block_.constant(37)}), block_.constant(0)},
-                Target::leave(1).bits);
+            block_.add(Kind::Guard, 1,
+                       {block_.add(Kind::Eq, rarity,
+                                   {ofWidth(rarity), block_.constant(37 & maskOf(rarity))}),
+                        block_.constant(0)},
+                       exit.bits);
         for (uint32_t slot = 0; slot < blockSlots; ++slot) {
             if (random_.oneIn(8))
                 block_.add(Kind::Write, 64, {ofWidth(3), any()}, 0);
@@ -125,6 +127,24 @@ TEST_CASE("no pass and no back end changes what a random block does") {
             REQUIRE(effectsOf(programs[i], true) == expected);
     }
     CHECK(fusions > 1000);
+}
+
+TEST_CASE("slots that stay in registers are right on every way from block to block") {
+    constexpr uint32_t count = 5;
+    for (uint64_t seed = 1; seed <= 300 && hasNativeBackEnd(); ++seed) {
+        Random random(seed);
+        std::vector<Block> program;
+        for (uint32_t i = 0; i < count; ++i) {
+            // An exit takes no cycle, so it must lead forward.
+            const uint32_t later = i + 1 + random.below(count - i);
+            Block block = BlockGenerator(random.next())
+                              .make(later < count ? Target::block(later) : Target::leave(1), 2);
+            block.next = Target::block(random.below(count));
+            program.push_back(optimise(block));
+        }
+        CAPTURE(seed);
+        REQUIRE(effectsOf(program, true) == effectsOf(program, false));
+    }
 }
 
 } // namespace sluice::test

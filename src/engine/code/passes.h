@@ -37,7 +37,10 @@ private:
 /// Folds constants, shares equal instructions, and puts cheaper ones in the place of others.
 Block simplify(const Block& block);
 
-/// Drops what nothing needs, and orders the rest so that a value is computed just before its use.
+/// Drops what nothing needs.
+Block withoutUnused(const Block& block);
+
+/// The same, and orders the rest so that a value is computed just before its use.
 Block schedule(const Block& block);
 
 /// Gets the text of a block as it comes from a tier, and again after each pass.

@@ -118,6 +118,17 @@ struct Dependences {
 
 } // namespace
 
+Block withoutUnused(const Block& block) {
+    const std::vector<uint8_t> needed = neededIn(block);
+    Block result = block.emptied();
+    result.code.reserve(std::ranges::count(needed, 1));
+    std::vector<Value> became(needed.size());
+    for (Value value = 0; value < needed.size(); ++value)
+        if (needed[value])
+            became[value] = result.copy(block, block.code[value], became);
+    return result;
+}
+
 Block schedule(const Block& block) {
     const size_t size = block.code.size();
     const Dependences dependences(block);

@@ -112,7 +112,7 @@ private:
         if (right)
             if (const auto simpler = withConstant(op, width, a, *right))
                 return *simpler;
-        if (a == b && (op == Op::And || op == Op::Or))
+        if (a == b && (op == Op::And || op == Op::Or || op == Op::MaxU))
             return a;
         const auto count = static_cast<uint8_t>(arityOf(op));
         return share({kindOf(op), static_cast<uint8_t>(width), count, {a, count > 1 ? b : 0, 0}});
@@ -124,8 +124,8 @@ private:
             return constant(b);
         if (isNeutral(op, bits_[a] == 1 && isComparison(op) ? 1 : width, b))
             return a;
-        if ((op == Op::And || op == Op::Xor || op == Op::Add) && inner.kind == kindOf(op) &&
-            inner.width == width)
+        if ((op == Op::And || op == Op::Xor || op == Op::Add || op == Op::Mul) &&
+            inner.kind == kindOf(op) && inner.width == width)
             if (const auto first = constantOf(inner.operands[1]))
                 return apply(op, width, inner.operands[0],
                              constant(evaluate(op, width, *first, b, 0)));
@@ -137,6 +137,13 @@ private:
                 return apply(*other, inner.width, inner.operands[1], inner.operands[0]);
             return {};
         case Op::Mul:
+            // A chain of products and sums by constants then becomes one of each, and waits for
+            // nothing in between.
+            if (inner.kind == Kind::Add && inner.width == width && constantOf(inner.operands[1]) &&
+                at(inner.operands[0]).kind == Kind::Mul &&
+                constantOf(at(inner.operands[0]).operands[1]))
+                return apply(Op::Add, width, apply(op, width, inner.operands[0], constant(b)),
+                             apply(op, width, inner.operands[1], constant(b)));
             if (std::has_single_bit(b))
                 return apply(Op::Shl, width, a, constant(std::countr_zero(b)));
             return {};

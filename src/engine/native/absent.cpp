@@ -1,4 +1,4 @@
-// The native back end of a build without asmjit, or for a processor other than x86-64.
+// The native back end of a build without asmjit, or for a processor other than x86-64 and AArch64.
 
 #include "engine/code/program.h"
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include "engine/native/assembler.h"
 
 namespace sluice::engine::native {
 namespace {
@@ -36,7 +35,7 @@ Runtime::Runtime(const code::Workspace& workspace, std::span<const code::Block> 
 
 Runtime::~Runtime() {
     if (!pages_.empty())
-        munmap(pages_.data(), pages_.size());
+        std::ignore = asmjit::VirtMem::release(pages_.data(), pages_.size());
 }
 
 uint32_t Runtime::addWords(size_t count) {
@@ -55,17 +54,20 @@ Runtime::CallSite Runtime::addCallSite(const code::Instruction& call) {
     return {static_cast<uint32_t>(calls_.size() - 1), calls_.back().arguments};
 }
 
+/// asmjit's `JitAllocator` would keep pages writable and executable at once, or else share them
+/// with the children of a fork.
 bool Runtime::install(std::span<const uint8_t> code, std::vector<uint32_t> blockOffsets) {
+    namespace memory = asmjit::VirtMem;
     blockOffsets_ = std::move(blockOffsets);
-    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    const size_t page = memory::info().page_size;
     const size_t size = (code.size() + page - 1) / page * page;
-    void* const start =
-        mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
+    void* start = nullptr;
+    if (memory::alloc(&start, size, memory::MemoryFlags::kAccessRW) != noError)
         return false;
     pages_ = {static_cast<uint8_t*>(start), size};
     std::ranges::copy(code, pages_.begin());
-    return mprotect(start, size, PROT_READ | PROT_EXEC) == 0;
+    memory::flush_instruction_cache(start, size);
+    return memory::protect(start, size, memory::MemoryFlags::kAccessRX) == noError;
 }
 
 uint32_t Runtime::run(uint32_t block, uint64_t until) {

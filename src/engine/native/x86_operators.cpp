@@ -1,6 +1,6 @@
 #include "engine/native/x86_operators.h"
 
-namespace sluice::engine::native {
+namespace sluice::engine::native::x64 {
 namespace {
 
 using asmjit::Imm;
@@ -52,7 +52,7 @@ CondCode OperatorWriter::condition(Value value) {
     flagsOf_ = value;
     if (r_.uses().isFolded(value) && setsFlags(block_.code[value]))
         return flagsSay_ = compare(block_.code[value]);
-    r_.test(value);
+    o_.test(value);
     return flagsSay_ = CondCode::kNE;
 }
 
@@ -60,14 +60,14 @@ CondCode OperatorWriter::compare(const Instruction& i) {
     auto [a, b, c] = i.operands;
     const bool narrow = i.width <= 32;
     if (isReal(i.op())) { // the other way round, since what is unordered counts as below
-        const x86::Xmm right = r_.inXmm(b);
-        a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, right, r_.inXmmOrMemory(a, narrow));
+        const Xmm right = o_.inXmm(b);
+        a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, right, o_.inXmmOrMemory(a, narrow));
         return i.kind == Kind::FLt ? CondCode::kA : CondCode::kAE;
     }
     const CondCode condition = conditionOf(i.kind);
     if ((i.kind == Kind::LtS || i.kind == Kind::LeS) && i.width != 32 && i.width != 64) {
         for (const auto& [reg, value] : {std::pair(rax, a), std::pair(rcx, b)}) {
-            r_.loadInto(reg, value);
+            r_.loadInto(reg.id(), value);
             a_.shl(reg, 64 - i.width);
         }
         a_.cmp(rax, rcx);
@@ -76,19 +76,19 @@ CondCode OperatorWriter::compare(const Instruction& i) {
     const bool swapped = r_.constantOf(a).has_value();
     if (swapped)
         std::swap(a, b);
-    const asmjit::Operand right = r_.anywhere(b, narrow);
-    a_.emit(Inst::kIdCmp, right.isMem() ? sized(r_.inGp(a), i.width) : r_.inGpOrMemory(a, narrow),
+    const asmjit::Operand right = o_.anywhere(b, narrow);
+    a_.emit(Inst::kIdCmp, right.is_mem() ? sized(o_.inGp(a), i.width) : o_.inGpOrMemory(a, narrow),
             right);
-    return swapped ? x86::reverseCond(condition) : condition;
+    return swapped ? x86::reverse_cond(condition) : condition;
 }
 
 void OperatorWriter::arithmetic(asmjit::InstId id, const Instruction& i) {
     auto [a, b, c] = i.operands;
-    if (commutes(i.op()) && !r_.constantOf(b) && !r_.diesInGp(a) &&
-        (r_.diesInGp(b) || !r_.isInGp(a)))
+    if (commutes(i.op()) && !r_.constantOf(b) && !r_.diesInGeneral(a) &&
+        (r_.diesInGeneral(b) || !r_.isInGeneral(a)))
         std::swap(a, b);
-    const asmjit::Operand other = r_.anywhere(b, i.width <= 32);
-    const x86::Gp result = r_.resultFrom(a);
+    const asmjit::Operand other = o_.anywhere(b, i.width <= 32);
+    const x86::Gp result = x86::gpq(r_.resultFrom(a));
     a_.emit(id, sized(result, i.width), other);
     if (i.kind == Kind::Add || i.kind == Kind::Sub || i.kind == Kind::Mul)
         cut(result, i.width);
@@ -102,44 +102,54 @@ void OperatorWriter::add(const Instruction& i) {
     if (scaled) {
         scale = static_cast<uint32_t>(r_.constantOf(block_.code[a].operands[1]).value());
         a = block_.code[a].operands[0];
-    } else if (!r_.isInGp(a) || r_.diesInGp(a) || r_.diesInGp(b) ||
-               !(r_.isInGp(b) || r_.constantOf(b))) {
+    } else if (!r_.isInGeneral(a) || r_.diesInGeneral(a) || r_.diesInGeneral(b) ||
+               !(r_.isInGeneral(b) || r_.constantOf(b))) {
         return arithmetic(Inst::kIdAdd, i);
     }
-    const x86::Gp left = r_.inGp(a);
-    const asmjit::Operand right = scaled ? r_.inGp(b) : r_.anywhere(b, i.width <= 32);
-    const x86::Gp result = r_.resultOver(r_.diesInGp(a) ? a : b);
-    a_.lea(sized(result, i.width), right.isImm()
-                                       ? x86::ptr(left, right.as<Imm>().valueAs<int32_t>())
+    const x86::Gp left = o_.inGp(a);
+    const asmjit::Operand right = scaled ? o_.inGp(b) : o_.anywhere(b, i.width <= 32);
+    const x86::Gp result = x86::gpq(r_.resultOver(r_.diesInGeneral(a) ? a : b));
+    a_.lea(sized(result, i.width), right.is_imm()
+                                       ? x86::ptr(left, right.as<Imm>().value_as<int32_t>())
                                        : x86::ptr(x86::gpq(right.id()), left, scale));
     cut(result, i.width);
 }
 
 void OperatorWriter::multiply(const Instruction& i) {
     const auto [a, b, c] = i.operands;
-    const asmjit::Operand factor = r_.anywhere(b, i.width <= 32);
-    if (!factor.isImm())
+    const asmjit::Operand factor = o_.anywhere(b, i.width <= 32);
+    if (!factor.is_imm())
         return arithmetic(Inst::kIdImul, i);
-    const asmjit::Operand left = r_.inGpOrMemory(a, i.width <= 32);
-    const x86::Gp result = r_.resultOver(a);
+    const asmjit::Operand left = o_.inGpOrMemory(a, i.width <= 32);
+    const x86::Gp result = x86::gpq(r_.resultOver(a));
     a_.emit(Inst::kIdImul, sized(result, i.width), left, factor);
     cut(result, i.width);
 }
 
+void OperatorWriter::maximum(const Instruction& i) {
+    auto [a, b, c] = i.operands;
+    if (!r_.diesInGeneral(a) && (r_.diesInGeneral(b) || !r_.isInGeneral(b)))
+        std::swap(a, b);
+    const asmjit::Operand other = o_.inGpOrMemory(b, false);
+    const x86::Gp result = x86::gpq(r_.resultFrom(a));
+    a_.emit(Inst::kIdCmp, result, other);
+    a_.emit(Inst::kIdCmovb, result, other);
+}
+
 void OperatorWriter::multiplyHigh(const Instruction& i) {
-    r_.loadInto(rax, i.operands[0]);
-    r_.loadInto(rcx, i.operands[1]);
-    r_.vacate(rdx);
+    r_.loadInto(rax.id(), i.operands[0]);
+    r_.loadInto(rcx.id(), i.operands[1]);
+    r_.vacate(rdx.id());
     a_.mul(rcx);
-    a_.mov(r_.result(), rdx);
+    a_.mov(x86::gpq(r_.result()), rdx);
 }
 
 void OperatorWriter::divide(const Instruction& i, bool isSigned, bool remainder) {
-    const asmjit::Label done = a_.newLabel();
-    const asmjit::Label ordinary = a_.newLabel();
-    r_.loadInto(rax, i.operands[0]);
-    r_.loadInto(rcx, i.operands[1]);
-    r_.vacate(rdx);
+    const asmjit::Label done = a_.new_label();
+    const asmjit::Label ordinary = a_.new_label();
+    r_.loadInto(rax.id(), i.operands[0]);
+    r_.loadInto(rcx.id(), i.operands[1]);
+    r_.vacate(rdx.id());
     if (isSigned) {
         extendSign(rax, i.width);
         extendSign(rcx, i.width);
@@ -162,7 +172,7 @@ void OperatorWriter::divide(const Instruction& i, bool isSigned, bool remainder)
         a_.div(sized(rcx, i.width));
     }
     a_.bind(done);
-    const x86::Gp result = r_.result();
+    const x86::Gp result = x86::gpq(r_.result());
     a_.mov(sized(result, i.width), sized(remainder ? rdx : rax, i.width));
     if (isSigned)
         cut(result, i.width);
@@ -174,8 +184,8 @@ void OperatorWriter::shift(asmjit::InstId id, const Instruction& i) {
     const auto distance = r_.constantOf(b);
     const bool known = distance && *distance < i.width;
     if (!known)
-        r_.loadInto(rcx, b);
-    const x86::Gp whole = r_.resultFrom(a);
+        r_.loadInto(rcx.id(), b);
+    const x86::Gp whole = x86::gpq(r_.resultFrom(a));
     const x86::Gp result = sized(whole, i.width);
     if (keepsSign && i.width != 32)
         extendSign(whole, i.width);
@@ -195,31 +205,34 @@ void OperatorWriter::select(const Instruction& i) {
     auto [chooser, moved, kept] = i.operands;
     CondCode moves = condition(chooser);
     r_.unpin();
-    if (!r_.diesInGp(kept) && (r_.diesInGp(moved) || r_.constantOf(moved))) {
+    if (!r_.diesInGeneral(kept) && (r_.diesInGeneral(moved) || r_.constantOf(moved))) {
         std::swap(moved, kept);
-        moves = x86::negateCond(moves);
+        moves = x86::negate_cond(moves);
     }
-    const asmjit::Operand other = r_.inGpOrMemory(moved, false);
-    a_.emit(Inst::cmovccFromCond(moves), r_.resultFrom(kept), other);
+    const asmjit::Operand other = o_.inGpOrMemory(moved, false);
+    a_.emit(Inst::cmovcc_from_cond(moves), x86::gpq(r_.resultFrom(kept)), other);
 }
 
 void OperatorWriter::real(asmjit::InstId single, asmjit::InstId dual, Value value) {
     const Instruction& i = block_.code[value];
     auto [a, b, c] = i.operands;
     const bool narrow = i.width == 32;
-    if ((i.kind == Kind::FAdd || i.kind == Kind::FMul) && !r_.diesInXmm(a) && r_.diesInXmm(b))
+    if ((i.kind == Kind::FAdd || i.kind == Kind::FMul) && !r_.diesInFloat(a) && r_.diesInFloat(b))
         std::swap(a, b);
-    const asmjit::Operand other = r_.inXmmOrMemory(b, narrow);
-    const x86::Xmm result = r_.resultInXmmFrom(a);
+    const asmjit::Operand other = o_.inXmmOrMemory(b, narrow);
+    const Xmm first = o_.inXmm(a);
+    const Xmm result = x86::xmm(r_.floatResultOver(a));
+    if (result != first)
+        a_.movaps(result, first);
     a_.emit(narrow ? single : dual, result, other);
     if (!r_.uses().showsBits(value))
         return; // any NaN is then as good as the one pattern
-    const asmjit::Label nan = a_.newLabel();
-    const asmjit::Label number = a_.newLabel();
+    const asmjit::Label nan = a_.new_label();
+    const asmjit::Label number = a_.new_label();
     a_.emit(narrow ? Inst::kIdUcomiss : Inst::kIdUcomisd, result, result);
     a_.jp(nan);
     a_.bind(number);
-    rareCases_.emplace_back([=, &rare = a_] {
+    assembly_.rareCases.emplace_back([=, &rare = a_] {
         rare.bind(nan);
         rare.mov(rax, Imm(narrow ? quietNan32 : quietNan64));
         rare.movq(result, rax);
@@ -228,10 +241,10 @@ void OperatorWriter::real(asmjit::InstId single, asmjit::InstId dual, Value valu
 }
 
 void OperatorWriter::equalReals(const Instruction& i) {
-    const x86::Xmm right = r_.inXmm(i.operands[1]);
-    a_.movaps(x86::xmm15, r_.inXmm(i.operands[0]));
+    const Xmm right = o_.inXmm(i.operands[1]);
+    a_.movaps(x86::xmm15, o_.inXmm(i.operands[0]));
     a_.emit(i.width == 32 ? Inst::kIdCmpss : Inst::kIdCmpsd, x86::xmm15, right, Imm(0));
-    const x86::Gp result = r_.result().r32();
+    const x86::Gp result = x86::gpq(r_.result()).r32();
     a_.movd(result, x86::xmm15);
     a_.and_(result, 1);
 }
@@ -246,6 +259,7 @@ void OperatorWriter::write(Value value) {
     case Kind::Sub: arithmetic(Inst::kIdSub, i); break;
     case Kind::Add: add(i); break;
     case Kind::Mul: multiply(i); break;
+    case Kind::MaxU: maximum(i); break;
     case Kind::MulHigh: multiplyHigh(i); break;
     case Kind::DivU: divide(i, false, false); break;
     case Kind::RemU: divide(i, false, true); break;
@@ -254,7 +268,7 @@ void OperatorWriter::write(Value value) {
     case Kind::Shl: shift(Inst::kIdShl, i); break;
     case Kind::ShrU: shift(Inst::kIdShr, i); break;
     case Kind::ShrS: shift(Inst::kIdSar, i); break;
-    case Kind::SignExtend: extendSign(r_.resultFrom(i.operands[0]), i.width); break;
+    case Kind::SignExtend: extendSign(x86::gpq(r_.resultFrom(i.operands[0])), i.width); break;
     case Kind::FAdd: real(Inst::kIdAddss, Inst::kIdAddsd, value); break;
     case Kind::FSub: real(Inst::kIdSubss, Inst::kIdSubsd, value); break;
     case Kind::FMul: real(Inst::kIdMulss, Inst::kIdMulsd, value); break;
@@ -262,9 +276,9 @@ void OperatorWriter::write(Value value) {
     case Kind::FEq: equalReals(i); break;
     default: {
         for (const Value operand : block_.operands(i))
-            if (r_.isInGp(operand))
-                r_.inGp(operand);
-        const x86::Gp result = r_.result();
+            if (r_.isInGeneral(operand))
+                o_.inGp(operand);
+        const x86::Gp result = x86::gpq(r_.result());
         a_.xor_(result.r32(), result.r32());
         flagsSay_ = compare(i);
         flagsOf_ = value;
@@ -275,4 +289,4 @@ void OperatorWriter::write(Value value) {
     forgetFlags();
 }
 
-} // namespace sluice::engine::native
+} // namespace sluice::engine::native::x64

@@ -1,18 +1,16 @@
 #pragma once
 
-#include "engine/native/x86_registers.h"
+#include "engine/native/x86_operands.h"
 
-namespace sluice::engine::native {
-
-/// Each writes code that is seldom jumped to, and is called behind the last block.
-using RareCases = std::vector<std::function<void()>>;
+namespace sluice::engine::native::x64 {
 
 /// Writes the instructions of a block that only compute.
 class OperatorWriter {
 public:
-    OperatorWriter(x86::Assembler& assembler, const Block& block, Registers& registers,
-                   RareCases& rareCases)
-        : a_(assembler), block_(block), r_(registers), rareCases_(rareCases) {}
+    OperatorWriter(x86::Assembler& assembler, const Block& block, Allocator& allocator,
+                   Assembly& assembly)
+        : a_(assembler), block_(block), r_(allocator), o_(assembler, allocator),
+          assembly_(assembly) {}
 
     void write(Value value);
     /// Sets the flags from a value that is 0 or 1, and gives what they say if it is 1.
@@ -28,6 +26,7 @@ private:
     void arithmetic(asmjit::InstId id, const Instruction& i);
     void add(const Instruction& i);
     void multiply(const Instruction& i);
+    void maximum(const Instruction& i);
     void multiplyHigh(const Instruction& i);
     void divide(const Instruction& i, bool isSigned, bool remainder);
     void shift(asmjit::InstId id, const Instruction& i);
@@ -37,10 +36,11 @@ private:
 
     x86::Assembler& a_;
     const Block& block_;
-    Registers& r_;
-    RareCases& rareCases_;
+    Allocator& r_;
+    Operands o_;
+    Assembly& assembly_;
     Value flagsOf_ = code::noValue;
     x86::CondCode flagsSay_ = x86::CondCode::kNE;
 };
 
-} // namespace sluice::engine::native
+} // namespace sluice::engine::native::x64

@@ -1,11 +1,11 @@
-#include "engine/native/x86_uses.h"
+#include "engine/native/uses.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace sluice::engine::native {
 
-Uses::Uses(const Block& block)
+Uses::Uses(const Block& block, std::span<const Value> handedOn)
     : block_(block), folded_(block.code.size()), showsBits_(block.code.size()),
       ends_(block.code.size()) {
     chooseFolded();
@@ -13,9 +13,13 @@ Uses::Uses(const Block& block)
     for (Value user = 0; user < size; ++user)
         if (!isFolded(user))
             forEachNeeded(user, [&](Value value) { ++ends_[value]; });
+    for (const Value value : handedOn)
+        ++ends_[value];
     std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
     cursors_ = ends_;
     positions_.resize(size ? ends_.back() : 0);
+    for (const Value value : handedOn)
+        positions_[--cursors_[value]] = size;
     for (Value user = size; user-- > 0;)
         if (!isFolded(user))
             forEachNeeded(user, [&](Value value) { positions_[--cursors_[value]] = user; });

@@ -5,7 +5,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include <asmjit/core.h>
+#include "engine/native/assembler.h"
+
+#ifdef SLUICE_OLDER_ASMJIT
 
 [[gnu::weak]] const char* asmjit::DebugUtils::errorAsString(Error /*err*/) noexcept {
     return "an error of asmjit";
@@ -20,3 +22,4 @@
     std::fprintf(stderr, "%s:%d: asmjit: %s\n", file, line, msg);
     std::abort();
 }
+#endif

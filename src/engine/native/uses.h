@@ -9,16 +9,17 @@ using code::Instruction;
 using code::Kind;
 using code::Value;
 
-/// Where the values of a block are needed, once its instructions are chosen for x86-64.
+/// Where the values of a block are needed, once its instructions are chosen.
 ///
 /// A value that is *folded* gets no code of its own, but becomes part of the instructions that use
-/// it: a comparison sets the flags for a jump or a move, a small shift is the scale of an address,
-/// and a field is a memory operand. Its operands are then needed there.
+/// it: a comparison sets the flags for a jump or a move, a small shift is part of a sum,
+/// and a field is read where it is used. Its operands are then needed there.
 class Uses {
 public:
     static constexpr Value never = code::noValue;
 
-    explicit Uses(const Block& block);
+    /// Those that are `handedOn` are needed behind the last instruction.
+    Uses(const Block& block, std::span<const Value> handedOn);
 
     bool isFolded(Value value) const { return folded_[value] != 0; }
     /// Whether anything but arithmetic on floats gets to see its bits.
