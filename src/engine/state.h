@@ -26,10 +26,13 @@ struct Tally {
 /// All that changes while a netlist runs. Every tier works on the same state, and leaves it whole
 /// between two calls of `run`, so any tier can take over from another.
 struct State {
+    /// For the comparisons of one that is folded.
+    static constexpr size_t scratchOfADevice = 16384;
+
     explicit State(const logic::Netlist& netlist) : tallies(netlist.tallies) {
         // No tier needs more than a slot for each value and each operand. Most are never touched.
         slots.reserve(netlist.registers.size() + 5 * netlist.nodes.size() +
-                      2 * netlist.lists.size());
+                      2 * netlist.lists.size() + scratchOfADevice * netlist.devices.size());
         for (const logic::RegisterSpec& spec : netlist.registers)
             slots.push_back(spec.initial);
         for (const logic::ArraySpec& spec : netlist.arrays)

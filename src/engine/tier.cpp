@@ -4,6 +4,14 @@
 
 namespace sluice::engine {
 
+size_t TierShared::tierBytes() const {
+    constexpr size_t leastCap = size_t{64} << 20;
+    constexpr size_t capOfANode = 800; // most of which is code
+    return (tuning.bytes ? tuning.bytes
+                         : std::max(leastCap, capOfANode * workspace.netlist.nodes.size())) /
+           2;
+}
+
 std::unique_ptr<code::Program> TierShared::compile(std::vector<code::Block> blocks,
                                                    const code::Workspace& target) const {
     ++statistics.compilations;

@@ -12,7 +12,7 @@ struct TierShared {
     Statistics& statistics;
 
     /// The share of the memory cap that one tier has.
-    size_t tierBytes() const { return tuning.bytes / 2; }
+    size_t tierBytes() const;
     /// Puts blocks through the passes and a back end: the native one, if it is wanted and works.
     std::unique_ptr<code::Program> compile(std::vector<code::Block> blocks,
                                            const code::Workspace& target) const;

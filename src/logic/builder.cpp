@@ -151,6 +151,7 @@ Array Builder::packedArray(size_t size, unsigned width) {
 DeviceWords Builder::device(DeviceSpec spec) {
     const Register words = newRegister(Role::Data, 64 * spec.initial.size(), spec.initial);
     spec.firstRegister = words.index;
+    spec.folded = newRegister(Role::Control, 16).index;
     draft_.devices.push_back(std::move(spec));
     return {words, static_cast<uint32_t>(draft_.devices.size() - 1)};
 }

@@ -17,6 +17,7 @@
 #include <memory>
 #include <vector>
 
+#include "logic/device.h"
 #include "logic/operators.h"
 #include "support/id.h"
 
@@ -105,19 +106,12 @@ struct Effect {
 /// A pure function, for what is too rare or too wide to be an operator.
 using Function = std::function<uint64_t(LimbSpan)>;
 
-/// What is better written as a program than as gates. All its state is a run of data registers.
-class Device {
-public:
-    virtual ~Device() = default;
-    /// Takes the inputs that the netlist has just loaded, and sets the outputs for the next cycle.
-    virtual void step(uint64_t* words) const = 0;
-};
-
 struct DeviceSpec {
     std::shared_ptr<const Device> device;
     Limbs initial;
     uint32_t shared = 0; ///< its inputs and outputs are among this many first words
     RegisterId firstRegister = {};
+    RegisterId folded = {}; ///< a control register for its state while it is folded, and else 0
 };
 
 /// Why a register that counts goes up or down. Its equations alone leave that open, since it also

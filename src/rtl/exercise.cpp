@@ -90,7 +90,7 @@ Exercise::Exercise(const Circuit& circuit, Unit unit, Connections connections)
     : connections_(std::move(connections)),
       alone_(isolate(circuit, std::move(unit))), unit_{static_cast<uint32_t>(alone_.units.size() -
                                                                              1)},
-      hardware_(alone_, shapesFor(alone_, connections_), false) {
+      hardware_(alone_, shapesFor(alone_, connections_)) {
     drivePorts();
     for (const Connection& connection : connections_) {
         const Probe& probe = probes_.emplace_back(probeOf(connection));

@@ -1,11 +1,4 @@
-// Dynamatic's load-store queue.
-//
-// A block announces its accesses as a group, in program order. Addresses and data then arrive in
-// any order. Stores go to memory in order. A load goes as soon as no older store can conflict with
-// it, or copies the data of the store that does.
-//
-// No output depends on an input of the same cycle. So a step takes the cycle's transfers, and then
-// sets the outputs that they change.
+// The queue of lsq_plain.h, on bit masks.
 //
 // The hardware has two rings with head and tail pointers. Here the loads and the stores each have
 // *positions* that count up, so that a set of them is a mask whose lowest bit is the oldest, and no
@@ -19,7 +12,6 @@
 
 #include <utility>
 
-#include "support/limits.h"
 #include "units/wide_mask.h"
 
 namespace sluice::units::dynamatic {
@@ -27,16 +19,13 @@ namespace {
 
 using At = QueueLayout;
 
-/// The words of a mask in each variant of the device. The last holds the deepest queue.
-constexpr std::array<uint32_t, 4> maskSizes{1, 2, 16, limits::queueEntries / 32};
-
 /// With `onePair`, there is one group of one load and one store, so no loop over ports is left.
 template <class Mask, bool onePair = false>
-class QueueDevice final : public logic::Device {
+class MaskQueue final : public QueueDevice {
 public:
-    explicit QueueDevice(const QueueShape& shape)
-        : at_(shape), storePortsAt_(at_.portWord(Access::Store, 0, At::Address)),
-          coreAt_(at_.portWord(Access::Store, at_.storePorts, At::Address)),
+    explicit MaskQueue(const QueueShape& of)
+        : QueueDevice(of), storePortsAt_(at.portWord(Access::Store, 0, At::Address)),
+          coreAt_(at.portWord(Access::Store, at.storePorts, At::Address)),
           ring_(narrow ? half : std::bit_ceil(std::max(shape.loadDepth, shape.storeDepth))) {
         Group next;
         for (const std::vector<Access>& accesses : shape.groups) {
@@ -50,8 +39,7 @@ public:
         }
     }
 
-    size_t sharedWords() const { return coreAt_; }
-    size_t size() const { return coreAt_ + (sizeof(Core) + ring_ * sizeof(Pair)) / 8; }
+    size_t ownWords() const override { return coreAt_ + (sizeof(Core) + ring_ * sizeof(Pair)) / 8; }
 
     [[gnu::flatten]] void step(uint64_t* block) const override {
         const View v = viewOf(block);
@@ -81,26 +69,90 @@ public:
             allocate(v, *group);
     }
 
-    std::vector<QueueEntry> entries(uint64_t* block) const {
-        const View v = viewOf(block);
+    PlainQueue read(const uint64_t* block) const override {
+        const View v = viewOf(const_cast<uint64_t*>(block));
         const Core& q = v.core;
-        std::vector<QueueEntry> all;
-        Mask stores = v.storesFromFirst() & masks::below<Mask>(block[At::EndOfStores]);
-        const auto addStores = [&](const Mask& among) {
-            while (stores & among) {
-                const auto [position, bit] = takeOldest(stores);
-                all.push_back({Access::Store, static_cast<uint32_t>(v.store(position).port),
-                               bool(q.addressedStores & bit), bool(q.filledStores & bit)});
-            }
+        const uint64_t firstLoad = block[At::FirstLoad];
+        const uint64_t firstStore = block[At::FirstStore];
+        const auto among = [&](uint64_t load) {
+            return static_cast<int64_t>(load - firstLoad) < 0 ? PlainQueue::gone : load - firstLoad;
         };
-        for (Mask loads = ~q.left & masks::below<Mask>(block[At::EndOfLoads]); loads;) {
-            const auto [position, bit] = takeOldest(loads);
-            addStores(v.load(position).olderStores);
-            all.push_back({Access::Load, static_cast<uint32_t>(v.load(position).port),
-                           bool(q.addressedLoads & bit), bool(q.answered & bit)});
+        const auto countFrom = [](uint64_t first, const Mask& below) {
+            return static_cast<uint32_t>(std::max(first, masks::first(~below)) - first);
+        };
+        PlainQueue queue{
+            {}, {}, among(q.picked), among(q.awaited), q.wrote != 0, block[At::WriteValid] != 0};
+        for (uint64_t position = firstLoad; position < block[At::EndOfLoads]; ++position) {
+            const auto isIn = [&](const Mask& mask) {
+                return static_cast<bool>(mask & masks::only<Mask>(position));
+            };
+            const Load& load = v.load(position);
+            queue.loads.push_back(
+                {.port = static_cast<uint32_t>(load.port),
+                 .suspects = isIn(q.addressedLoads) ? 0 : countFrom(firstStore, load.olderStores),
+                 .hasAddress = isIn(q.addressedLoads),
+                 .mayRead = isIn(q.clear),
+                 .hasCopied = isIn(q.bypassed),
+                 .hasData = isIn(q.answered),
+                 .hasLeft = isIn(q.left),
+                 .address = load.address,
+                 .data = load.data});
         }
-        addStores(~Mask{});
-        return all;
+        for (uint64_t position = firstStore; position < block[At::EndOfStores]; ++position) {
+            const Mask bit = masks::only<Mask>(position);
+            const Store& store = v.store(position);
+            queue.stores.push_back(
+                {static_cast<uint32_t>(store.port), countFrom(firstLoad, store.olderLoads),
+                 static_cast<bool>(q.addressedStores & bit),
+                 static_cast<bool>(q.filledStores & bit), store.address, store.data});
+            for (Mask blocked = store.blocked; blocked;) {
+                PlainQueue::Load& load = queue.loads[takeOldest(blocked).position - firstLoad];
+                load.suspects = queue.stores.size();
+                load.searches = true;
+                load.matches = queue.stores.back().hasAddress;
+            }
+        }
+        queue.forEachDatum([](PlainQueue::Data /*data*/, size_t /*place*/) {});
+        return queue;
+    }
+
+    void write(const PlainQueue& queue, uint64_t* block) const override {
+        const View v = viewOf(block);
+        Core& q = v.core;
+        std::fill(block + coreAt_, block + ownWords(), 0);
+        for (Port& port : std::span(v.loadPorts, at.loadPorts + at.storePorts))
+            port.withoutAddress = port.offered = port.due = {};
+        for (uint32_t word = 0; word < At::FixedWords; ++word)
+            block[word] = queue.output(at, word).value_or(block[word]);
+        std::tie(q.picked, q.awaited, q.wrote) =
+            std::tuple(queue.picked, queue.awaited, queue.wrote);
+        const auto add = [](Mask& mask, size_t position, bool holds) {
+            mask |= holds ? masks::only<Mask>(position) : Mask{};
+        };
+        for (size_t i = 0; i < queue.stores.size(); ++i) {
+            const PlainQueue::Store& store = queue.stores[i];
+            v.store(i) = {
+                store.address, store.data, store.port, masks::below<Mask>(store.olderLoads), {}};
+            add(q.addressedStores, i, store.hasAddress);
+            add(q.storesIn[store.address % buckets], i, store.hasAddress);
+            add(q.filledStores, i, store.hasData);
+            add(v.storePorts[store.port].withoutAddress, i, !store.hasAddress);
+            add(v.storePorts[store.port].due, i, !store.hasData);
+        }
+        for (size_t i = 0; i < queue.loads.size(); ++i) {
+            const PlainQueue::Load& load = queue.loads[i];
+            Port& port = v.loadPorts[load.port];
+            v.load(i) = {load.address, load.data, load.port, masks::below<Mask>(load.suspects)};
+            add(q.addressedLoads, i, load.hasAddress);
+            add(q.clear, i, load.mayRead);
+            add(q.bypassed, i, load.hasCopied);
+            add(q.answered, i, load.hasData);
+            add(q.left, i, load.hasLeft);
+            add(v.store(load.suspects - 1).blocked, i, load.searches);
+            add(port.withoutAddress, i, !load.hasAddress);
+            add(port.offered, i, !port.due && !load.hasLeft && load.hasData);
+            add(port.due, i, !load.hasLeft);
+        }
     }
 
 private:
@@ -168,7 +220,7 @@ private:
 
     View viewOf(uint64_t* block) const {
         auto* ports = reinterpret_cast<Port*>(
-            block + (narrow ? uint32_t{At::FixedWords} + At::Events : at_.firstPort));
+            block + (narrow ? uint32_t{At::FixedWords} + At::Events : at.firstPort));
         return {block, ports, onePair ? ports + 1 : reinterpret_cast<Port*>(block + storePortsAt_),
                 *(onePair ? reinterpret_cast<Core*>(ports + 2)
                           : reinterpret_cast<Core*>(block + coreAt_)),
@@ -183,8 +235,8 @@ private:
 
     template <class Take>
     void forEachEvent(const View& v, At::Event event, Take take) const {
-        for (uint32_t first = 0; first < 64 * (narrow ? 1 : at_.eventWords); first += 64)
-            for (uint64_t bits = std::exchange(v.io[at_.eventWord(event, first)], 0); bits;
+        for (uint32_t first = 0; first < 64 * (narrow ? 1 : at.eventWords); first += 64)
+            for (uint64_t bits = std::exchange(v.io[at.eventWord(event, first)], 0); bits;
                  bits &= onePair ? 0 : bits - 1)
                 take(onePair ? 0 : first + masks::first(bits));
     }
@@ -321,18 +373,18 @@ private:
         const auto move = [](auto&... each) { (masks::dropHalf(each), ...); };
         if (block[At::FirstLoad] >= half) {
             move(q.addressedLoads, q.answered, q.left, q.clear, q.bypassed);
-            for (Port& port : std::span(v.loadPorts, at_.loadPorts))
+            for (Port& port : std::span(v.loadPorts, at.loadPorts))
                 move(port.withoutAddress, port.due, port.offered);
             for (uint64_t i = 0; i <= v.wrap; ++i)
                 move(v.store(i).olderLoads, v.store(i).blocked);
-            for (uint64_t* at :
+            for (uint64_t* position :
                  {&block[At::FirstLoad], &block[At::EndOfLoads], &q.picked, &q.awaited})
-                *at -= half;
+                *position -= half;
         }
         if (block[At::FirstStore] >= half) {
             move(q.addressedStores, q.filledStores);
             std::ranges::for_each(q.storesIn, move);
-            for (Port& port : std::span(v.storePorts, at_.storePorts))
+            for (Port& port : std::span(v.storePorts, at.storePorts))
                 move(port.withoutAddress, port.due);
             for (uint64_t i = 0; i <= v.wrap; ++i)
                 move(v.load(i).olderStores);
@@ -341,63 +393,24 @@ private:
         }
     }
 
-    QueueLayout at_;
     size_t storePortsAt_, coreAt_;
     uint64_t ring_; ///< a power of two up to `half`, so that moving down moves no entry
     std::vector<Group> groups_;
 };
 
-template <class Use>
-auto withDevice(const QueueShape& shape, Use use) {
-    const QueueLayout at(shape);
-    if (at.maskWords == 1 && shape.groups.size() == 1 && at.loadPorts == 1 && at.storePorts == 1)
-        return use(std::make_shared<QueueDevice<uint64_t, true>>(shape));
-    switch (at.maskWords) {
-    case maskSizes[0]: return use(std::make_shared<QueueDevice<uint64_t>>(shape));
-    case maskSizes[1]: return use(std::make_shared<QueueDevice<masks::Wide<maskSizes[1]>>>(shape));
-    case maskSizes[2]: return use(std::make_shared<QueueDevice<masks::Wide<maskSizes[2]>>>(shape));
-    default: return use(std::make_shared<QueueDevice<masks::Wide<maskSizes[3]>>>(shape));
-    }
-}
-
 } // namespace
 
-size_t QueueShape::ports(Access kind) const {
-    size_t count = 0;
-    for (const std::vector<Access>& group : groups)
-        count += std::ranges::count(group, kind);
-    return count;
-}
-
-void QueueShape::setDepths(uint64_t loads, uint64_t stores) {
-    loadDepth = loads;
-    storeDepth = stores;
-    for (const std::vector<Access>& group : groups) {
-        loadDepth = std::max<uint64_t>(loadDepth, std::ranges::count(group, Access::Load) + 1);
-        storeDepth = std::max<uint64_t>(storeDepth, std::ranges::count(group, Access::Store) + 1);
+std::shared_ptr<const QueueDevice> makeQueueDevice(const QueueShape& shape) {
+    constexpr auto sizes = At::maskSizes;
+    const QueueLayout at(shape);
+    if (at.maskWords == 1 && shape.groups.size() == 1 && at.loadPorts == 1 && at.storePorts == 1)
+        return std::make_shared<MaskQueue<uint64_t, true>>(shape);
+    switch (at.maskWords) {
+    case sizes[0]: return std::make_shared<MaskQueue<uint64_t>>(shape);
+    case sizes[1]: return std::make_shared<MaskQueue<masks::Wide<sizes[1]>>>(shape);
+    case sizes[2]: return std::make_shared<MaskQueue<masks::Wide<sizes[2]>>>(shape);
+    default: return std::make_shared<MaskQueue<masks::Wide<sizes[3]>>>(shape);
     }
-}
-
-QueueLayout::QueueLayout(const QueueShape& shape)
-    : loadPorts(shape.ports(Access::Load)), storePorts(shape.ports(Access::Store)),
-      eventWords(limbsFor(std::max({loadPorts, storePorts, uint32_t(shape.groups.size()), 1U}))) {
-    const uint64_t depth = std::max(shape.loadDepth, shape.storeDepth);
-    maskWords = *std::ranges::find_if(maskSizes, [&](uint32_t words) {
-        return depth <= 32 * words && (words > 1 || eventWords == 1);
-    });
-    firstPort = FixedWords + Events * eventWords;
-    portStride = AddressReady + (PortWords - AddressReady) * maskWords;
-}
-
-std::vector<QueueEntry> entriesOf(const QueueShape& shape, Limbs words) {
-    return withDevice(shape, [&](const auto& device) { return device->entries(words.data()); });
-}
-
-logic::DeviceSpec makeQueueDevice(const QueueShape& shape) {
-    return withDevice(shape, [](const auto& device) {
-        return logic::DeviceSpec{device, Limbs(device->size()),
-                                 static_cast<uint32_t>(device->sharedWords())};
-    });
 }
 
 } // namespace sluice::units::dynamatic

@@ -6,8 +6,18 @@
 
 namespace sluice::units::dynamatic {
 
+namespace {
+
+logic::DeviceSpec specOf(const QueueShape& shape) {
+    const std::shared_ptr<const QueueDevice> device = makeQueueDevice(shape);
+    return {device, Limbs(device->ownWords() + device->foldedWords()),
+            device->at.portWord(Access::Store, device->at.storePorts, QueueLayout::Address)};
+}
+
+} // namespace
+
 QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t firstInput)
-    : unit_(unit), at_(shape), device_(unit.logic().device(makeQueueDevice(shape))),
+    : unit_(unit), at_(shape), device_(unit.logic().device(specOf(shape))),
       anyGroup_(unit.bit(false)) {
     size_t input = firstInput;
     Bit twoGroups = unit.bit(false);

@@ -7,6 +7,28 @@
 namespace sluice::units::dynamatic {
 namespace {
 
+/// An entry of a queue, as far as it says why the queue is stuck.
+struct QueueEntry {
+    Access access;
+    uint32_t port;
+    bool hasAddress;
+    bool hasData;
+};
+
+/// In program order.
+std::vector<QueueEntry> entriesOf(const PlainQueue& queue) {
+    std::vector<QueueEntry> entries;
+    auto store = queue.stores.begin();
+    for (size_t i = 0; i <= queue.loads.size(); ++i) {
+        for (; store != queue.stores.end() && store->olderLoads <= i; ++store)
+            entries.push_back({Access::Store, store->port, store->hasAddress, store->hasData});
+        if (i < queue.loads.size() && !queue.loads[i].hasLeft)
+            entries.push_back({Access::Load, queue.loads[i].port, queue.loads[i].hasAddress,
+                               queue.loads[i].hasData});
+    }
+    return entries;
+}
+
 /// The oldest entry that lacks something is what all later ones may be waiting for.
 Answer answerFor(const std::vector<QueueEntry>& entries, const QueuePins& pins, const Question& q) {
     const auto groupOf = [&](size_t input) {
@@ -81,8 +103,8 @@ DeviceEvents queueEvents(const QueueLayout& at, std::span<const std::vector<Bit>
 void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
                   const QueuePins& pins) {
     unit.explain({}, [=](const Question& q) {
-        const LimbSpan words = q.registers.subspan(device.first.index, device.first.limbs());
-        Answer answer = answerFor(entriesOf(shape, {words.begin(), words.end()}), pins, q);
+        Answer answer = answerFor(
+            entriesOf(makeQueueDevice(shape)->read(&q.registers[device.first.index])), pins, q);
         answer.despiteStalls = !answer.inputs.empty();
         return answer;
     });

@@ -1,6 +1,7 @@
 #include "engine/replay/recorder.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace sluice::engine {
@@ -26,14 +27,59 @@ Instruction constantInto(Slot to, uint64_t value) {
 
 } // namespace
 
-Recorder::Recorder(const Netlist& netlist, State& state)
-    : netlist_(netlist), state_(state), firstArgument_(slotAt(netlist.registers.size())),
+/// Stands for the words of a folded device. Data is the position of a value in a list.
+class Recorder::DeviceTracer final : public Tracer {
+public:
+    DeviceTracer(Recorder& recorder, const DeviceSpec& spec)
+        : recorder_(recorder), first_(spec.firstRegister) {
+        for (const Effect* effect : recorder.enabled_)
+            if (effect->action == Action::Load && effect->target - first_ < spec.shared)
+                loaded_[effect->target - first_] =
+                    recorder.values_[recorder.netlist_.operands(*effect)[0]];
+    }
+
+    uint64_t event(uint32_t word) override {
+        return loaded_.contains(word) ? loaded_[word].now : 0;
+    }
+    Data get(uint32_t word) override {
+        data_.push_back(loaded_.contains(word)
+                            ? loaded_[word]
+                            : Value{recorder_.state_.slots[first_ + word], slotAt(first_ + word)});
+        return data_.size() - 1;
+    }
+    void set(uint32_t word, Data data) override { stored_[word] = data; }
+    bool areEqual(Data a, Data b) override {
+        const bool equal = data_[a].now == data_[b].now;
+        if (data_[a].slot != data_[b].slot)
+            recorder_.guard(recorder_.emit(
+                {Code::Eq, 64, 0, recorder_.slotOf(data_[a]), recorder_.slotOf(data_[b])}, equal));
+        return equal;
+    }
+
+    void finish() {
+        for (const auto& [word, data] : stored_)
+            recorder_.load(first_ + word, data_[data]);
+    }
+
+private:
+    Recorder& recorder_;
+    uint32_t first_;
+    std::map<uint32_t, Value> loaded_;
+    std::map<uint32_t, Data> stored_;
+    std::vector<Value> data_;
+};
+
+Recorder::Recorder(const Netlist& netlist, State& state, const Folds& folds)
+    : netlist_(netlist), state_(state), folds_(folds), foldedStates_(netlist.devices.size()),
+      firstArgument_(slotAt(netlist.registers.size())),
       firstScratch_(slotAt(firstArgument_ + mostArguments(netlist))),
       fanout_(netlist, Fanout::Reach::Control), control_(netlist.nodes.size()),
       agenda_(netlist.nodes.size() + netlist.effects.size()), candidates_(netlist.effects.size()),
       values_(netlist.nodes.size()), readers_(netlist.registers.size()),
       moveInto_(netlist.registers.size(), noMove) {
     state.needSlots(firstScratch_);
+    for (size_t device = 0; device < foldedStates_.size(); ++device)
+        foldedStates_[device] = state.slots[netlist.devices[device].folded];
     for (const Signal signal : netlist.signals()) {
         const Node& node = netlist.nodes[signal];
         const auto [a, b, c] = node.fields;
@@ -51,6 +97,8 @@ Recorder::Recorder(const Netlist& netlist, State& state)
 }
 
 void Recorder::setControl(uint32_t reg, uint64_t value) {
+    if (const uint32_t device = folds_.deviceOf(reg); device != Folds::noDevice)
+        foldedStates_[device] = value;
     const Signal signal = fanout_.signalOf(reg);
     if (signal == noSignal || control_[signal].is(value))
         return;
@@ -95,12 +143,15 @@ Recording& Recorder::record() {
 
     candidates_.forEach([&](uint32_t index) { prepare(netlist_.effects[index]); });
     for (const Effect* effect : enabled_)
+        if (effect->action == Action::Step && foldedStates_[effect->target])
+            trace(effect->target);
+    for (const Effect* effect : enabled_)
         addEffect(*effect);
     addMoves();
     recording_.instructions.insert(recording_.instructions.end(), constantLoads_.begin(),
                                    constantLoads_.end());
     for (const Effect* effect : enabled_)
-        if (effect->action == Action::Step)
+        if (effect->action == Action::Step && !foldedStates_[effect->target])
             recording_.instructions.push_back({Code::Step, 64, effect->target});
     state_.needSlots(nextScratch_ + 1); // one more breaks rings of moves
     return recording_;
@@ -114,16 +165,33 @@ void Recorder::prepare(const Effect& effect) {
     enabled_.push_back(&effect);
 }
 
+uint32_t Recorder::foldedStateOf(uint32_t reg) const {
+    const uint32_t device = folds_.deviceOf(reg);
+    return device == Folds::noDevice ? 0 : foldedStates_[device];
+}
+
+void Recorder::trace(uint32_t device) {
+    const DeviceSpec& spec = netlist_.devices[device];
+    DeviceTracer tracer(*this, spec);
+    recording_.changes.push_back({spec.folded, folds_[device].step(foldedStates_[device], tracer)});
+    tracer.finish();
+}
+
+void Recorder::load(uint32_t reg, const Value& value) {
+    if (value.slot == fixed)
+        constantLoads_.push_back(constantInto(slotAt(reg), value.now));
+    else if (value.slot != reg)
+        moves_.push_back({slotAt(reg), value.slot});
+}
+
 void Recorder::addEffect(const Effect& effect) {
     const auto operands = netlist_.operands(effect);
     switch (effect.action) {
     case Action::Load:
         if (netlist_.loadsControl(effect))
             recording_.changes.push_back({effect.target, values_[operands[0]].now});
-        else if (const Value& value = values_[operands[0]]; value.slot == fixed)
-            constantLoads_.push_back(constantInto(slotAt(effect.target), value.now));
-        else if (value.slot != effect.target)
-            moves_.push_back({slotAt(effect.target), value.slot});
+        else if (!foldedStateOf(effect.target))
+            load(effect.target, values_[operands[0]]);
         break;
     case Action::Write:
         recording_.instructions.push_back(
@@ -218,7 +286,13 @@ inline Signal Recorder::missingOperand(const Node& node) {
 Recorder::Value Recorder::compute(const Node& node) {
     const auto [a, b, c] = node.fields;
     switch (node.op) {
-    case Op::Register: return {state_.slots[a], slotAt(a)};
+    case Op::Register:
+        if (const uint32_t state = foldedStateOf(a))
+            if (const uint32_t device = folds_.deviceOf(a);
+                const auto output = folds_[device].outputOf(
+                    state, uint32_t{a} - netlist_.devices[device].firstRegister))
+                return {*output, fixed};
+        return {state_.slots[a], slotAt(a)};
     case Op::Decide: return guard(values_[a]);
     case Op::Read: return emit({Code::Read, 64, 0, slotOf(a), b}, state_.arrays[b][values_[a].now]);
     case Op::Call:
@@ -277,8 +351,7 @@ void Recorder::passArguments(std::span<const Signal> signals) {
     }
 }
 
-Slot Recorder::slotOf(Signal signal) {
-    const Value& value = values_[signal];
+Slot Recorder::slotOf(const Value& value) {
     return value.slot == fixed ? emit(constantInto({}, value.now), value.now).slot : value.slot;
 }
 

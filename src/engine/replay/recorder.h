@@ -4,6 +4,7 @@
 #include "engine/index_set.h"
 #include "engine/partial.h"
 #include "engine/replay/control_states.h"
+#include "engine/replay/folds.h"
 #include "engine/replay/instruction.h"
 #include "engine/state.h"
 
@@ -27,7 +28,7 @@ struct Recording {
 class Recorder {
 public:
     /// Takes the control registers from the state.
-    Recorder(const logic::Netlist& netlist, State& state);
+    Recorder(const logic::Netlist& netlist, State& state, const Folds& folds);
 
     void setControl(uint32_t reg, uint64_t value);
     /// Records the cycle for the control registers as set, and the data of the state.
@@ -47,7 +48,13 @@ private:
         Slot from;
     };
 
+    class DeviceTracer;
+
     void settleControl();
+    /// The state of the device that a register is a word of, if that is folded, and else 0.
+    uint32_t foldedStateOf(uint32_t reg) const;
+    void trace(uint32_t device);
+    void load(uint32_t reg, const Value& value);
     void prepare(const logic::Effect& effect);
     void addEffect(const logic::Effect& effect);
     void addMoves();
@@ -60,10 +67,13 @@ private:
     Value guard(const Value& bit);
     Value emit(Instruction instruction, uint64_t now);
     void passArguments(std::span<const logic::Signal> signals);
-    Slot slotOf(logic::Signal signal);
+    Slot slotOf(logic::Signal signal) { return slotOf(values_[signal]); }
+    Slot slotOf(const Value& value);
 
     const logic::Netlist& netlist_;
     State& state_;
+    const Folds& folds_;
+    std::vector<uint32_t> foldedStates_; ///< of each device
     Slot firstArgument_;
     Slot firstScratch_;
     Fanout fanout_;

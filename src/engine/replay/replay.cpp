@@ -19,13 +19,15 @@ constexpr size_t bytesToCompile = 160;
 
 Replay::Replay(const TierShared& shared)
     : shared_(shared), netlist_(shared.workspace.netlist), state_(shared.workspace.state),
-      states_(netlist_), recorder_(netlist_, state_),
+      states_(netlist_), folds_(netlist_, shared.tuning.cyclesToFold),
+      recorder_(netlist_, state_, folds_),
       workLimit_(compilationOverhead * shared.tuning.runsToCompile) {
+    inRecorder_ = states_.encode(state_.slots);
     reload();
-    inRecorder_ = inSlots_;
 }
 
 void Replay::reload() {
+    folds_.fold(state_);
     inSlots_ = states_.encode(state_.slots);
     current_ = table_.stateOf(inSlots_);
     entrances_.resize(table_.entries.size());
@@ -42,8 +44,9 @@ void Replay::clear() {
     entrances_ = std::vector<Entrance>();
     table_ = Table();
     states_.clear();
+    inRecorder_ = states_.encode(state_.slots);
+    folds_.unfold(state_);
     reload();
-    inRecorder_ = inSlots_;
     ++shared_.statistics.clears;
 }
 
@@ -53,7 +56,10 @@ size_t Replay::bytes() const {
 
 bool Replay::run(uint64_t until) {
     Statistics& statistics = shared_.statistics;
+    if (folds_.review(statistics.replayCycles, statistics.recordings))
+        reload();
     const uint64_t start = state_.cycle;
+    const uint64_t compilations = statistics.compilations;
     Stop stop = Stop::Entrance;
     uint32_t recordings = 0;
     while (state_.cycle < until && stop != Stop::Paused) {
@@ -69,6 +75,9 @@ bool Replay::run(uint64_t until) {
     }
     for (const auto& [reg, value] : catchUp(inSlots_))
         state_.slots[reg] = value;
+    folds_.unfold(state_);
+    isFolding_ = folds_.isOn() && (recordings > 0 || statistics.compilations > compilations);
+    statistics.foldedCycles += folds_.isOn() ? state_.cycle - start : 0;
     statistics.replayCycles += state_.cycle - start;
     statistics.states = table_.roots.size();
     statistics.paths = table_.paths.size();

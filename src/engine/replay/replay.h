@@ -22,7 +22,7 @@ public:
     void reload() override;
     void reloadInputs() override {}
     void settleTallies() override;
-    bool isPreparing() const override { return false; }
+    bool isPreparing() const override { return isFolding_; }
     size_t bytes() const override;
 
 private:
@@ -55,6 +55,8 @@ private:
     const logic::Netlist& netlist_;
     State& state_;
     ControlStates states_;
+    Folds folds_;
+    bool isFolding_ = false; ///< the last run has recorded or compiled for that
     Recorder recorder_;
     Table table_;
     StateNumber current_{};
