@@ -16,10 +16,15 @@ public:
     static constexpr uint64_t stride = 0x9E3779B97F4A7C15;
     static constexpr Round rounds[] = {{30, 0xBF58476D1CE4E5B9}, {27, 0x94D049BB133111EB}};
 
-    /// Scatters the bits of a word.
-    static constexpr uint64_t scramble(uint64_t x) {
+    /// Scatters the bits of a word into its upper half.
+    static constexpr uint64_t mix(uint64_t x) {
         for (const Round round : rounds)
             x = (x ^ (x >> round.shift)) * round.factor;
+        return x;
+    }
+    /// Scatters the bits of a word.
+    static constexpr uint64_t scramble(uint64_t x) {
+        x = mix(x);
         return x ^ (x >> 31);
     }
 

@@ -114,14 +114,21 @@ void Execution::log(const engine::Statistics& statistics) const {
     if (!monitor_.log)
         return;
     log(fmt::format("events: {}", counted(statistics.eventCycles, "cycle")));
-    log(fmt::format("replay: {}; {}, {}, {}; the table was full {}",
-                    counted(statistics.replayCycles, "cycle"), counted(statistics.states, "state"),
-                    counted(statistics.paths, "path"), counted(statistics.recordings, "recording"),
+    log(fmt::format("replay: {}, {} with queues folded; {}, {}, {}; the table was full {}",
+                    counted(statistics.replayCycles, "cycle"), grouped(statistics.foldedCycles),
+                    counted(statistics.states, "state"), counted(statistics.paths, "path"),
+                    counted(statistics.recordings, "recording"),
                     counted(statistics.clears, "time")));
     log(fmt::format("tables: {}, and {} on gates; {}, the last with {}; {}",
                     counted(statistics.tableCycles, "cycle"), grouped(statistics.gateCycles),
                     counted(statistics.plans, "plan"), counted(statistics.tables, "table"),
                     counted(statistics.fills, "fill")));
+    log(fmt::format(
+        "tokens: {} in {}, and {} lost; {}, which ran about {}{}",
+        counted(statistics.tokenCycles, "cycle"), counted(statistics.leaps, "leap"),
+        grouped(statistics.lostLeaps), counted(statistics.tokenBlocks, "block"),
+        counted(statistics.tokenInstructions, "instruction"),
+        statistics.whyNoTokens.empty() ? "" : "; not used, since " + statistics.whyNoTokens));
     log(fmt::format("native: {}; {} in {}{}", counted(statistics.nativeCycles, "cycle"),
                     counted(statistics.instructions, "instruction"),
                     counted(statistics.compilations, "compilation"),

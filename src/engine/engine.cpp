@@ -1,7 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
-#include <chrono>
+
 #include <utility>
 
 #include "engine/events.h"
@@ -21,10 +21,12 @@ constexpr uint64_t shortestSlice = 64;
 std::vector<NamedTuning> namedTunings() {
     std::vector<NamedTuning> all{{"event", {.method = Method::Events}},
                                  {"replay", {.method = Method::Replay, .native = false}},
-                                 {"tables", {.method = Method::Tables, .native = false}}};
+                                 {"tables", {.method = Method::Tables, .native = false}},
+                                 {"tokens", {.method = Method::Tokens, .native = false}}};
     if (code::hasNativeBackEnd()) {
         all.push_back({"native-replay", {.method = Method::Replay}});
         all.push_back({"native-tables", {.method = Method::Tables}});
+        all.push_back({"native-tokens", {.method = Method::Tokens}});
     }
     all.push_back({"auto", {}});
     return all;
@@ -41,8 +43,10 @@ bool Engine::runEvents(uint64_t until) {
     if (!events_)
         events_ = std::make_unique<Events>(shared_.workspace.netlist, state_,
                                            shared_.workspace.listener, nullptr, witness_);
-    if (std::exchange(stale_, Stale::Nothing) != Stale::Nothing)
+    if (stale_ != Stale::Nothing || last_)
         events_->reload();
+    stale_ = Stale::Nothing;
+    last_ = nullptr;
     const uint64_t first = state_.cycle;
     const bool paused = events_->run(until);
     statistics_.eventCycles += state_.cycle - first;
@@ -67,17 +71,19 @@ Tier& Engine::tier(Method method) {
 
 /// It may shorten the slice.
 Method Engine::methodFor(uint64_t& until) const {
-    if (witness_)
+    if (witness_ || tuning_.method == Method::Tokens)
         return Method::Events;
     const uint64_t turn = tuning_.turnCycles;
     if (turn == 0)
-        return tuning_.method == Method::Fastest ? chooser_.choice() : tuning_.method;
+        return tuning_.method != Method::Fastest     ? tuning_.method
+               : chooser_.choice() == Method::Tokens ? Method::Events
+                                                     : chooser_.choice();
     until = std::min(until, (state_.cycle / turn + 1) * turn);
     return state_.cycle / turn % 2 ? Method::Tables : Method::Replay;
 }
 
 bool Engine::advance(uint64_t until) {
-    using Clock = std::chrono::steady_clock;
+
     const uint64_t first = state_.cycle;
     until = first + std::min(until - first, slice_);
     const Method method = methodFor(until);
@@ -85,18 +91,51 @@ bool Engine::advance(uint64_t until) {
     if (reader_)
         reader_->forget();
 
-    const Clock::time_point start = Clock::now();
+    const Stopwatch stopwatch;
     const bool paused = chosen ? chosen->run(until) : runEvents(until);
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    const double seconds = stopwatch.seconds();
 
-    if (chosen && !chosen->isPreparing())
-        chooser_.note(state_.cycle - first, seconds);
+    if (!chosen || !chosen->isPreparing())
+        time(state_.cycle - first, seconds);
     fitSlice(state_.cycle - first, seconds);
-    size_t bytes = 0;
+    size_t bytes = tokenBytes_;
     for (const std::unique_ptr<Tier>& each : tiers_)
         bytes += each ? each->bytes() : 0;
     statistics_.peakBytes = std::max<uint64_t>(statistics_.peakBytes, bytes);
     return paused;
+}
+
+/// The wall clock is cheap to read, but also counts what other programs do. So the thread's own
+/// clock is asked about once for a slice.
+void Engine::time(uint64_t cycles, double seconds) {
+    untold_.cycles += cycles;
+    untold_.seconds += seconds;
+    if (untold_.seconds < sliceSeconds / 2)
+        return;
+    // An engine may have moved to another thread, whose clock is another.
+    const double own = sinceTold_.lap();
+    seconds = own > 0 ? std::min(untold_.seconds, own) : untold_.seconds;
+    if (chooser_.choice() == Method::Tokens)
+        chooser_.noteDebt(untold_.cycles, seconds);
+    else
+        chooser_.note(untold_.cycles, seconds, statistics_.recordings - untold_.recordings);
+    untold_ = {.recordings = statistics_.recordings};
+}
+
+bool Engine::wantsTokens() const {
+    return offersTokens_ && !witness_ &&
+           (tuning_.method == Method::Tokens ||
+            (tuning_.method == Method::Fastest && tuning_.turnCycles == 0 &&
+             chooser_.choice() == Method::Tokens));
+}
+
+void Engine::noteLeap(uint64_t cycles, double seconds, size_t bytes) {
+    statistics_.tokenCycles += cycles;
+    ++(cycles ? statistics_.leaps : statistics_.lostLeaps);
+    tokenBytes_ = bytes;
+    chooser_.noteDebt(cycles, seconds);
+    if (cycles > 0)
+        chooser_.note(cycles, seconds);
 }
 
 void Engine::fitSlice(uint64_t cycles, double seconds) {

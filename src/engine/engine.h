@@ -6,6 +6,7 @@
 #include "engine/forecast.h"
 #include "engine/reader.h"
 #include "engine/tier.h"
+#include "support/stopwatch.h"
 
 namespace sluice::engine {
 
@@ -22,6 +23,20 @@ public:
     /// Runs towards `until` for a slice of time, which is well under a millisecond unless a tier
     /// has to prepare. Gives true if the netlist paused it.
     bool advance(uint64_t until);
+
+    // For a user that can leap over cycles in token order. The engine runs what is left between the
+    // leaps.
+    void offerTokens(Prospect prospect) {
+        chooser_.offerTokens(prospect);
+        offersTokens_ = prospect != Prospect::None;
+    }
+    bool wantsTokens() const;
+    bool hasLostOnTokens() const {
+        return tuning_.method == Method::Fastest && chooser_.hasLostOnTokens();
+    }
+    /// Takes what a leap has cost, and what its user keeps. One that was lost has no cycles.
+    void noteLeap(uint64_t cycles, double seconds, size_t bytes);
+    const TierShared& shared() const { return shared_; }
 
     /// From now on, runs on events in front of this witness; or with null, as before.
     void attend(Witness* witness);
@@ -49,6 +64,7 @@ private:
     Tier& tier(Method method);
     Method methodFor(uint64_t& until) const;
     void fitSlice(uint64_t cycles, double seconds);
+    void time(uint64_t cycles, double seconds);
 
     Tuning tuning_;
     State state_;
@@ -63,6 +79,16 @@ private:
     Tier* last_ = nullptr;
     Witness* witness_ = nullptr;
     uint64_t slice_; ///< the cycles that are timed together
+    bool offersTokens_ = false;
+    size_t tokenBytes_ = 0;
+
+    /// What the chooser has not been told yet.
+    struct Untold {
+        uint64_t cycles = 0;
+        double seconds = 0;
+        uint64_t recordings = 0; ///< before it
+    } untold_;
+    ThreadStopwatch sinceTold_;
 };
 
 } // namespace sluice::engine

@@ -19,9 +19,17 @@ constexpr uint64_t longestGap = uint64_t{1} << 26;
 
 /// A window runs cycle by cycle, a hundred times as slowly, so only a long run pays for one.
 constexpr uint64_t firstWindow = uint64_t{1} << 20;
-constexpr uint64_t shortestWindow = 4096;
+/// It has at least so many cycles of all channels together, but a large circuit's is not shorter
+/// than the other.
+constexpr uint64_t channelsOfAWindow = 16384;
+constexpr uint64_t shortestWindow = 32;
 /// Later windows are this many times as short as the run, so that any period is found in the end.
-constexpr uint64_t runPerWindow = 4096;
+constexpr uint64_t runPerWindow = 16384;
+constexpr uint64_t shortestLead = 8;
+
+uint64_t shortestWindowOf(const Model& model) {
+    return std::max(shortestWindow, channelsOfAWindow / (model.circuit().channels.size() + 1));
+}
 
 uint64_t firstGapFor(uint64_t channels) {
     return std::max(shortestGap,
@@ -42,6 +50,13 @@ HangDetector::HangDetector(const Model& model, uint64_t step)
     : model_(&model), origin_(step), firstGap_(firstGapFor(model.circuit().channels.size())),
       nextForecast_(step + firstGap_), nextWindow_(std::max(firstWindow, growth * firstGap_)) {}
 
+uint64_t HangDetector::lastLanding(uint64_t until) const {
+    const uint64_t look = nextLook();
+    const uint64_t lead =
+        look <= until && look - origin_ >= nextWindow_ ? shortestWindowOf(*model_) : shortestLead;
+    return std::max(std::min(look, until), lead) - lead;
+}
+
 std::optional<Outlook> HangDetector::look(engine::Engine& engine, uint64_t delivered) {
     if (window_.first)
         return lookForRepeat(engine, delivered);
@@ -50,18 +65,25 @@ std::optional<Outlook> HangDetector::look(engine::Engine& engine, uint64_t deliv
     nextForecast_ = step + std::min((growth - 1) * age, std::max(longestGap, firstGap_));
     if (age >= nextWindow_) {
         nextWindow_ = growth * age;
-        const uint64_t length = std::max(shortestWindow, age / runPerWindow);
+        const uint64_t length = std::max(shortestWindowOf(*model_), age / runPerWindow);
         window_ = {std::make_shared<engine::State>(engine.save()), delivered, step, step + length};
     }
     return forecast(*model_, engine);
 }
 
-bool HangDetector::isBack(const engine::State& state) const {
-    const std::vector<bool>& counts = model_->stateRegisters();
-    for (size_t reg = 0; reg < counts.size(); ++reg)
-        if (state.slots[reg] != window_.first->slots[reg] && counts[reg])
+bool HangDetector::isBack(const engine::State& state) {
+    const std::vector<bool>& counts = model_->comparedRegisters();
+    const Limbs& first = window_.first->slots;
+    for (size_t left = counts.size(), &reg = window_.differing; left > 0;
+         --left, reg = reg + 1 == counts.size() ? 0 : reg + 1)
+        if (state.slots[reg] != first[reg] && counts[reg])
             return false;
-    return state.arrays == window_.first->arrays;
+    return std::ranges::all_of(model_->compiled().netlist.devices,
+                               [&](const logic::DeviceSpec& spec) {
+                                   return spec.device->areAlike(&first[spec.firstRegister],
+                                                                &state.slots[spec.firstRegister]);
+                               }) &&
+           state.arrays == window_.first->arrays;
 }
 
 void HangDetector::closeWindow() {

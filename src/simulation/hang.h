@@ -33,6 +33,9 @@ public:
 
     /// The step at which `look` wants to be called.
     uint64_t nextLook() const { return window_.first ? window_.step + 1 : nextForecast_; }
+    /// The latest step for a leap to end, if the run is to be looked at in `until`. A leap leaves
+    /// other values in idle registers than the equations would, and those have to be gone by then.
+    uint64_t lastLanding(uint64_t until) const;
     /// `delivered` is the number of tokens that all outputs have given.
     std::optional<Outlook> look(engine::Engine& engine, uint64_t delivered);
 
@@ -45,11 +48,12 @@ private:
         uint64_t end = 0;
         /// The state has come back once. It must do so again, and now whatever the dice give.
         bool proving = false;
+        size_t differing = 0; ///< the register that did so last, and nearly always still does
     };
 
     std::optional<Outlook> lookForRepeat(engine::Engine& engine, uint64_t delivered);
     void closeWindow();
-    bool isBack(const engine::State& state) const;
+    bool isBack(const engine::State& state);
 
     const Model* model_;
     uint64_t origin_;

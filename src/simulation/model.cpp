@@ -22,7 +22,8 @@ Layout::Layout(const Stimulus& stimulus) {
 
 Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probes)
     : circuit_(std::move(circuit)), layout_(std::move(layout)), probes_(std::move(probes)),
-      hardware_(*circuit_, layout_.shapes, probes_.lineages),
+      hardware_(*circuit_, layout_.shapes,
+                probes_.lineages ? units::Hardware::Notes::Lineages : units::Hardware::Notes::None),
       testbench_(hardware_, layout_.patternSizes) {
     addProbes();
     compiled_ = hardware_.compile(probes_.equations);
@@ -31,6 +32,9 @@ Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probe
             compiled_.inCore[inlet.pace.dice.index] = false;
     for (const Outlet& outlet : testbench_.outlets)
         compiled_.inCore[outlet.pace.dice.index] = false;
+    compared_ = compiled_.inCore;
+    for (const logic::DeviceSpec& spec : compiled_.netlist.devices)
+        std::fill_n(compared_.begin() + spec.firstRegister, spec.initial.size(), false);
 }
 
 void Model::addProbes() {

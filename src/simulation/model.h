@@ -5,6 +5,7 @@
 #include "engine/engine.h"
 #include "simulation/stimulus.h"
 #include "simulation/testbench.h"
+#include "simulation/token_order/leaps.h"
 
 namespace sluice {
 
@@ -54,9 +55,11 @@ public:
     class LentEngine final : private engine::Listener {
     public:
         LentEngine(const Model& model, const engine::Tuning& tuning)
-            : engine(model.compiled_.netlist, *this, tuning), hardware_(model.hardware_) {}
+            : engine(model.compiled_.netlist, *this, tuning), leaps(model, engine),
+              hardware_(model.hardware_) {}
 
         engine::Engine engine;
+        token_order::Leaps leaps;
         units::Record* record = nullptr;
 
     private:
@@ -73,6 +76,7 @@ public:
         return layout == layout_ && probes == probes_;
     }
     const Circuit& circuit() const { return *circuit_; }
+    const Layout& layout() const { return layout_; }
     const Probes& probes() const { return probes_; }
     const units::Hardware& hardware() const { return hardware_; }
     const Testbench& testbench() const { return testbench_; }
@@ -83,6 +87,9 @@ public:
     /// For each register, whether it is part of the circuit's state. Those of probes are not, and
     /// nor are the dice.
     const std::vector<bool>& stateRegisters() const { return compiled_.inCore; }
+
+    /// The same without the words of devices, which compare themselves.
+    const std::vector<bool>& comparedRegisters() const { return compared_; }
 
     /// One that is before its first cycle.
     std::unique_ptr<LentEngine> borrow(const engine::Tuning& tuning) const;
@@ -98,6 +105,7 @@ private:
     Testbench testbench_;
     IdVector<ChannelId, logic::TallyId> tallies_;
     logic::Compiled compiled_;
+    std::vector<bool> compared_;
 
     mutable std::mutex mutex_;
     mutable std::vector<std::unique_ptr<LentEngine>> idle_;

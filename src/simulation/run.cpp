@@ -23,6 +23,7 @@ Run::Run(Experiment experiment, Probes probes)
                                                                         engine()),
                                                                   HangDetector(*model_, 0)} {
     lent_->record = &now_.record;
+    lent_->leaps.begin(stimulus());
     now_.record.deliveries.resize(stimulus().results.size());
     afterPause();
 }
@@ -51,9 +52,19 @@ uint64_t Run::applySwitches() {
 void Run::advance(uint64_t until) {
     if (broken_)
         fail({}, "an exception has ended this run in the middle of a cycle");
-    if (experiment_.supervision.pulse)
-        experiment_.supervision.pulse(cycles());
+    const auto pulse = [this] {
+        if (experiment_.supervision.pulse)
+            experiment_.supervision.pulse(cycles());
+    };
+    pulse();
     const bool looks = !now_.ports.awaitUser();
+    if (engine().wantsTokens()) {
+        token_order::Leaps& leaps = lent_->leaps;
+        if (leaps.leap(now_.detector.lastLanding(until), now_.record, pulse))
+            now_.ports.refill(engine());
+        if (leaps.nextTry() > steps())
+            until = std::min(until, leaps.nextTry());
+    }
     until = std::min({until, applySwitches(), now_.ports.suppliedUntil(),
                       looks ? now_.detector.nextLook() : until});
     for (const Watcher* watcher : model_->probes().watchers)
@@ -156,6 +167,7 @@ void Run::restore(const Snapshot& snapshot) {
     engine().restore(snapshot.state_);
     experiment_.stimulus = snapshot.stimulus_;
     now_ = snapshot.progress_;
+    lent_->leaps.begin(stimulus());
 }
 
 void Run::close(size_t argument) {

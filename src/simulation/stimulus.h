@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "circuit/circuit.h"
@@ -24,6 +25,10 @@ struct PortPlan {
     std::optional<Dice> dice = {};
     bool chosen = false; ///< the user has said how many tokens
     bool open = false;   ///< the run's user may push tokens to it, or hold it back
+
+    bool isPaced() const { return dice || std::ranges::count(pattern, false) > 0; }
+    /// The first cycle from this one on in which it may act, as the equations of `Pace` have it.
+    std::optional<uint64_t> nextOpen(uint64_t cycle) const;
 };
 
 /// What an array holds at the start.

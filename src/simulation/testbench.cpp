@@ -63,6 +63,7 @@ Inlet makeInlet(Hardware& hardware, UnitId unit, const Pace& pace, Bit started, 
                       logic.driven(64),
                       logic.flag(),
                       logic.flag(),
+                      logic.flag(),
                       logic.flag()};
 
     const Bit counts = link.transfer & !inlet.endless;
@@ -74,10 +75,9 @@ Inlet makeInlet(Hardware& hardware, UnitId unit, const Pace& pace, Bit started, 
     logic.pause(draining & last & !inlet.open);
 
     hardware.insight().timers.push_back({unit, pace.allows, units::Delay::Outside, link.transfer});
-    const Flag waiting = logic.flag();
-    waiting.next(link.valid & !link.ready);
+    inlet.waiting.next(link.valid & !link.ready);
     const Bit left = select(inlet.open, !decide(equal(inlet.taken, inlet.total)), !inlet.done);
-    link.offer((inlet.endless | (started & left)) & (waiting | pace.allows),
+    link.offer((inlet.endless | (started & left)) & (inlet.waiting | pace.allows),
                inlet.ring[inlet.taken & inlet.mask]);
     return inlet;
 }
@@ -112,8 +112,9 @@ Outlet makeOutlet(Hardware& hardware, size_t result, const Pace& pace) {
     });
     if (port.carriesData()) {
         outlet.surplusTag = hardware.tags();
-        hardware.warn(port.unit, outlet.done & link.transfer,
-                      "gets more tokens than it waits for, and drops them; see --tokens");
+        outlet.warned =
+            hardware.warn(port.unit, outlet.done & link.transfer,
+                          "gets more tokens than it waits for, and drops them; see --tokens");
     }
     return outlet;
 }
@@ -179,6 +180,13 @@ std::string storesAt(const Circuit& circuit, UnitId op) {
 }
 
 } // namespace
+
+void Pace::skip(const units::Storage& storage, uint64_t cycles) const {
+    if (storage[followsPattern])
+        storage[position][0] = (storage[position][0] + cycles) % (storage[lastPosition][0] + 1);
+    if (storage[throwsDice])
+        storage[dice][0] += cycles * Random::stride;
+}
 
 Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes)
     : draining(hardware.logic().flag()), finished(hardware.logic().flag()) {

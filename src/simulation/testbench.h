@@ -17,6 +17,9 @@ struct Pace {
     logic::Register dice, odds;
 
     logic::Bit allows;
+
+    /// Moves on by some cycles that the equations do not run.
+    void skip(const units::Storage& storage, uint64_t cycles) const;
 };
 
 /// Offers an argument's tokens.
@@ -29,6 +32,7 @@ struct Inlet {
     logic::Flag endless;
     logic::Flag open; ///< `total` may rise, so it is asked in every cycle
     logic::Flag done;
+    logic::Flag waiting; ///< it has offered its token already
 };
 
 /// Takes a result's tokens.
@@ -39,8 +43,9 @@ struct Outlet {
     logic::Flag done;
     logic::Flag reactive; ///< only then do these two count
     logic::Register held;
-    logic::Register alarm;                 ///< a token pauses the engine
-    std::optional<size_t> surplusTag = {}; ///< of the warning that it gets too many
+    logic::Register alarm;                  ///< a token pauses the engine
+    std::optional<size_t> surplusTag = {};  ///< of the warning that it gets too many
+    std::optional<logic::Flag> warned = {}; ///< that has been given
 };
 
 /// Finds the last cycle in which a token moves.

@@ -12,6 +12,7 @@ Behaviour steady(bool valid) {
     return {UnitRole::Source, [=](Wiring& unit) {
                 unit.out().offer(unit.bit(valid), unit.out().data.like(0));
                 unit.computes();
+                unit.rule([&] { return Rule{valid ? Rule::Kind::Join : Rule::Kind::Never}; });
             }};
 }
 
@@ -21,6 +22,7 @@ Behaviour wire() {
     return {UnitRole::Wire, [](Wiring& unit) {
                 pipeline(unit.in(), unit.out(), 0);
                 unit.copies(0, 0);
+                unit.joins();
             }};
 }
 
@@ -33,7 +35,10 @@ Behaviour never() {
 }
 
 Behaviour sink() {
-    return {UnitRole::Sink, [](Wiring& unit) { unit.in().accept(unit.bit(true)); }};
+    return {UnitRole::Sink, [](Wiring& unit) {
+                unit.in().accept(unit.bit(true));
+                unit.joins();
+            }};
 }
 
 Behaviour constant(Limbs value, bool triggered) {
@@ -45,6 +50,7 @@ Behaviour constant(Limbs value, bool triggered) {
         for (const Link& trigger : unit.ins())
             trigger.accept(unit.out().ready);
         unit.computes();
+        unit.joins();
     };
     return {triggered ? UnitRole::Operator : UnitRole::Source,
             std::move(equations),

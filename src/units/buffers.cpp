@@ -1,6 +1,6 @@
 #include "units/buffers.h"
 
-#include "units/queue.h"
+#include <algorithm>
 
 namespace sluice::units {
 namespace {
@@ -40,28 +40,125 @@ ElasticFlags elasticControl(const Link& in, const Link& out, unsigned stages, bo
     return {main, spill};
 }
 
-void holdsFlags(const Wiring& unit, std::vector<Word> flags) {
-    if (flags[0].width == 1)
-        unit.holds(std::move(flags));
-}
+/// The registers of elastic stages.
+struct Stages {
+    struct Data {
+        Register main;
+        Register spill; ///< has the older token, if it has one
+    };
+    std::vector<ElasticFlags> flags = {};
+    std::vector<Data> data =
+        {}; ///< of each stage, which is the cheapest way to hold a short buffer
+    std::optional<Queue> ring = {};
 
-/// One stage with its own two data registers, which is the cheapest way to hold a short buffer.
-ElasticFlags elasticStage(const Link& in, const Link& out, bool filled, LimbSpan initial) {
+    std::vector<HeldToken> get(const Storage& storage) const {
+        std::vector<HeldToken> tokens;
+        uint64_t stage = 0;
+        for (const auto& [main, spill] : flags)
+            for (unsigned bit = 0; bit < main.width; ++bit, ++stage)
+                for (const bool spilled : {false, true})
+                    if (storage[spilled ? spill : main][0] >> bit & 1) {
+                        const auto value =
+                            ring ? LimbSpan()
+                                 : storage[spilled ? data[stage].spill : data[stage].main];
+                        tokens.push_back({stage, {value.begin(), value.end()}});
+                    }
+        std::ranges::reverse(tokens);
+        if (ring)
+            ring->get(storage, tokens);
+        return tokens;
+    }
+
+    void set(const Storage& storage, std::span<const HeldToken> tokens) const {
+        for (const auto& [main, spill] : flags)
+            storage[main][0] = storage[spill][0] = 0;
+        for (size_t i = 0; i < tokens.size(); ++i) {
+            const auto& [stage, value] = tokens[i];
+            const bool spilled = i + 1 < tokens.size() && tokens[i + 1].stage == stage;
+            const unsigned together = flags[0].main.width;
+            const auto& [main, spill] = flags[stage / together];
+            storage[spilled ? spill : main][0] |= uint64_t{1} << stage % together;
+            if (!ring)
+                std::ranges::copy(value,
+                                  storage[spilled ? data[stage].spill : data[stage].main].begin());
+        }
+        if (ring)
+            ring->set(storage, tokens);
+    }
+};
+
+Stages::Data elasticData(const Link& in, const Link& out, const ElasticFlags& full,
+                         LimbSpan initial) {
     logic::Builder& logic = *in.valid.builder;
-    const ElasticFlags full = elasticControl(in, out, 1, filled);
     const Register main = logic.newRegister(Role::Data, in.token.width, initial);
     const Register spill = logic.newRegister(Role::Data, in.token.width);
-    if (in.token.width == 0)
-        return full;
-    main.load(in.transfer, in.token);
-    spill.load(decide(full.main & ~full.spill) & !out.ready, out.token);
-    logic.drive(out.token, select(full.spill, spill, main));
-    return full;
+    if (in.token.width > 0) {
+        main.load(in.transfer, in.token);
+        spill.load(decide(full.main & ~full.spill) & !out.ready, out.token);
+        logic.drive(out.token, select(full.spill, spill, main));
+    }
+    return {main, spill};
+}
+
+void elasticStages(const Wiring& unit, uint64_t count, const Limbs* initial) {
+    const Link& in = unit.in();
+    const Link& out = unit.out();
+    const unsigned width = in.token.width;
+    const LimbSpan tokens = initial ? *initial : LimbSpan{};
+    const bool inRing = count > 2;
+    Stages stages;
+    std::vector<Word> flags;
+    Link from = in;
+    for (uint64_t left = count; left > 0;) {
+        const unsigned now = count > mostSingleStages ? std::min<uint64_t>(left, 64) : 1;
+        left -= now;
+        const Link to = left ? unit.link(inRing ? 0 : width) : out;
+        const ElasticFlags& full =
+            stages.flags.emplace_back(elasticControl(from, to, now, initial != nullptr));
+        if (!inRing)
+            stages.data.push_back(elasticData(
+                from, to, full, initial ? tokens.subspan(left * limbsFor(width)) : tokens));
+        flags.insert(flags.end(), {full.main, full.spill});
+        from = to;
+    }
+    if (inRing) {
+        stages.ring.emplace(unit.logic(), 2 * count, width, tokens)
+            .update(in.transfer, in.token, out.transfer);
+        unit.logic().drive(out.token, stages.ring->oldest());
+    }
+    if (flags[0].width == 1)
+        unit.holds(std::move(flags));
+    unit.rule([&] {
+        return Rule{.kind = Rule::Kind::Buffer,
+                    .room = BufferRoom{.capacity = 2 * count,
+                                       .stages = count,
+                                       .latency = count,
+                                       .readyLatency = count,
+                                       .get = std::bind_front(&Stages::get, stages),
+                                       .set = std::bind_front(&Stages::set, stages)}};
+    });
+}
+
+BufferRoom roomOfFifo(const Fifo& fifo, uint64_t depth, FifoKind kind) {
+    return {.capacity = depth,
+            .latency = kind.transparent ? 0U : 1U,
+            .readyLatency = kind.passesReady ? 0U : 1U,
+            .get =
+                [fifo](const Storage& storage) {
+                    std::vector<HeldToken> tokens(fifo.held.get(storage));
+                    fifo.values.get(storage, tokens);
+                    return tokens;
+                },
+            .set =
+                [fifo](const Storage& storage, std::span<const HeldToken> tokens) {
+                    fifo.held.set(storage, tokens.size());
+                    fifo.values.set(storage, tokens);
+                }};
 }
 
 } // namespace
 
-Word fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
+Fifo fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
     logic::Builder& logic = *in.valid.builder;
     const Occupancy held(logic, depth, firstToken ? 1 : 0);
     const Queue values(logic, depth, in.token.width, firstToken ? *firstToken : LimbSpan{});
@@ -78,34 +175,7 @@ Word fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const 
     const Bit pop = holds & out.ready;
     held.update(push, pop);
     values.update(push, in.token, pop);
-    return held.count();
-}
-
-std::vector<Word> elasticStages(const Link& in, const Link& out, uint64_t stages,
-                                const Limbs* initial) {
-    logic::Builder& logic = *in.valid.builder;
-    const unsigned width = in.token.width;
-    const LimbSpan tokens = initial ? *initial : LimbSpan{};
-    const bool inRing = stages > 2;
-    std::vector<Word> flags;
-    Link from = in;
-    for (uint64_t left = stages; left > 0;) {
-        const unsigned now = stages > mostSingleStages ? std::min<uint64_t>(left, 64) : 1;
-        left -= now;
-        const Link to = left ? Link::make(logic, inRing ? 0 : width) : out;
-        const auto [main, spill] =
-            inRing ? elasticControl(from, to, now, initial != nullptr)
-                   : elasticStage(from, to, initial != nullptr,
-                                  initial ? tokens.subspan(left * limbsFor(width)) : tokens);
-        flags.insert(flags.end(), {main, spill});
-        from = to;
-    }
-    if (inRing) {
-        const Queue values(logic, 2 * stages, width, tokens);
-        values.update(in.transfer, in.token, out.transfer);
-        logic.drive(out.token, values.oldest());
-    }
-    return flags;
+    return {held, values};
 }
 
 void pipeline(const Link& in, const Link& out, uint64_t stages) {
@@ -130,17 +200,21 @@ void pipeline(const Link& in, const Link& out, uint64_t stages) {
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
     return buffer({.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
-        unit.holds({fifo(unit.in(), unit.out(), unit.setting(depth), kind)});
+        const Fifo parts = fifo(unit.in(), unit.out(), unit.setting(depth), kind);
+        unit.holds({parts.held.count()});
+        unit.rule([&] {
+            return Rule{.kind = Rule::Kind::Buffer,
+                        .room = roomOfFifo(parts, unit.setting(depth), kind)};
+        });
     });
 }
 
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial) {
     if (!initial)
-        return buffer({.knob = Knob::Slots}, [=](Wiring& unit) {
-            holdsFlags(unit, elasticStages(unit.in(), unit.out(), unit.setting(stages)));
-        });
+        return buffer({.knob = Knob::Slots},
+                      [=](Wiring& unit) { elasticStages(unit, unit.setting(stages), nullptr); });
     return buffer({}, [stages, tokens = std::move(*initial)](Wiring& unit) {
-        holdsFlags(unit, elasticStages(unit.in(), unit.out(), stages, &tokens));
+        elasticStages(unit, stages, &tokens);
     });
 }
 

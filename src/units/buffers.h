@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "units/wiring.h"
+#include "units/queue.h"
 
 namespace sluice::units {
 
@@ -14,15 +14,14 @@ struct FifoKind {
 /// Adds room and no latency, and cuts `ready`.
 constexpr FifoKind transparentFifo{.transparent = true, .passesReady = false};
 
-/// A FIFO of `depth` tokens, which may start with one. Gives how many it holds.
-Word fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
-          const Limbs* firstToken = nullptr);
+struct Fifo {
+    Occupancy held;
+    Queue values;
+};
 
-/// `stages` elastic stages in a row. Each has a latency of one cycle and holds two tokens.
-/// If `initial` is given, each stage starts with a token, and it has their limbs, the last first.
-/// Gives the flags of the tokens that they hold.
-std::vector<Word> elasticStages(const Link& in, const Link& out, uint64_t stages,
-                                const Limbs* initial = nullptr);
+/// A FIFO of `depth` tokens, which may start with one.
+Fifo fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
+          const Limbs* firstToken = nullptr);
 
 /// A pipeline that stalls as a whole, and only when its last stage is valid and not taken.
 /// With no stages it is a wire.
@@ -39,8 +38,10 @@ Behaviour buffer(Traits traits, Equations equations) {
             traits};
 }
 
-/// The FIFO and the stages as whole units.
+/// The FIFO as a whole unit.
 Behaviour fifo(uint64_t depth, FifoKind kind);
+/// `stages` elastic stages in a row. Each has a latency of one cycle and holds two tokens.
+/// If `initial` is given, each stage starts with a token, and it has their limbs, the last first.
 Behaviour elasticStages(uint64_t stages, std::optional<Limbs> initial = {});
 
 /// Buffers for options and analyses to put on channels: one without latency, and one with.

@@ -14,19 +14,32 @@ void joinInto(const Wiring& unit, Links ins, const Link& out, Word data = {}) {
         in.accept(out.transfer);
 }
 
-/// Offers one token once to each output, each with its own data. Gives "all of them have it".
-Bit forkInto(const Wiring& unit, Bit valid, Links outs, const std::vector<Word>& data) {
-    const Bit allDone = unit.logic().wire();
+struct Forked {
+    Bit allDone;
+    std::vector<Flag> sent;
+};
+
+/// Offers one token once to each output, each with its own data.
+Forked forkInto(const Wiring& unit, Bit valid, Links outs, const std::vector<Word>& data) {
+    Forked forked{unit.logic().wire(), {}};
+    forked.sent.reserve(outs.size());
     Bit doneSoFar = unit.bit(true);
     for (size_t i = 0; i < outs.size(); ++i) {
-        const Flag sent = unit.logic().flag();
+        const Flag sent = forked.sent.emplace_back(unit.logic().flag());
         outs[i].offer(valid & !sent, data[i]);
         const Bit done = sent | outs[i].transfer;
-        sent.next(done & !allDone);
+        sent.next(done & !forked.allDone);
         doneSoFar = i ? doneSoFar & done : done;
     }
-    unit.logic().drive(allDone, doneSoFar);
-    return allDone;
+    unit.logic().drive(forked.allDone, doneSoFar);
+    return forked;
+}
+
+/// Ends a unit by giving the token of `in` to all its outputs.
+void forkToAll(const Wiring& unit, const Link& in, const std::vector<Word>& data) {
+    const Forked forked = forkInto(unit, in.valid, unit.outs(), data);
+    in.accept(forked.allDone);
+    unit.rule([&] { return Rule{.sent = forked.sent}; });
 }
 
 /// Loads and stores have no fork state, so an output that is free repeats while another stalls.
@@ -40,6 +53,11 @@ void offerTogether(const Wiring& unit, Links ins, Links outs, const std::vector<
     if (outs.size() > 1)
         unit.warn(unit.any(each(outs, &Link::transfer)) & !taken,
                   "repeats a token on one output while another is stalled, as the hardware does");
+    unit.rule([&] {
+        return Rule{.ins = {ins.begin(), ins.end()},
+                    .outs = {outs.begin(), outs.end()},
+                    .takenTogether = true};
+    });
 }
 
 /// The valid and the data of the input whose bit holds.
@@ -97,8 +115,15 @@ void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t d
     unit.access(firstInput, false, data.transfer, address.offset, INT32_MIN);
     unit.derives(dataOutput, {Lineage::Rule::Read, runOf(firstInput, indices.size())});
     unit.derives(doneOutput, {Lineage::Rule::Computed, runOf(firstInput, indices.size())});
-    request.accept(
-        forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}}));
+    const Forked forked =
+        forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}});
+    request.accept(forked.allDone);
+    unit.rule([&] {
+        return Rule{.ins = {indices.begin(), indices.end()},
+                    .outs = {data, done},
+                    .sent = forked.sent,
+                    .access = Rule::Access{unit.array()}};
+    });
 }
 
 void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
@@ -122,6 +147,20 @@ void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
                  {Lineage::Rule::Computed, runOf(firstInput, indices.size() + 1), writes & ready});
     unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput),
                 firstInput);
+    unit.rule([&] {
+        const Links ins = unit.ins().subspan(firstInput, indices.size() + 1);
+        const auto get = [busy](const Storage& storage) {
+            return std::vector<HeldToken>(storage[busy]);
+        };
+        const auto set = [busy](const Storage& storage, std::span<const HeldToken> tokens) {
+            storage[busy] = tokens.size();
+        };
+        return Rule{.kind = Rule::Kind::Buffer,
+                    .ins = {ins.begin(), ins.end()},
+                    .outs = {done},
+                    .room = BufferRoom{.readyLatency = 0, .get = get, .set = set},
+                    .access = Rule::Access{unit.array(), true, address.offset, data.data}};
+    });
 }
 
 } // namespace
@@ -130,13 +169,13 @@ Behaviour join() {
     return {UnitRole::Operator, [](Wiring& unit) {
                 joinInto(unit, unit.ins(), unit.out());
                 unit.computes();
+                unit.joins();
             }};
 }
 
 Behaviour fork() {
     const auto equations = [](Wiring& unit) {
-        const Link& in = unit.in();
-        in.accept(forkInto(unit, in.valid, unit.outs(), std::vector(unit.outs().size(), in.data)));
+        forkToAll(unit, unit.in(), std::vector(unit.outs().size(), unit.in().data));
         for (size_t i = 0; i < unit.outs().size(); ++i)
             unit.copies(0, i);
     };
@@ -159,7 +198,7 @@ Behaviour sync() {
     const auto equations = [](Wiring& unit) {
         const Link joined = unit.link(0);
         joinInto(unit, unit.ins(), joined);
-        joined.accept(forkInto(unit, joined.valid, unit.outs(), each(unit.ins(), &Link::data)));
+        forkToAll(unit, joined, each(unit.ins(), &Link::data));
         for (size_t i = 0; i < unit.ins().size(); ++i)
             unit.copies(i, i);
     };
@@ -171,13 +210,13 @@ Behaviour pack() {
                 joinInto(unit, unit.ins(), unit.out(),
                          tupleOf(unit, each(unit.ins(), &Link::data)));
                 unit.computes();
+                unit.joins();
             }};
 }
 
 Behaviour unpack() {
     const auto equations = [](Wiring& unit) {
-        const Link& in = unit.in();
-        in.accept(forkInto(unit, in.valid, unit.outs(), fieldsOf(in.data, unit.outs())));
+        forkToAll(unit, unit.in(), fieldsOf(unit.in().data, unit.outs()));
         unit.computes();
     };
     return {UnitRole::Unpack, equations, {.splits = true}};
@@ -195,6 +234,7 @@ Behaviour conditionalBranch() {
         in.accept(leaves);
         for (size_t i = 0; i < 2; ++i)
             unit.chooses(i, unit.out(i).transfer, 2, {});
+        unit.rule([] { return Rule{Rule::Kind::Branch}; });
     };
     return {UnitRole::Branch, equations};
 }
@@ -232,6 +272,8 @@ Behaviour mux(Lowered lowered) {
                        [count = ins.size()](LimbSpan value) {
                            return fmt::format("selects input {}, but has only {}", value[0], count);
                        });
+        if (!reverses || !unit.hasHardwareFaults())
+            unit.rule([&] { return Rule{.kind = Rule::Kind::Mux, .afterWarning = reverses}; });
     };
     return {UnitRole::Mux, std::move(equations)};
 }
@@ -244,6 +286,7 @@ Behaviour merge(Lowered lowered) {
         for (size_t i = 0; i < wins.size(); ++i)
             unit.in(i).accept(unit.out().transfer & wins[i]);
         unit.chooses(0, unit.out().transfer, 0, wins);
+        unit.rule([] { return Rule{Rule::Kind::Merge}; });
     };
     return {UnitRole::Merge, equations, {.wavers = true}};
 }
@@ -260,7 +303,7 @@ Behaviour controlMerge(Lowered lowered) {
         for (size_t i = 0; i < count; ++i)
             wins[i] = select(holds, held[i], wins[i]);
 
-        const Bit done =
+        const auto [done, sent] =
             forkInto(unit, unit.any(wins), unit.outs(),
                      {dataOfWinner(unit, wins, lowered), numberOf(wins, unit.out(1).data.width)});
         for (size_t i = 0; i < count; ++i) {
@@ -269,6 +312,9 @@ Behaviour controlMerge(Lowered lowered) {
         }
         for (size_t i = 0; i < 2; ++i)
             unit.chooses(i, done, 0, wins);
+        unit.rule([&, &sent = sent] {
+            return Rule{.kind = Rule::Kind::Merge, .sent = sent, .held = held};
+        });
     };
     return {UnitRole::Merge, std::move(equations)};
 }
@@ -289,6 +335,7 @@ Behaviour load() {
         request.erase(request.begin() + static_cast<ptrdiff_t>(rank));
         offerTogether(unit, request, unit.outs().subspan(1), each(request, &Link::data));
         pipeline(unit.in(rank), unit.out(0), 0);
+        unit.rule([&] { return Rule{.ins = {unit.in(rank)}, .outs = {unit.out(0)}}; });
         std::vector<size_t> requesting = runOf(0, rank);
         requesting.push_back(rank + 1);
         unit.lane({{rank}, {0}});
@@ -341,8 +388,13 @@ Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered
             operation.op->undefined(operands);
         if (latency)
             pipeline(joined, out, latency);
-        if (twoResults)
-            out.accept(forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs())));
+        Forked forked{};
+        if (twoResults) {
+            forked = forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs()));
+            out.accept(forked.allDone);
+        }
+        if (!latency) // a pipeline stalls as a whole, which no maximum expresses
+            unit.rule([&] { return Rule{.sent = forked.sent}; });
         if (roleOf(operation) == UnitRole::Select)
             unit.chooses(0, joined.transfer, 1,
                          std::array{decide(operands.a), !decide(operands.a)});

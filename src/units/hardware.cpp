@@ -74,9 +74,12 @@ std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>
 
 } // namespace
 
-Hardware::Hardware(const Circuit& circuit, Shapes shapes, bool withLineages)
-    : circuit_(circuit), insight_(circuit.units.size(), withLineages ? circuit.channels.size() : 0),
+Hardware::Hardware(const Circuit& circuit, Shapes shapes, Notes notes)
+    : circuit_(circuit),
+      insight_(circuit.units.size(), notes == Notes::Lineages ? circuit.channels.size() : 0),
       shapes_(std::move(shapes)) {
+    if (notes == Notes::Rules)
+        rules_.emplace();
     logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {
         const Link& link =
@@ -98,6 +101,8 @@ Hardware::Hardware(const Circuit& circuit, Shapes shapes, bool withLineages)
             fail(circuit.units[id].location, "{}", error.what());
         }
         insight_.endOfRegisters.add(logic_.draft().registers.size());
+        if (rules_)
+            rules_->unclaimed.clear(); // of a unit without a rule
     }
     watchWaveringOffers(*this);
 }
@@ -123,17 +128,21 @@ void Hardware::stopAt(Bit when, const std::vector<Word>& values,
 }
 
 void Hardware::fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe) {
+    if (rules_)
+        rules_->unclaimed.push_back({when});
     stopAt(when, values, [this, unit, describe = std::move(describe)](LimbSpan limbs) {
         const Unit& at = circuit_.units[unit];
         return errorAt(at.location, "'{}' ({}) {}", at.op, circuit_.nameOf(at), describe(limbs));
     });
 }
 
-void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
+Flag Hardware::warn(UnitId unit, Bit when, std::string_view message) {
     // Once it has warned, the condition is never asked for again, and costs nothing.
     const Flag warned = logic_.flag();
     const Bit first = (!warned) & when;
     warned.next(warned | first);
+    if (rules_)
+        rules_->unclaimed.push_back({when, warned});
     report(first, {},
            [this, unit, message = std::string(message),
             tag = handlers_.size()](Record& record, uint64_t cycle, LimbSpan) {
@@ -142,6 +151,7 @@ void Hardware::warn(UnitId unit, Bit when, std::string_view message) {
                                        warningAt(at.location, "'{}' ({}){}, {}", at.op,
                                                  circuit_.nameOf(at), inCycle(cycle), message));
            });
+    return warned;
 }
 
 Bit Hardware::during(uint64_t first, uint64_t end) {

@@ -6,6 +6,7 @@
 #include "logic/compile.h"
 #include "units/insight.h"
 #include "units/record.h"
+#include "units/rules.h"
 
 namespace sluice::units {
 
@@ -24,20 +25,24 @@ struct Switch {
 /// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
 class Hardware {
 public:
-    /// Lineages take time to note down, and few runs need them.
-    Hardware(const Circuit& circuit, Shapes shapes, bool withLineages);
+    /// What the units state beside their equations takes time to note down, and few runs need it.
+    enum class Notes : uint8_t { None, Lineages, Rules };
+    Hardware(const Circuit& circuit, Shapes shapes, Notes notes = Notes::None);
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }
     Insight& insight() { return insight_; }
     const Insight& insight() const { return insight_; }
+    /// Null unless they are noted.
+    Rules* rules() { return rules_ ? &*rules_ : nullptr; }
     const Link& link(ChannelId channel) const { return links_[channel]; }
     const logic::Array& array(MemoryId memory) const { return arrays_[memory]; }
     std::span<const int64_t> shape(MemoryId memory) const { return shapes_[memory]; }
 
     void report(Bit when, const std::vector<Word>& values, Handler handler);
     void fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe);
-    void warn(UnitId unit, Bit when, std::string_view message);
+    /// Gives the flag that it has warned.
+    Flag warn(UnitId unit, Bit when, std::string_view message);
     /// A bit that holds from cycle `first` to before `end`. It is switched from outside the
     /// netlist, so the other cycles pay nothing for it. Only probes may depend on it.
     Bit during(uint64_t first, uint64_t end);
@@ -70,6 +75,7 @@ private:
     const Circuit& circuit_;
     logic::Builder logic_;
     Insight insight_;
+    std::optional<Rules> rules_;
     IdVector<ChannelId, Link> links_;
     IdVector<MemoryId, logic::Array> arrays_;
     Shapes shapes_;

@@ -26,6 +26,28 @@ void Queue::update(Bit push, Word value, Bit pop) const {
     head_.load(pop, head_ + head_.like(1));
 }
 
+void Queue::get(const Storage& storage, std::span<HeldToken> tokens) const {
+    for (size_t i = 0; i < tokens.size(); ++i)
+        for (unsigned limb = 0; limb < oldest_.limbs(); ++limb)
+            tokens[i].value.push_back(
+                ring_.builder ? storage.arrays[ring_.index + limb]
+                                              [(storage[head_][0] + i) & maskOf(ring_.addressBits)]
+                              : storage[only_][limb]);
+}
+
+void Queue::set(const Storage& storage, std::span<const HeldToken> tokens) const {
+    if (ring_.builder) {
+        storage[head_][0] = 0;
+        storage[tail_][0] = tokens.size() & maskOf(ring_.addressBits);
+    }
+    for (size_t i = 0; i < tokens.size(); ++i)
+        for (unsigned limb = 0; limb < oldest_.limbs(); ++limb)
+            if (ring_.builder)
+                storage.arrays[ring_.index + limb].set(i, tokens[i].value[limb]);
+            else
+                storage[only_][limb] = tokens[i].value[limb];
+}
+
 Occupancy::Occupancy(logic::Builder& logic, uint64_t capacity, uint64_t initial)
     : capacity_(capacity),
       count_(logic.newRegister(capacity > deepestControl ? Role::Data : Role::Control,
@@ -36,6 +58,14 @@ Occupancy::Occupancy(logic::Builder& logic, uint64_t capacity, uint64_t initial)
     } else {
         empty_ = {decide(equal(count_, 0))};
         full_ = {decide(equal(count_, capacity))};
+    }
+}
+
+void Occupancy::set(const Storage& storage, uint64_t count) const {
+    storage[count_][0] = count;
+    if (capacity_ > deepestControl) {
+        storage[empty_] = count == 0;
+        storage[full_] = count == capacity_;
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "units/wiring.h"
+#include "units/rules.h"
 
 namespace sluice::units {
 
@@ -15,6 +15,10 @@ public:
     Word oldest() const { return oldest_; }
     /// Call this once. Both may hold in one cycle, also when it is full.
     void update(Bit push, Word value, Bit pop) const;
+
+    /// Read the values of its tokens between two cycles, and write them.
+    void get(const Storage& storage, std::span<HeldToken> tokens) const;
+    void set(const Storage& storage, std::span<const HeldToken> tokens) const;
 
 private:
     logic::Register only_; ///< stands for the ring at a capacity of 1
@@ -34,6 +38,10 @@ public:
     Word count() const { return count_; }
     /// Call this once.
     void update(Bit up, Bit down) const;
+
+    /// The count between two cycles.
+    uint64_t get(const Storage& storage) const { return storage[count_][0]; }
+    void set(const Storage& storage, uint64_t count) const;
 
 private:
     /// A count above this is data, and only its ends are control. Otherwise each level that the

@@ -15,8 +15,10 @@ void watch(Hardware& hardware, UnitId id, ChannelId input) {
     partly.next(in.valid & (partly | anyTakes) & !in.ready);
 
     Bit changed = logic.bit(false);
+    const logic::Register first = logic.newRegister(logic::Role::Data, in.data.width);
+    if (Rules* rules = hardware.rules())
+        rules->partlyTaken.push_back({input, partly, first});
     if (in.data.width > 0) {
-        const logic::Register first = logic.newRegister(logic::Role::Data, in.data.width);
         first.load((!partly) & anyTakes & !in.ready, in.data);
         changed = !decide(equal(first, in.data));
     }

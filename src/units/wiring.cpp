@@ -1,5 +1,7 @@
 #include "units/wiring.h"
 
+#include <utility>
+
 #include "sluice/random.h"
 #include "units/hardware.h"
 
@@ -101,6 +103,21 @@ void Wiring::warnOfHardware(Bit when, std::string_view fault) const {
              hasHardwareFaults()
                  ? "this run does as the hardware does, and --hardware-faults=false as the op says"
                  : "this run does as the op says, and --hardware-faults as the hardware does"));
+}
+
+bool Wiring::statesRules() const {
+    return hardware_.rules() != nullptr;
+}
+
+void Wiring::add(Rule rule) const {
+    if (rule.ins.empty() && rule.outs.empty())
+        std::tie(rule.ins, rule.outs) = std::tie(ins_, outs_);
+    rule.alarms = std::exchange(hardware_.rules()->unclaimed, {});
+    hardware_.rules()->all.push_back(std::move(rule));
+}
+
+void Wiring::joins() const {
+    rule([] { return Rule(); });
 }
 
 Bit Wiring::all(Links links, Bit Link::*signal) const {

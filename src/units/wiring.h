@@ -45,6 +45,7 @@ struct Insight;
 struct Lane;
 struct Lineage;
 struct Question;
+struct Rule;
 
 /// What a unit sees while it states its equations.
 class Wiring {
@@ -123,6 +124,17 @@ public:
     UnitId id() const { return unit_; }
     void guesses(Bit right, Bit wrong, Bit dropped) const;
 
+    /// Says what the unit, or a part of it, does in token order; rules.h has the terms. This comes
+    /// after that part's faults and warnings. Few runs need it, so it is made only on demand.
+    template <class Make>
+    void rule(Make make) const {
+        if (statesRules())
+            add(make());
+    }
+
+    /// The plainest rule: it takes a token from every input, and gives one to its output.
+    void joins() const;
+
     /// Whether `signal` holds for each link; true if there are none.
     Bit all(Links links, Bit Link::*signal) const;
     Bit any(std::span<const Bit> bits) const;
@@ -130,6 +142,8 @@ public:
 private:
     UnitId accessAt(size_t input) const;
     bool notesLineages() const;
+    bool statesRules() const;
+    void add(Rule rule) const;
 
     Hardware& hardware_;
     UnitId unit_;

@@ -41,8 +41,9 @@ def engines():
     """Each tier alone, and the default. Only a build that says it has no native code lacks any."""
     probe = run("simulate", EXAMPLES / "gcd.mlir", 1, 1, "--engine=event", "-v")
     assert probe.returncode == 0, probe.stderr
-    native = [] if "no native back end" in probe.stderr else ["native-replay", "native-tables"]
-    return ["event", "replay", "tables", *native, "auto"]
+    tiers = ["replay", "tables", "tokens"]
+    native = [] if "no native back end" in probe.stderr else [f"native-{tier}" for tier in tiers]
+    return ["event", *tiers, *native, "auto"]
 
 
 def replace(file, old, new):

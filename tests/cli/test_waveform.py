@@ -59,7 +59,9 @@ def test_all_engines_write_the_same_file_on_a_long_irregular_run(tmp_path):
     for engine in engines():
         options = ["--max-cycles", 8000, "--vcd", tmp_path / "w.vcd", "--engine", engine, "-v"]
         log = run("simulate", circuit, "--case", case, *options).stderr
-        assert ("native: 0 cycles" in log) == ("native" not in engine) or engine == "auto"
+        # Token order has no cycles to show, so it leaves a waveform to events.
+        is_native = "native" in engine and "tokens" not in engine
+        assert ("native: 0 cycles" not in log) == is_native or engine == "auto"
         files.add((tmp_path / "w.vcd").read_text())
     assert len(files) == 1 and len(read_vcd(tmp_path / "w.vcd")) == 8000
 

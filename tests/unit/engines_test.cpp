@@ -39,11 +39,6 @@ Watched watch(const Bench& bench, const engine::Tuning& tuning, bool withWavefor
     return watched;
 }
 
-/// So many in the preset `long`, and otherwise a third.
-uint64_t upTo(uint64_t count) {
-    return std::getenv("SLUICE_LONG") ? count : count / 3; // NOLINT(concurrency-mt-unsafe)
-}
-
 /// Holds every tuning equal to the event engine, on a range of seeds.
 void holdEnginesEqual(RandomCircuit (*generate)(uint64_t), uint64_t seeds) {
     uint64_t lively = 0;

@@ -18,6 +18,9 @@ struct RandomCircuit {
 /// A random graph of CIRCT's units, with rings, memories and values of several widths.
 RandomCircuit randomCirct(uint64_t seed);
 
+/// The same with loops too, but only of units that have a rule in token order.
+RandomCircuit randomWithRules(uint64_t seed);
+
 /// The same for Dynamatic, with loops through `ready` too.
 RandomCircuit randomDynamatic(uint64_t seed);
 

@@ -52,15 +52,20 @@ std::string transcript(const Bench& bench, const Outcome& outcome) {
     return text;
 }
 
+uint64_t upTo(uint64_t count) {
+    return std::getenv("SLUICE_LONG") ? count : count / 3; // NOLINT(concurrency-mt-unsafe)
+}
+
 std::vector<engine::Tuning> fastTunings() {
     using enum engine::Method;
     return {{.method = Replay, .native = false, .runsToCompile = 1, .runsToFuse = 3},
-            {.method = Replay, .runsToCompile = 1, .runsToFuse = 3},
-            {.method = Replay, .bytes = 100'000, .runsToCompile = 2},
+            {.method = Replay, .runsToCompile = 1, .runsToFuse = 3, .cyclesToFold = 0},
+            {.method = Replay, .bytes = 100'000, .runsToCompile = 2, .cyclesToFold = 20},
             {.method = Tables, .native = false, .sampleCycles = 64},
             {.method = Tables, .sampleCycles = 64, .variety = 6},
+            {.method = Tokens, .runsToCompile = 2},
             {.sampleCycles = 64, .variety = 20, .turnCycles = 1000},
-            {.runsToCompile = 1, .sampleCycles = 64, .turnCycles = 7}};
+            {.runsToCompile = 1, .cyclesToFold = 0, .sampleCycles = 64, .turnCycles = 7}};
 }
 
 } // namespace sluice::test

@@ -28,6 +28,9 @@ struct Bench {
 /// Everything that a run gave, as text, so that two can be compared and a difference can be read.
 std::string transcript(const Bench& bench, const Outcome& outcome);
 
+/// So many in the preset `long`, and otherwise a third.
+uint64_t upTo(uint64_t count);
+
 /// Tunings that reach every tier, and every way from one to another.
 std::vector<engine::Tuning> fastTunings();
 

@@ -313,7 +313,9 @@ constexpr Option table[] = {
     {"max-cycles", "N", "Stop after N cycles",
      [](TestbenchOptions& s, V v) { s.maxCycles = number(v); }},
     {"engine", "NAME",
-     "auto, or one tier alone: event, replay, tables, native-replay or native-tables", setEngine},
+     "auto, or one tier alone: event, replay, tables, tokens, or one of the last three with "
+     "native- in front",
+     setEngine},
     {"transfers", "", "Also give each channel's transfers",
      [](SummaryOptions& s, V v) { s.transfers = flag(v); }},
     {"races", "", "Look for memory races", [](CheckOptions& s, V v) { s.races = flag(v); }},

@@ -59,7 +59,7 @@ const void* Entries::fill(uint32_t number, const void** row, uint32_t column) {
         key_.push_back(static_cast<uint8_t>(values_[signal]));
     for (const TablePlan::Load& load : table.loads)
         key_.push_back(static_cast<uint8_t>(values_[load.next]));
-    mostFills_ = std::max(mostFills_, ++contents_[number].fills);
+    ++contents_[number].fills;
     return row[column] = finishEntry(number);
 }
 

@@ -19,8 +19,8 @@ public:
     void store(uint32_t cluster, const void* entry, std::span<uint64_t> slots) const;
 
     void settleTallies(std::vector<Tally>& into);
-    /// The most pointers that one table has had set.
-    uint64_t mostFills() const { return mostFills_; }
+    /// The pointers that a table has had set.
+    uint64_t fillsOf(uint32_t table) const { return contents_[table].fills; }
     size_t bytes() const { return bytes_ + bytesOf(counters_, tallies_); }
 
 private:
@@ -54,7 +54,6 @@ private:
     std::vector<Counter> counters_;
     std::vector<uint32_t> tallies_;
     size_t bytes_ = 0;
-    uint64_t mostFills_ = 0;
 
     Limbs values_; ///< of each signal, for the entry that is being made
     std::vector<uint8_t> key_;

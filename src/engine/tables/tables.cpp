@@ -20,15 +20,25 @@ constexpr double shareToForgetInReview = 0.6;
 constexpr uint64_t samplesToFill = 8;
 /// A table that fills this many times the variety that it was planned for was misjudged.
 constexpr uint64_t overgrowth = 64;
-constexpr uint32_t leastVariety = 4;
+/// It is split, and so is each that has so many times fewer fills.
+constexpr uint64_t shareOfOvergrown = 4;
+constexpr uint16_t leastVariety = 4;
+/// Above so many nodes, the entries of all clusters would leave the cache, and take long to fill.
+constexpr size_t nodesOfFullVariety = 12'000;
 /// Cycles that break assumptions come in runs, so the plan is tried ever more rarely, up to this.
 constexpr uint64_t longestBurst = 64;
 /// About what a node of the residue takes while it is planned and compiled, and afterwards.
 constexpr size_t bytesToPlan = 120;
 constexpr size_t bytesPlanned = 80;
 
+uint16_t firstVariety(const TierShared& shared) {
+    const bool isLarge = shared.workspace.netlist.nodes.size() > nodesOfFullVariety;
+    return static_cast<uint16_t>(
+        std::max<uint32_t>(leastVariety, shared.tuning.variety / (isLarge ? 2 : 1)));
+}
+
 tables::Plan planFor(const tables::Tasks& tasks, const tables::Residue& residue,
-                     const tables::Sample& sample, uint32_t mostVariety) {
+                     const tables::Sample& sample, std::span<const uint16_t> mostVariety) {
     tables::Variety variety(tasks, residue, sample, mostVariety);
     return {tasks, findClusters(tasks, variety)};
 }
@@ -38,7 +48,7 @@ tables::Plan planFor(const tables::Tasks& tasks, const tables::Residue& residue,
 /// Each member is made from those before it.
 struct Tables::Planned {
     Planned(const TierShared& shared, const code::Workspace& workspace, tables::Residue rest,
-            const tables::Sample& sample, uint32_t variety)
+            const tables::Sample& sample, std::span<const uint16_t> variety)
         : residue(std::move(rest)), tasks(workspace.netlist, residue),
           plan(planFor(tasks, residue, sample, variety)), entries(tasks, plan),
           sampled(sample.length()) {
@@ -66,7 +76,8 @@ Tables::Tables(const TierShared& shared)
       state_(shared.workspace.state), workspace_{netlist_, state_, shared.workspace.listener,
                                                  std::bind_front(&Tables::fill, this)},
       sample_(netlist_, shared.tierBytes() / 4), sampler_(shared, sample_),
-      variety_(shared.tuning.variety), nextReview_(samplesToReview * shared.tuning.sampleCycles) {
+      variety_(netlist_.nodes.size(), firstVariety(shared)),
+      nextReview_(samplesToReview * shared.tuning.sampleCycles) {
     sample_.openWindow(shared.tuning.sampleCycles);
     if (shared.tuning.method == Method::Tables) { // then even a short run must be on tables
         plan(std::vector<bool>(netlist_.nodes.size()));
@@ -123,7 +134,7 @@ void Tables::runPlanned(uint64_t until) {
     shared_.statistics.nativeCycles += shared_.runsNative() ? cycles : 0;
 
     if (planned_->overgrown) {
-        variety_ = std::max(leastVariety, variety_ / 2);
+        splitOvergrown();
         dropPlan();
     } else if (cyclesRun_ == nextReview_) {
         nextReview_ = std::max(4 * nextReview_, samplesToReview * shared_.tuning.sampleCycles);
@@ -132,6 +143,30 @@ void Tables::runPlanned(uint64_t until) {
     } else if (state_.cycle < until) {
         burst_ = cycles > burst_ ? 1 : std::min(2 * burst_, longestBurst);
         cyclesDue_ = burst_;
+    }
+}
+
+/// The clusters whose tables have grown most get less variety in the next plan. The rest stay as
+/// they are.
+void Tables::splitOvergrown() {
+    const std::vector<tables::TablePlan>& all = planned_->plan.tables();
+    uint64_t most = 0;
+    for (uint32_t table = 0; table < all.size(); ++table)
+        most = std::max(most, planned_->entries.fillsOf(table));
+    std::vector<unsigned> halvings(planned_->plan.clusters());
+    for (uint32_t table = 0; table < all.size(); ++table)
+        halvings[all[table].cluster] |=
+            planned_->entries.fillsOf(table) * shareOfOvergrown >= most ? 1 : 0;
+    const std::vector<uint16_t> before = variety_;
+    for (const tables::TablePlan& table : all) {
+        std::vector<logic::Signal> signals = table.inputs;
+        for (const tables::TablePlan::Load& load : table.loads)
+            signals.push_back(load.now);
+        for (const logic::Signal signal : signals)
+            if (const logic::Signal origin =
+                    signal == logic::noSignal ? signal : planned_->residue.origins[signal];
+                origin != logic::noSignal && halvings[table.cluster])
+                variety_[origin] = std::max<uint16_t>(leastVariety, before[origin] / 2);
     }
 }
 
@@ -150,9 +185,8 @@ bool Tables::enter() {
 
 const void* Tables::fill(uint32_t table, const void** row, uint32_t column) {
     ++shared_.statistics.fills;
-    planned_->overgrown =
-        bytes() > shared_.tierBytes() * 3 / 4 ||
-        (planned_->entries.mostFills() > overgrowth * variety_ && variety_ > leastVariety);
+    planned_->overgrown = bytes() > shared_.tierBytes() * 3 / 4 ||
+                          planned_->entries.fillsOf(table) > overgrowth * shared_.tuning.variety;
     return planned_->overgrown ? nullptr : planned_->entries.fill(table, row, column);
 }
 
@@ -192,6 +226,7 @@ void Tables::plan(const std::vector<bool>& assumed) {
     planned_ =
         std::make_unique<Planned>(shared_, workspace_, std::move(residue), sample_, variety_);
     ++shared_.statistics.plans;
+
     shared_.statistics.tables = planned_->plan.tables().size();
 }
 

@@ -45,6 +45,7 @@ private:
     bool runSampled(uint64_t until);
     void closeWindow();
     void plan(const std::vector<bool>& assumed);
+    void splitOvergrown();
     void dropPlan();
 
     const TierShared& shared_;
@@ -55,9 +56,9 @@ private:
     tables::Sampler sampler_;
     std::unique_ptr<Planned> planned_;
 
-    uint32_t variety_;
-    bool entered_ = false;   ///< the plan's slots agree with the state
-    uint64_t cyclesDue_ = 0; ///< for the sampler, before the plan is tried again
+    std::vector<uint16_t> variety_; ///< for each signal, the most of a cluster that it is in
+    bool entered_ = false;          ///< the plan's slots agree with the state
+    uint64_t cyclesDue_ = 0;        ///< for the sampler, before the plan is tried again
     uint64_t burst_ = 1;
     uint64_t cyclesSampled_ = 0;
     uint64_t cyclesRun_ = 0;

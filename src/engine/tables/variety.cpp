@@ -19,30 +19,37 @@ constexpr auto lanesOf = [] {
 
 } // namespace
 
-Variety::Variety(const Tasks& tasks, const Residue& residue, const Sample& sample, uint32_t most)
-    : tasks_(tasks), residue_(residue), sample_(sample), most_(most),
+Variety::Variety(const Tasks& tasks, const Residue& residue, const Sample& sample,
+                 std::span<const uint16_t> most)
+    : tasks_(tasks), residue_(residue), sample_(sample), limits_(most),
       hashes_(std::max(sample.length(), 512U) / 8), addedIn_(residue.origins.size()),
       seenIn_(size_t{1} << 16) {}
 
 void Variety::clear() {
     std::ranges::fill(hashes_, Lanes{});
     bound_ = 1;
+    most_ = UINT16_MAX;
     ++round_;
 }
 
 bool Variety::tryAdding(std::span<const Signal> signals) {
     uint32_t bound = bound_;
+    uint32_t most = most_;
     added_.clear();
     for (const Signal signal : signals) {
         if (std::exchange(addedIn_[signal], round_) == round_)
             continue;
         added_.push_back(signal);
         toggle(signal);
-        bound = std::min(most_ + 1, bound << tasks_.widthOf(signal));
+        bound = std::min(UINT16_MAX + 1U, bound << tasks_.widthOf(signal));
+        const Signal origin = residue_.origins[signal];
+        most = std::min<uint32_t>(most,
+                                  limits_[origin == logic::noSignal ? logic::zeroSignal : origin]);
     }
-    if (bound > most_)
-        bound = count();
-    if (bound <= most_) {
+    if (bound > most)
+        bound = count(most);
+    if (bound <= most) {
+        most_ = most;
         bound_ = bound;
         return true;
     }
@@ -75,7 +82,7 @@ void Variety::toggle(Signal signal) {
     }
 }
 
-uint32_t Variety::count() {
+uint32_t Variety::count(uint32_t most) {
     if (++counting_ == 0) {
         std::ranges::fill(seenIn_, 0);
         counting_ = 1;
@@ -83,7 +90,7 @@ uint32_t Variety::count() {
     uint8_t* const seenIn = seenIn_.data();
     const uint8_t counting = counting_;
     uint32_t different = 0;
-    for (size_t i = 0; i < hashes_.size() && different <= most_; ++i)
+    for (size_t i = 0; i < hashes_.size() && different <= most; ++i)
         for (const uint16_t hash : Lanes(hashes_[i]))
             different += std::exchange(seenIn[hash], counting) != counting ? 1 : 0;
     return different;

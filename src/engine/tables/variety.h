@@ -11,7 +11,9 @@ public:
     /// The hashes of eight cycles, which the compiler makes a vector of.
     using Lanes = std::array<uint16_t, 8>;
 
-    Variety(const Tasks& tasks, const Residue& residue, const Sample& sample, uint32_t most);
+    /// `most` has, for each signal of the whole netlist, the most values of a set that it is in.
+    Variety(const Tasks& tasks, const Residue& residue, const Sample& sample,
+            std::span<const uint16_t> most);
 
     void clear();
     bool has(Signal signal) const { return addedIn_[signal] == round_; }
@@ -20,12 +22,14 @@ public:
 
 private:
     void toggle(Signal signal);
-    uint32_t count();
+    /// It stops above `most`.
+    uint32_t count(uint32_t most);
 
     const Tasks& tasks_;
     const Residue& residue_;
     const Sample& sample_;
-    uint32_t most_;
+    std::span<const uint16_t> limits_;
+    uint32_t most_ = UINT16_MAX; ///< of the signals so far
     uint32_t bound_ = 1;
     std::vector<Lanes> hashes_;
     std::vector<uint32_t> addedIn_;
