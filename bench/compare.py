@@ -10,10 +10,11 @@ from part_circt import alone, beside_verilator
 from part_cliffs import cliffs
 from part_data import data
 from part_dynamatic import beside_an_estimate
-from part_folders import beside_ghdl
+from part_folders import beside_ghdl, folders_beside_verilator
 from part_kernels import kernels
 from part_library import library
 from part_scaling import scaling
+from part_sizes import two_sizes
 from part_sizing import sizing
 from part_speculation import speculation
 from part_stress import stress_circuits
@@ -42,12 +43,14 @@ def available_parts(
     return parts | {
         "speculation": lambda: speculation(programs),
         "stress": lambda: stress_circuits(programs),
+        "sizes": lambda: two_sizes(programs),
         "scaling": lambda: scaling(programs.program),
         "sizing": lambda: sizing(programs),
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
         "data": lambda: data(programs.program),
         "folders": lambda: beside_ghdl(programs.program, folders),
+        "verilated": lambda: folders_beside_verilator(programs.program, folders),
     }
 
 
@@ -78,13 +81,13 @@ def main() -> None:
         type=Path,
         action="append",
         default=[],
-        help="a Dynamatic output folder with VHDL and vectors, for the part folders; give several",
+        help="a Dynamatic output folder with VHDL and vectors, for the parts folders and verilated; give several",
     )
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, speculation, stress, scaling, sizing, library,"
-        " kernels, data or folders; by default all",
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing, library,"
+        " kernels, data, folders or verilated; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(

@@ -1,4 +1,4 @@
-"""Output folders with their RTL, beside GHDL's simulation of the same folders."""
+"""Output folders with their RTL, beside GHDL's and Verilator's simulation of the same folders."""
 
 import os
 import statistics
@@ -6,9 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import run_sluice
+from measure import Run, run_sluice
 from rtl_testbench import simulate_in_ghdl, top_of
 from tables import Ratio, Table, milliseconds
+from verilated_folder import simulate_in_verilator
 
 RUNS = 5
 
@@ -17,6 +18,36 @@ def rate_with(program: Path, folder: Path, units: str) -> float:
     """Cycles per second of the run alone. Given depths keep the queues built in."""
     answer = run_sluice(program, "bench", folder, "--units", units, "--lsq-depth=16,16").answer
     return float(next(e for e in answer["engines"] if e["engine"] == "auto")["cycles_per_second"])
+
+
+def require_cycles(peer: str, folder: Path, cycles: int, run: Run) -> None:
+    if abs(cycles - run.answer["cycles"]) > 1:  # it starts all arguments together
+        sys.exit(f"{folder}: {peer} takes {cycles} cycles, and sluice {run.answer['cycles']}")
+
+
+def folders_beside_verilator(program: Path, folders: list[Path]) -> None:
+    table = Table(
+        f"Folders beside Verilator, measured, without its build (best of {RUNS}). The last ratio"
+        " leaves out sluice's loading",
+        "kernel",
+    )
+    for folder in folders:
+        seconds, cycles = simulate_in_verilator(
+            folder, program.with_name("sluice-bench-verilog"), RUNS
+        )
+        runs = (run_sluice(program, "simulate", folder, "--units=builtin") for _ in range(RUNS))
+        own = min(runs, key=lambda run: run.seconds)
+        require_cycles("Verilator", folder, cycles, own)
+        figures = {
+            "cycles": f"{cycles:,}",
+            "Verilator, ms": milliseconds(seconds),
+            "sluice, ms": milliseconds(own.seconds),
+            "ratio": Ratio(seconds / own.seconds),
+            "of the run alone": Ratio(rate_with(program, folder, "builtin") * seconds / cycles),
+        }
+        table.add(top_of(folder), figures)
+    if folders:
+        table.summarise()
 
 
 def beside_ghdl(program: Path, folders: list[Path]) -> None:
@@ -32,10 +63,7 @@ def beside_ghdl(program: Path, folders: list[Path]) -> None:
         firsts = [run_sluice(program, "simulate", folder) for folder in folders]
         for folder, first in zip(folders, firsts, strict=True):
             seconds, cycles = simulate_in_ghdl(folder)
-            if abs(cycles - first.answer["cycles"]) > 1:  # it starts all arguments together
-                sys.exit(
-                    f"{folder}: GHDL takes {cycles} cycles, and sluice {first.answer['cycles']}"
-                )
+            require_cycles("GHDL", folder, cycles, first)
             warm = statistics.median(
                 run_sluice(program, "simulate", folder).seconds for _ in range(RUNS)
             )

@@ -48,18 +48,27 @@ def top_of(folder: Path) -> str:
     return str(re.findall(r"func @(\w+)", (folder / "comp/handshake_export.mlir").read_text())[0])
 
 
+def hex_words_of(folder: Path, name: str) -> list[str]:
+    return re.findall(r"0x(\w+)", (folder / f"sim/INPUT_VECTORS/input_{name}.dat").read_text())
+
+
 def words_of(folder: Path, name: str, width: int) -> list[str]:
-    text = (folder / f"sim/INPUT_VECTORS/input_{name}.dat").read_text()
-    return [f'{width}x"{word}"' for word in re.findall(r"0x(\w+)", text)]
+    return [f'{width}x"{word}"' for word in hex_words_of(folder, name)]
+
+
+def ports_of(folder: Path) -> list[tuple[str, str, int]]:
+    """The name, the mode and the width of each. That of a single bit is 0."""
+    entity = (folder / f"hdl/{top_of(folder)}.vhd").read_text().split("end entity")[0]
+    ports = re.findall(r"(\w+) : (in|out) std_logic(?:_vector\((\d+) downto 0\))?", entity)
+    return [(name, mode, int(high) + 1 if high else 0) for name, mode, high in ports]
 
 
 def write_testbench(folder: Path) -> str:
-    top = top_of(folder)
-    entity = (folder / f"hdl/{top}.vhd").read_text().split("end entity")[0]
-    ports = re.findall(r"(\w+) : (in|out) (std_logic(?:_vector\((\d+) downto 0\))?)", entity)
-    widths = {name: int(high) + 1 for name, _, _, high in ports if high}
+    ports = ports_of(folder)
+    widths = {name: width for name, _, width in ports if width}
     signals, arrays, offers, edge, done = [], [], [], [], []
-    for name, mode, kind, _ in ports:
+    for name, mode, width in ports:
+        kind = f"std_logic_vector({width - 1} downto 0)" if width else "std_logic"
         stem = name.rpartition("_")[0]
         first = "(others => '0')" if name in widths else "'1'" if name == "rst" else "'0'"
         if name.endswith("_loadData"):
@@ -79,7 +88,7 @@ def write_testbench(folder: Path) -> str:
             done.append(f"{name} = '1'")
         signals.append(f"signal {name} : {kind} := {first};")
     return TESTBENCH.format(
-        top=top,
+        top=top_of(folder),
         signals="\n".join(signals),
         ports=", ".join(f"{name} => {name}" for name, *_ in ports),
         arrays="\n".join(arrays),
