@@ -58,6 +58,7 @@ struct Traits {
     bool ordersAccesses = false; ///< it holds loads and stores back until their turn
     bool breaksReady = false;    ///< a buffer whose input is ready or not, whatever its output is
     bool endsOnce = false;       ///< only a reset readies it for a second call of the circuit
+    bool asserts = false;        ///< its fault is a check that the user has written
     Knob knob = Knob::None;
 };
 

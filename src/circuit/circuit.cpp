@@ -48,6 +48,12 @@ void Circuit::attach(ChannelId channel, Pin to) {
     units[to.unit].inputs[to.number] = channel;
 }
 
+ChannelId behindAddedBuffers(const Circuit& circuit, ChannelId channel) {
+    while (circuit.consumer(channel).isAddedBuffer())
+        channel = circuit.consumer(channel).outputs[0];
+    return channel;
+}
+
 UnitId accessBehind(const Circuit& circuit, ChannelId channel) {
     // Units of one input can form a ring, so the walk is bounded.
     for (size_t steps = 0; steps < circuit.units.size(); ++steps) {

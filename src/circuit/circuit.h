@@ -157,6 +157,9 @@ struct Circuit {
     void attach(ChannelId channel, Pin to);
 };
 
+/// The same channel, behind the buffers that sluice has put on it.
+ChannelId behindAddedBuffers(const Circuit& circuit, ChannelId channel);
+
 /// The load or store that a channel into a memory comes from, behind any units of one input.
 UnitId accessBehind(const Circuit& circuit, ChannelId channel);
 

@@ -48,6 +48,10 @@ MemoryId requireMemory(const Circuit& circuit, std::string_view name, Location w
     return memory;
 }
 
+bool isPort(const Circuit& circuit, std::string_view name) {
+    return findPort(circuit.arguments, name) || findPort(circuit.results, name);
+}
+
 size_t requireResult(const Circuit& circuit, std::string_view name) {
     const auto index = findPort(circuit.results, name);
     if (!index)
@@ -73,9 +77,9 @@ std::string nameForRoom(const Circuit& circuit, ChannelId channel) {
     bool shared = false;
     for (ChannelId at = channel; circuit.producer(at).added; at = circuit.producer(at).inputs[0])
         shared = shared || circuit.producer(at).is(UnitRole::Fork);
-    while (circuit.consumer(channel).isAddedBuffer())
-        channel = circuit.consumer(channel).outputs[0];
-    return shared ? name + ":" + circuit.nameOf(circuit.consumer(channel)) : name;
+    return shared
+               ? name + ":" + circuit.nameOf(circuit.consumer(behindAddedBuffers(circuit, channel)))
+               : name;
 }
 
 std::vector<ChannelId> channelsForRoom(const Circuit& circuit, const ChannelIndex& index,
@@ -92,8 +96,8 @@ std::vector<ChannelId> channelsForRoom(const Circuit& circuit, const ChannelInde
                 circuit.nameOf(circuit.units[id]) == name.substr(colon + 1))
                 findUses(circuit, channel, id, uses);
         if (uses.empty())
-            fail(circuit.producer(channel).location, "--room: no unit '{}' uses {}",
-                 name.substr(colon + 1), name.substr(0, colon));
+            fail(circuit.producer(channel).location, "no unit '{}' uses {}", name.substr(colon + 1),
+                 name.substr(0, colon));
         return uses;
     }
     return {index.require(name, {})};

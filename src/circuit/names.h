@@ -10,6 +10,8 @@ namespace sluice {
 /// The port that goes by `name`: its given name, its SSA name, or its position.
 std::optional<size_t> findPort(std::span<const Port> ports, std::string_view name);
 
+bool isPort(const Circuit& circuit, std::string_view name);
+
 /// Like `findPort` for the results, but it stops with the nearest name if there is none.
 size_t requireResult(const Circuit& circuit, std::string_view name);
 

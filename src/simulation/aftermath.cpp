@@ -7,9 +7,7 @@
 namespace sluice {
 namespace {
 
-/// A circuit that still moves after so many more cycles counts as never coming to rest.
-constexpr uint64_t patience = uint64_t{1} << 16;
-/// It gets more for each token that its inputs still have, but not without bound.
+/// A circuit gets more cycles for each token that its inputs still have, but not without bound.
 constexpr uint64_t patiencePerToken = 16;
 constexpr uint64_t mostPatience = uint64_t{1} << 26;
 
@@ -18,7 +16,7 @@ bool allDead(const Outlook& outlook) {
 }
 
 /// Gives whether the circuit came to rest. Each stretch is twice as long as the one before.
-bool runToRest(Run& run) {
+bool runToRest(Run& run, uint64_t patience) {
     const Testbench& testbench = run.model().testbench();
     engine::Engine& engine = run.engine();
     const engine::State& state = engine.state();
@@ -49,7 +47,7 @@ bool runToRest(Run& run) {
 }
 
 /// Outputs that have given, or still offer, more tokens since the run ended at step `end`.
-void warnOfSurplus(Run& run, uint64_t end, std::vector<Diagnostic>& warnings) {
+void warnOfSurplus(Run& run, uint64_t end, Aftermath& aftermath) {
     const Circuit& circuit = run.circuit();
     for (size_t i = 0; i < circuit.results.size(); ++i) {
         const Port& port = circuit.results[i];
@@ -64,36 +62,44 @@ void warnOfSurplus(Run& run, uint64_t end, std::vector<Diagnostic>& warnings) {
         const bool surplus = dropped == said.end()
                                  ? run.value(run.model().hardware().link(channel).valid) != 0
                                  : dropped->first.first >= end;
-        if (surplus && !endlessChannels(circuit)[channel])
-            warnings.push_back(warningAt(port.location,
-                                         "{} has more tokens than the {} that the run waits for; "
-                                         "if that is meant, see --tokens and --drain",
-                                         port.name, grouped(plan.tokens)));
+        if ((!surplus && dropped == said.end()) || endlessChannels(circuit)[channel])
+            continue;
+        aftermath.surplus.push_back(i);
+        if (surplus)
+            aftermath.warnings.push_back(
+                warningAt(port.location,
+                          "{} has more tokens than the {} that the run waits for; "
+                          "if that is meant, see --tokens and --drain",
+                          port.name, grouped(plan.tokens)));
     }
 }
 
-Aftermath afterFinishing(Run& run) {
+Aftermath afterFinishing(Run& run, uint64_t patience) {
     const Testbench& testbench = run.model().testbench();
     const uint64_t end = run.steps();
     const uint64_t length = run.length();
     run.startTimer();
     run.engine().edit().slots[testbench.finished.index] = 1;
     Aftermath aftermath;
-    if (runToRest(run))
+    if (runToRest(run, patience))
         aftermath.still = std::max(
             length, run.cyclesIn(run.engine().state().slots[testbench.timer.busyUntil.index]));
     for (const auto& [when, warning] : run.record().warnings)
         if (when.first >= end && testbench.isLateStore(when.second))
             aftermath.warnings.push_back(warning);
-    warnOfSurplus(run, end, aftermath.warnings);
+    warnOfSurplus(run, end, aftermath);
+    const UnitId faulty = run.faultyUnit();
+    aftermath.failsLate = faulty && run.circuit().units[faulty].traits().asserts;
+    if (aftermath.failsLate)
+        aftermath.warnings.push_back(run.record().faults.begin()->second);
     return aftermath;
 }
 
 } // namespace
 
-Aftermath runOn(Run& run) {
+Aftermath runOn(Run& run, uint64_t patience) {
     if (run.status() == Status::Finished && !run.circuit().callsOut)
-        return afterFinishing(run);
+        return afterFinishing(run, patience);
     if (run.status() != Status::Deadlock || !allDead(run.hang()))
         return {};
     uint64_t still = 0;

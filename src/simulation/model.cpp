@@ -13,6 +13,10 @@ constexpr size_t mostModels = 8;
 } // namespace
 
 Layout::Layout(const Stimulus& stimulus) {
+    if (!stimulus.pauses.empty()) {
+        roomForPauses = PauseSchedule::roomFor(stimulus.pauses.size());
+        gates = stimulus.gates;
+    }
     for (const Contents& contents : stimulus.memories)
         shapes.add(contents.shape);
     for (const auto* plans : {&stimulus.arguments, &stimulus.results})
@@ -23,8 +27,9 @@ Layout::Layout(const Stimulus& stimulus) {
 Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probes)
     : circuit_(std::move(circuit)), layout_(std::move(layout)), probes_(std::move(probes)),
       hardware_(*circuit_, layout_.shapes,
-                probes_.lineages ? units::Hardware::Notes::Lineages : units::Hardware::Notes::None),
-      testbench_(hardware_, layout_.patternSizes) {
+                probes_.lineages ? units::Hardware::Notes::Lineages : units::Hardware::Notes::None,
+                layout_.gates),
+      testbench_(hardware_, layout_.patternSizes, layout_.roomForPauses, layout_.gates) {
     addProbes();
     compiled_ = hardware_.compile(probes_.equations);
     for (const Inlet& inlet : testbench_.inlets)

@@ -43,6 +43,8 @@ struct Layout {
 
     units::Shapes shapes;
     std::vector<size_t> patternSizes;
+    size_t roomForPauses = 0;
+    std::vector<ChannelId> gates;
 
     bool operator==(const Layout&) const = default;
 };

@@ -40,6 +40,8 @@ Ports::Ports(const Model& model, const Stimulus& stimulus, engine::Engine& engin
         state.slots[outlet.endless.index] = plan.tokens == PortPlan::endless;
         state.slots[testbench.draining.index] |= plan.tokens == PortPlan::endless;
     }
+    if (testbench.pauses)
+        testbench.pauses->load(state, stimulus.pauses, circuit.leadIn);
     refill(engine);
 }
 

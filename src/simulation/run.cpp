@@ -15,13 +15,18 @@ std::shared_ptr<const Model> modelFor(const Experiment& experiment, Probes probe
     return experiment.models->get(Layout(*experiment.stimulus), probes);
 }
 
+/// Short pauses are waited out, since a look for a hang costs more than they do.
+uint64_t startOfLooks(const Stimulus& stimulus) {
+    constexpr uint64_t longestWait = 1 << 14;
+    return std::min(longestWait, stimulus.endOfPauses());
+}
+
 } // namespace
 
 Run::Run(Experiment experiment, Probes probes)
     : experiment_(std::move(experiment)), model_(modelFor(experiment_, std::move(probes))),
-      lent_(model_->borrow(experiment_.supervision.tuning)), now_{Ports(*model_, stimulus(),
-                                                                        engine()),
-                                                                  HangDetector(*model_, 0)} {
+      lent_(model_->borrow(experiment_.supervision.tuning)),
+      now_{Ports(*model_, stimulus(), engine()), HangDetector(*model_, startOfLooks(stimulus()))} {
     lent_->record = &now_.record;
     lent_->leaps.begin(stimulus());
     now_.record.deliveries.resize(stimulus().results.size());
@@ -146,9 +151,23 @@ void Run::requireRoomForTokens() const {
     }
 }
 
-Status Run::stop(Status reason) {
-    if (!now_.status && reason == Status::Limit && !now_.ports.awaitUser())
+std::optional<Status> Run::lookAhead() {
+    if (!now_.status && !now_.ports.awaitUser())
         judge(forecast(*model_, engine()));
+    return now_.status;
+}
+
+UnitId Run::faultyUnit() const {
+    const auto& units = model_->hardware().insight().faults;
+    const auto unit = now_.record.faults.empty()
+                          ? units.end()
+                          : units.find(now_.record.faults.begin()->first.second);
+    return unit == units.end() ? UnitId() : unit->second;
+}
+
+Status Run::stop(Status reason) {
+    if (reason == Status::Limit)
+        lookAhead();
     now_.status = now_.status.value_or(reason);
     return *now_.status;
 }

@@ -47,6 +47,8 @@ public:
     /// Runs until `until` cycles have been run in all, or until the run ends. Gives how it ended.
     /// If the supervision cancels it, it can go on later.
     std::optional<Status> run(uint64_t until = UINT64_MAX);
+    /// Looks now, and not only when that is due, whether it hangs. Gives how it has ended.
+    std::optional<Status> lookAhead();
     /// Ends the run at a limit, unless it turns out that it has finished or hangs already.
     Status stop(Status reason);
     /// Both of those.
@@ -90,6 +92,9 @@ public:
     bool drains() const { return lent_->engine.state().slots[model_->testbench().draining.index]; }
     /// Why it hangs, once the status says that it does.
     const Hang& hang() const { return now_.hang; }
+
+    /// That of the first fault, if there is one and it has one.
+    UnitId faultyUnit() const;
 
     /// The words of a memory, in row-major order.
     Words contents(MemoryId memory) const;

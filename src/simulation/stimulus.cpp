@@ -15,4 +15,8 @@ std::optional<uint64_t> PortPlan::nextOpen(uint64_t cycle) const {
     return {};
 }
 
+uint64_t Stimulus::endOfPauses() const {
+    return pauses.empty() ? 0 : std::ranges::max(pauses, {}, &Pause::end).end;
+}
+
 } // namespace sluice

@@ -38,6 +38,15 @@ struct Contents {
     bool given = false;                  ///< by the user, and not by the file
 };
 
+/// Cycles in which a port does not act, or in which a channel offers no new token.
+struct Pause {
+    /// Runs with no more than so many share a model.
+    static constexpr size_t usualCount = 512;
+
+    uint32_t place; ///< counted through the arguments, the results, and then the gates
+    uint64_t first, end;
+};
+
 /// Everything that a run is given.
 struct Stimulus {
     std::vector<PortPlan> arguments; ///< an array's entry is not used
@@ -45,6 +54,14 @@ struct Stimulus {
     IdVector<MemoryId, Contents> memories;
     /// Whether some argument is a list of calls. Results are then lists too.
     bool streams = false;
+    std::vector<Pause> pauses = {};
+    std::vector<ChannelId> gates = {}; ///< the channels that can be paused
+
+    uint64_t endOfPauses() const;
+    size_t ports() const { return arguments.size() + results.size(); }
+    const PortPlan& planAt(size_t port) const {
+        return port < arguments.size() ? arguments[port] : results[port - arguments.size()];
+    }
 
     /// Whether a result is one token, and not a list.
     bool wantsOne(size_t result) const { return !streams && results[result].tokens == 1; }

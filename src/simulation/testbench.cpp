@@ -188,21 +188,29 @@ void Pace::skip(const units::Storage& storage, uint64_t cycles) const {
         storage[dice][0] += cycles * Random::stride;
 }
 
-Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes)
+Testbench::Testbench(Hardware& hardware, std::span<const size_t> patternSizes, size_t roomForPauses,
+                     std::span<const ChannelId> gates)
     : draining(hardware.logic().flag()), finished(hardware.logic().flag()) {
     const Circuit& circuit = hardware.circuit();
     Builder& logic = hardware.logic();
     const Flag started = logic.flag(circuit.leadIn == 0);
     started.next(logic.bit(true));
+    if (roomForPauses > 0)
+        pauses.emplace(logic, patternSizes.size() + gates.size(), roomForPauses);
+    for (size_t i = 0; pauses && i < gates.size(); ++i)
+        closeGate(hardware, gates[i], !pauses->holds(patternSizes.size() + i));
+    const auto paceOf = [&](size_t port) {
+        Pace pace = makePace(logic, patternSizes[port]);
+        pace.allows = pauses ? (!pauses->holds(port)) & pace.allows : pace.allows;
+        return pace;
+    };
     for (size_t i = 0; i < circuit.arguments.size(); ++i) {
         const Port& port = circuit.arguments[i];
-        inlets.push_back(port.unit ? makeInlet(hardware, port.unit,
-                                               makePace(logic, patternSizes[i]), started, draining)
+        inlets.push_back(port.unit ? makeInlet(hardware, port.unit, paceOf(i), started, draining)
                                    : Inlet{});
     }
     for (size_t i = 0; i < circuit.results.size(); ++i)
-        outlets.push_back(
-            makeOutlet(hardware, i, makePace(logic, patternSizes[inlets.size() + i])));
+        outlets.push_back(makeOutlet(hardware, i, paceOf(inlets.size() + i)));
     acceptOutputs(hardware, outlets, finished);
 
     hardware.beginProbes();

@@ -3,7 +3,7 @@
 // The equations around the top function. They hold no input: a run writes its own into these
 // registers and arrays. Each flag switches a feature on, so what a run does not use costs nothing.
 
-#include "units/hardware.h"
+#include "simulation/pauses.h"
 
 namespace sluice {
 
@@ -57,13 +57,15 @@ struct MotionTimer {
 
 struct Testbench {
     /// `patternSizes` has the room for each argument's pattern, and then for each result's.
-    Testbench(units::Hardware& hardware, std::span<const size_t> patternSizes);
+    Testbench(units::Hardware& hardware, std::span<const size_t> patternSizes, size_t roomForPauses,
+              std::span<const ChannelId> gates);
 
     std::vector<Inlet> inlets; ///< an array's entry is not used
     std::vector<Outlet> outlets;
     logic::Flag draining; ///< the last token of an input pauses the engine
     logic::Flag finished; ///< the circuit is only run on to see what it still does
     MotionTimer timer;
+    std::optional<PauseSchedule> pauses;
 
     /// Whether a warning's tag is that of a store after the end.
     bool isLateStore(size_t tag) const {

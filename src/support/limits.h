@@ -25,4 +25,7 @@ constexpr uint64_t toolSeconds = 120; ///< of CPU time
 constexpr uint64_t toolBytes = uint64_t{4} << 30;
 constexpr uint64_t cacheBytes = uint64_t{256} << 20;
 
+constexpr uint64_t pausedCycle = uint64_t{1} << 48;
+constexpr uint64_t threads = 1024;
+
 } // namespace sluice::limits

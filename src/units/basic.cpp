@@ -12,6 +12,7 @@ Behaviour steady(bool valid) {
     return {UnitRole::Source, [=](Wiring& unit) {
                 unit.out().offer(unit.bit(valid), unit.out().data.like(0));
                 unit.computes();
+                unit.isPatient();
                 unit.rule([&] { return Rule{valid ? Rule::Kind::Join : Rule::Kind::Never}; });
             }};
 }
@@ -23,6 +24,7 @@ Behaviour wire() {
                 pipeline(unit.in(), unit.out(), 0);
                 unit.copies(0, 0);
                 unit.joins();
+                unit.isPatient();
             }};
 }
 
@@ -38,7 +40,23 @@ Behaviour sink() {
     return {UnitRole::Sink, [](Wiring& unit) {
                 unit.in().accept(unit.bit(true));
                 unit.joins();
+                unit.isPatient();
             }};
+}
+
+Behaviour assertion(std::string message) {
+    auto equations = [message = std::move(message)](Wiring& unit) {
+        const Bit checks = unit.all(unit.ins(), &Link::valid);
+        const std::vector<Bit> others = allOthers(each(unit.ins(), &Link::valid));
+        for (size_t i = 0; i < others.size(); ++i)
+            unit.in(i).accept(others[i]);
+        const Word enabled = others.size() > 1 ? unit.in(1).data : unit.bit(true);
+        unit.fault(checks & decide(enabled & ~unit.in().data), {},
+                   [message](LimbSpan) { return message.empty() ? "fails" : "fails: " + message; });
+        unit.joins();
+        unit.isPatient();
+    };
+    return {UnitRole::Operator, std::move(equations), {.asserts = true}};
 }
 
 Behaviour constant(Limbs value, bool triggered) {
@@ -51,6 +69,7 @@ Behaviour constant(Limbs value, bool triggered) {
             trigger.accept(unit.out().ready);
         unit.computes();
         unit.joins();
+        unit.isPatient();
     };
     return {triggered ? UnitRole::Operator : UnitRole::Source,
             std::move(equations),

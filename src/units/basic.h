@@ -10,6 +10,8 @@ Behaviour wire();
 Behaviour source();
 Behaviour never();
 Behaviour sink();
+/// Faults at a token that is false. If it has a second input, only where that is true.
+Behaviour assertion(std::string message);
 /// One without a trigger always has its token.
 Behaviour constant(Limbs value, bool triggered);
 

@@ -126,6 +126,7 @@ void elasticStages(const Wiring& unit, uint64_t count, const Limbs* initial) {
             .update(in.transfer, in.token, out.transfer);
         unit.logic().drive(out.token, stages.ring->oldest());
     }
+    unit.isPatient({.room = 2 * count, .latency = count});
     if (flags[0].width == 1)
         unit.holds(std::move(flags));
     unit.rule([&] {
@@ -202,6 +203,7 @@ Behaviour fifo(uint64_t depth, FifoKind kind) {
     return buffer({.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
         const Fifo parts = fifo(unit.in(), unit.out(), unit.setting(depth), kind);
         unit.holds({parts.held.count()});
+        unit.isPatient({.room = unit.setting(depth), .latency = kind.transparent ? 0U : 1U});
         unit.rule([&] {
             return Rule{.kind = Rule::Kind::Buffer,
                         .room = roomOfFifo(parts, unit.setting(depth), kind)};

@@ -39,6 +39,7 @@ Forked forkInto(const Wiring& unit, Bit valid, Links outs, const std::vector<Wor
 void forkToAll(const Wiring& unit, const Link& in, const std::vector<Word>& data) {
     const Forked forked = forkInto(unit, in.valid, unit.outs(), data);
     in.accept(forked.allDone);
+    unit.isPatient();
     unit.rule([&] { return Rule{.sent = forked.sent}; });
 }
 
@@ -112,6 +113,7 @@ void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t d
     const Address address = locate(unit, each(indices, &Link::data));
     checkRange(unit, firstInput, request.valid, address, "reads");
     unit.lane({runOf(firstInput, indices.size()), {dataOutput, doneOutput}});
+    unit.isPatient({.lane = Lane{runOf(firstInput, indices.size()), {dataOutput, doneOutput}}});
     unit.access(firstInput, false, data.transfer, address.offset, INT32_MIN);
     unit.derives(dataOutput, {Lineage::Rule::Read, runOf(firstInput, indices.size())});
     unit.derives(doneOutput, {Lineage::Rule::Computed, runOf(firstInput, indices.size())});
@@ -143,6 +145,10 @@ void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
     request.accept(ready);
     data.accept(ready);
     unit.lane({runOf(firstInput, indices.size() + 1), {doneOutput}});
+    unit.isPatient({.lane = Lane{runOf(firstInput, indices.size() + 1), {doneOutput}},
+                    .room = 1,
+                    .latency = 1,
+                    .inStep = Passage::InStep::Inputs});
     unit.derives(doneOutput,
                  {Lineage::Rule::Computed, runOf(firstInput, indices.size() + 1), writes & ready});
     unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput),
@@ -170,6 +176,7 @@ Behaviour join() {
                 joinInto(unit, unit.ins(), unit.out());
                 unit.computes();
                 unit.joins();
+                unit.isPatient();
             }};
 }
 
@@ -188,6 +195,7 @@ Behaviour lazyFork() {
         for (const Link& out : unit.outs())
             out.offer(unit.in().valid & ready, unit.in().data);
         unit.in().accept(ready);
+        unit.isPatient();
         for (size_t i = 0; i < unit.outs().size(); ++i)
             unit.copies(0, i);
     };
@@ -211,6 +219,7 @@ Behaviour pack() {
                          tupleOf(unit, each(unit.ins(), &Link::data)));
                 unit.computes();
                 unit.joins();
+                unit.isPatient();
             }};
 }
 
@@ -234,6 +243,7 @@ Behaviour conditionalBranch() {
         in.accept(leaves);
         for (size_t i = 0; i < 2; ++i)
             unit.chooses(i, unit.out(i).transfer, 2, {});
+        unit.isPatient({Passage::Kind::Branch});
         unit.rule([] { return Rule{Rule::Kind::Branch}; });
     };
     return {UnitRole::Branch, equations};
@@ -272,8 +282,10 @@ Behaviour mux(Lowered lowered) {
                        [count = ins.size()](LimbSpan value) {
                            return fmt::format("selects input {}, but has only {}", value[0], count);
                        });
-        if (!reverses || !unit.hasHardwareFaults())
-            unit.rule([&] { return Rule{.kind = Rule::Kind::Mux, .afterWarning = reverses}; });
+        if (reverses && unit.hasHardwareFaults())
+            return;
+        unit.isPatient({Passage::Kind::Mux});
+        unit.rule([&] { return Rule{.kind = Rule::Kind::Mux, .afterWarning = reverses}; });
     };
     return {UnitRole::Mux, std::move(equations)};
 }
@@ -286,6 +298,7 @@ Behaviour merge(Lowered lowered) {
         for (size_t i = 0; i < wins.size(); ++i)
             unit.in(i).accept(unit.out().transfer & wins[i]);
         unit.chooses(0, unit.out().transfer, 0, wins);
+        unit.isPatient({Passage::Kind::Merge});
         unit.rule([] { return Rule{Rule::Kind::Merge}; });
     };
     return {UnitRole::Merge, equations, {.wavers = true}};
@@ -312,6 +325,7 @@ Behaviour controlMerge(Lowered lowered) {
         }
         for (size_t i = 0; i < 2; ++i)
             unit.chooses(i, done, 0, wins);
+        unit.isPatient({.kind = Passage::Kind::Merge, .latches = true});
         unit.rule([&, &sent = sent] {
             return Rule{.kind = Rule::Kind::Merge, .sent = sent, .held = held};
         });
@@ -324,6 +338,7 @@ Behaviour oneToken() {
                 const Flag taken = unit.logic().flag();
                 taken.next(taken | unit.out().ready);
                 unit.out().offer(!taken);
+                unit.isPatient();
                 unit.computes();
             }};
 }
@@ -340,6 +355,9 @@ Behaviour load() {
         requesting.push_back(rank + 1);
         unit.lane({{rank}, {0}});
         unit.lane({requesting, runOf(1, rank)});
+        unit.isPatient({.lane = Lane{{rank}, {0}}});
+        unit.isPatient({.lane = Lane{requesting, runOf(1, rank)},
+                        .inStep = rank > 1 ? Passage::InStep::Outputs : Passage::InStep::None});
         unit.derives(0, {Lineage::Rule::Loaded, {rank}});
         for (size_t i = 0; i < rank; ++i)
             unit.passes(i, i + 1);
@@ -353,6 +371,7 @@ Behaviour store() {
         std::vector<Word> data = each(unit.ins().first(rank), &Link::data);
         data.insert(data.begin(), unit.in(rank).data);
         offerTogether(unit, unit.ins(), unit.outs(), data);
+        unit.isPatient({.inStep = Passage::InStep::Outputs});
         for (size_t i = 0; i <= rank; ++i)
             unit.passes(i, (i + 1) % (rank + 1));
     };
@@ -393,6 +412,7 @@ Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered
             forked = forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs()));
             out.accept(forked.allDone);
         }
+        unit.isPatient(Passage::ofPipeline(latency));
         if (!latency) // a pipeline stalls as a whole, which no maximum expresses
             unit.rule([&] { return Rule{.sent = forked.sent}; });
         if (roleOf(operation) == UnitRole::Select)

@@ -15,6 +15,10 @@ Link before(const Link& out, Hdl hdl) {
     return inner;
 }
 
+uint64_t roomBefore(Hdl hdl) {
+    return hdl == Hdl::Verilog ? 0 : 1;
+}
+
 /// A token for `out`, which is marked if it was or if `mark` holds.
 Word alsoMarked(const Link& out, Word token, Word mark) {
     return out.hasMark() ? token | out.marked(out.data.like(0), mark) : token;
@@ -90,6 +94,7 @@ void joinInto(const Wiring& unit, Links ins, const Link& out, Word data) {
 Behaviour fork() {
     const auto equations = [](Wiring& unit) {
         forkInto(unit, unit.in(), unit.outs(), std::vector(unit.outs().size(), unit.in().token));
+        unit.isPatient();
         for (size_t i = 0; i < unit.outs().size(); ++i)
             unit.copies(0, i);
     };
@@ -104,6 +109,7 @@ Behaviour lazyFork() {
             unit.copies(0, i);
         }
         unit.in().accept(unit.all(unit.outs(), &Link::ready));
+        unit.isPatient();
     };
     return {UnitRole::Fork, equations, {.lazy = true, .wavers = true}};
 }
@@ -113,6 +119,7 @@ Behaviour join() {
         const Link& out = unit.out();
         joinInto(unit, unit.ins(), out,
                  out.marked(out.data.width ? unit.in().data : Word{}, anyMark(unit.ins())));
+        unit.isPatient();
         unit.computes();
     };
     return {UnitRole::Operator, equations};
@@ -134,6 +141,7 @@ void branch(const Wiring& unit, Word toFirst, Word token) {
 Behaviour conditionalBranch() {
     const auto equations = [](Wiring& unit) {
         branch(unit, unit.in(0).data, unit.out().marked(unit.in(1).data, anyMark(unit.ins())));
+        unit.isPatient({Passage::Kind::Branch});
     };
     return {UnitRole::Branch, equations};
 }
@@ -151,6 +159,7 @@ Behaviour select() {
                              condition.mark()));
         condition.accept((!condition.valid) | out.transfer);
         unit.chooses(0, out.transfer, 1, std::array{first, !first});
+        unit.isPatient({Passage::Kind::Eager});
         unit.explain(
             {owes[0], owes[1], condition.data}, [owes, condition](const Question& q) -> Answer {
                 for (size_t i = 0; i < 2; ++i)
@@ -178,6 +187,8 @@ Behaviour merge(Hdl hdl) {
         out.offer(unit.any(each(unit.ins(), &Link::valid)),
                   pick(wins, each(unit.ins(), &Link::token)));
         unit.chooses(0, out.transfer, 0, wins);
+        unit.isPatient(
+            {.kind = Passage::Kind::Merge, .room = roomBefore(hdl), .latches = hdl == Hdl::Vhdl});
     };
     return {UnitRole::Merge, std::move(equations), {.wavers = true}};
 }
@@ -191,6 +202,7 @@ Behaviour controlMerge() {
                      tupleOf(unit, {pick(wins, each(unit.ins(), &Link::token)),
                                     numberOf(wins, unit.out(1).token.width)}));
         forkInto(unit, held, unit.outs(), fieldsOf(held.data, unit.outs()));
+        unit.isPatient({.kind = Passage::Kind::Merge, .room = 1, .latches = true});
         for (size_t i = 0; i < 2; ++i)
             unit.chooses(i, winner.transfer, 0, wins);
     };
@@ -212,6 +224,7 @@ Behaviour mux(Hdl hdl) {
         selector.accept((!selector.valid) | out.transfer);
         unit.chooses(0, out.transfer, 1, named);
         unit.explainSelection(named, named);
+        unit.isPatient({.kind = Passage::Kind::Mux, .room = roomBefore(hdl)});
     };
     return {UnitRole::Mux, std::move(equations)};
 }
@@ -220,12 +233,16 @@ Behaviour init(bool ones) {
     const auto equations = [=](Wiring& unit) {
         const Limbs token = limbsOf(ones ? -1 : 0, unit.in().token.width);
         fifo(unit.in(), unit.out(), 1, slot, &token);
+        unit.isPatient({.room = 1});
     };
     return buffer({.breaksReady = true}, equations);
 }
 
 Behaviour shiftRegister(uint64_t stages) {
-    auto equations = [=](Wiring& unit) { pipeline(unit.in(), unit.out(), unit.setting(stages)); };
+    auto equations = [=](Wiring& unit) {
+        pipeline(unit.in(), unit.out(), unit.setting(stages));
+        unit.isPatient(Passage::ofPipeline(unit.setting(stages)));
+    };
     return buffer({.knob = Knob::Slots}, equations);
 }
 
@@ -242,6 +259,7 @@ Behaviour counterBuffer(uint64_t stated) {
                                 wait - wait.like(1)));
         unit.out().offer(held.valid & ripe, held.token);
         held.accept(unit.out().transfer);
+        unit.isPatient({.room = 1, .latency = latency});
     };
     return buffer({.knob = Knob::Latency}, equations);
 }
@@ -256,6 +274,8 @@ Behaviour olderBuffer(uint64_t slots, bool opaque) {
             fifo(unit.in(), in, 1, slot);
         }
         fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent);
+        unit.isPatient(
+            {.room = depth + (opaque && depth > 1 ? 1 : 0), .latency = opaque ? 1U : 0U});
     };
     return buffer({.breaksReady = slots == 1, .knob = Knob::Slots}, equations);
 }
@@ -266,8 +286,10 @@ Behaviour load() {
         const Link& data = unit.out(1);
         fifo(withoutMark(address), unit.out(0), 1, slot);
         fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
-        unit.lane({{0}, {0}});
-        unit.lane({{1}, {1}});
+        for (size_t i = 0; i < 2; ++i) {
+            unit.lane({{i}, {i}});
+            unit.isPatient({.lane = Lane{{i}, {i}}, .room = 1});
+        }
         unit.copies(0, 0);
         unit.derives(1, {Lineage::Rule::Loaded, {1}});
     };
@@ -283,6 +305,7 @@ Behaviour wires() {
         for (size_t i = 0; i < unit.ins().size(); ++i) {
             pipeline(unit.out(i).hasMark() ? unit.in(i) : withoutMark(unit.in(i)), unit.out(i), 0);
             unit.lane({{i}, {i}});
+            unit.isPatient({.lane = Lane{{i}, {i}}});
             unit.copies(i, i);
         }
     };

@@ -199,6 +199,7 @@ Behaviour operation(const Operation& operation, uint64_t stated, Hdl hdl, Cores 
         if (latency)
             pipeline(joined, unit.out(), latency);
         unit.computes();
+        unit.isPatient(Passage::ofPipeline(latency));
     };
     return {roleOf(operation), std::move(equations), {.knob = Knob::Latency}};
 }

@@ -92,6 +92,31 @@ std::array<Bit, 2> endController(const Wiring& unit, Bit idle) {
     return {running, ending};
 }
 
+/// `awaited` are the inputs that tell a controller or a queue of its stores.
+void endsPatiently(const Wiring& unit, std::vector<size_t> awaited) {
+    unit.isPatient({.kind = Passage::Kind::End,
+                    .lane = Lane{{0, unit.ins().size() - 1}, {unit.outs().size() - 1}},
+                    .awaits = std::move(awaited)});
+}
+
+/// A queue that has its array to itself gives the words of program order.
+void queuesPatiently(const Wiring& unit) {
+    std::vector<size_t> groups;
+    for (const auto& [input, accesses] : unit.insight().queues.back().groups) {
+        groups.push_back(input);
+        unit.isPatient({Passage::Kind::Turn, Lane{{input}, {}}});
+        for (const auto& [writes, address, output] : accesses) {
+            if (writes)
+                unit.isPatient({.lane = Lane{{address + 1}, {}}});
+            unit.isPatient(writes ? Passage{.lane = Lane{{address}, {}}}
+                                  : Passage{.lane = Lane{{address}, {output}},
+                                            .room = Passage::anyRoom,
+                                            .latency = 1});
+        }
+    }
+    endsPatiently(unit, std::move(groups));
+}
+
 /// Why a controller has not ended.
 void explainEnd(const Wiring& unit, std::array<Bit, 2> frame, Word pending,
                 const std::vector<size_t>& stores, const std::vector<size_t>& counts) {
@@ -181,15 +206,18 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
             const Link& in = unit.in(input);
             if (port == ControllerPort::Load) {
                 unit.lane({{input}, {reads.size()}});
+                unit.isPatient({.lane = Lane{{input}, {reads.size()}}, .room = 1, .latency = 1});
                 unit.derives(reads.size(), {Lineage::Rule::Read, {input}});
                 reads.push_back({in.valid & unit.out(reads.size()).ready, in.data, {}, input});
             } else if (port == ControllerPort::Store) {
                 const Link& data = unit.in(input + 1);
                 unit.lane({{input, input + 1}, {}});
+                unit.isPatient({.lane = Lane{{input, input + 1}, {}}});
                 storeInputs.insert(storeInputs.end(), {input, input + 1});
                 writes.push_back({in.valid & data.valid, in.data, data.data, input++});
             } else {
                 countInputs.push_back(input);
+                unit.isPatient({.lane = Lane{{input}, {}}});
                 in.accept(unit.bit(true));
                 announced = logic::select(in.valid, announced + resize(in.data, 32), announced);
                 anyCount = anyCount | in.valid;
@@ -216,10 +244,10 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
                      logic::select(stores, announced - pending.like(1), announced));
 
         const Bit idle = (!anyCount) & decide(equal(pending, 0));
-        if (surroundings.framed)
-            explainEnd(unit, endController(unit, idle), pending, storeInputs, countInputs);
-        else
-            unit.outs().back().offer(idle);
+        if (!surroundings.framed)
+            return unit.outs().back().offer(idle);
+        explainEnd(unit, endController(unit, idle), pending, storeInputs, countInputs);
+        endsPatiently(unit, countInputs);
     };
     return {UnitRole::Memory, std::move(equations)};
 }
@@ -246,10 +274,10 @@ Behaviour masterQueue(QueueShape shape, Surroundings surroundings) {
         queue.finish(read.granted, write.granted, reading, reply);
 
         const Bit idle = (!queue.anyGroup()) & queue.isEmpty();
-        if (surroundings.framed)
-            endQueue(unit, idle);
-        else
-            unit.outs().back().offer(idle);
+        if (!surroundings.framed)
+            return unit.outs().back().offer(idle);
+        endQueue(unit, idle);
+        queuesPatiently(unit);
     };
     return {UnitRole::Memory,
             std::move(equations),

@@ -74,7 +74,8 @@ std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>
 
 } // namespace
 
-Hardware::Hardware(const Circuit& circuit, Shapes shapes, Notes notes)
+Hardware::Hardware(const Circuit& circuit, Shapes shapes, Notes notes,
+                   std::span<const ChannelId> cut)
     : circuit_(circuit),
       insight_(circuit.units.size(), notes == Notes::Lineages ? circuit.channels.size() : 0),
       shapes_(std::move(shapes)) {
@@ -84,6 +85,10 @@ Hardware::Hardware(const Circuit& circuit, Shapes shapes, Notes notes)
     for (const Channel& channel : circuit.channels) {
         const Link& link =
             links_[links_.add(Link::make(logic_, channel.type.width(), channel.type.hasMark()))];
+        kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
+    }
+    for (const ChannelId id : cut) {
+        const Link& link = farLinks_[id] = links_[id].another();
         kept_.insert(kept_.end(), {link.valid.signal, link.ready.signal, link.transfer.signal});
     }
     for (const MemoryId id : circuit.memories.ids())
@@ -130,6 +135,7 @@ void Hardware::stopAt(Bit when, const std::vector<Word>& values,
 void Hardware::fault(UnitId unit, Bit when, const std::vector<Word>& values, Describe describe) {
     if (rules_)
         rules_->unclaimed.push_back({when});
+    insight_.faults[tags()] = unit;
     stopAt(when, values, [this, unit, describe = std::move(describe)](LimbSpan limbs) {
         const Unit& at = circuit_.units[unit];
         return errorAt(at.location, "'{}' ({}) {}", at.op, circuit_.nameOf(at), describe(limbs));

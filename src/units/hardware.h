@@ -27,7 +27,9 @@ class Hardware {
 public:
     /// What the units state beside their equations takes time to note down, and few runs need it.
     enum class Notes : uint8_t { None, Lineages, Rules };
-    Hardware(const Circuit& circuit, Shapes shapes, Notes notes = Notes::None);
+    /// The channels in `cut` have a second link for their consumer, and the user joins the two.
+    Hardware(const Circuit& circuit, Shapes shapes, Notes notes = Notes::None,
+             std::span<const ChannelId> cut = {});
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }
@@ -36,6 +38,10 @@ public:
     /// Null unless they are noted.
     Rules* rules() { return rules_ ? &*rules_ : nullptr; }
     const Link& link(ChannelId channel) const { return links_[channel]; }
+    const Link& linkInto(ChannelId channel) const {
+        const auto far = farLinks_.find(channel);
+        return far == farLinks_.end() ? links_[channel] : far->second;
+    }
     const logic::Array& array(MemoryId memory) const { return arrays_[memory]; }
     std::span<const int64_t> shape(MemoryId memory) const { return shapes_[memory]; }
 
@@ -77,6 +83,7 @@ private:
     Insight insight_;
     std::optional<Rules> rules_;
     IdVector<ChannelId, Link> links_;
+    std::map<ChannelId, Link> farLinks_;
     IdVector<MemoryId, logic::Array> arrays_;
     Shapes shapes_;
     std::vector<logic::Signal> kept_;

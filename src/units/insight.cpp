@@ -21,6 +21,14 @@ std::vector<size_t> runOf(size_t first, size_t count) {
     return pins;
 }
 
+void Wiring::isPatient(Passage passage) const {
+    if (!notesLineages())
+        return;
+    if (!passage.lane)
+        passage.lane = {runOf(0, ins_.size()), runOf(0, outs_.size())};
+    insight().passages.emplace_back(unit_, std::move(passage));
+}
+
 void Wiring::lane(Lane lane) const {
     hardware_.insight().lanes[unit_].push_back(std::move(lane));
 }

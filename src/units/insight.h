@@ -31,12 +31,6 @@ struct Answer {
 
 using Explain = std::function<Answer(const Question&)>;
 
-/// Ports of a unit that depend on each other, and not on its other ports.
-struct Lane {
-    std::vector<size_t> inputs;
-    std::vector<size_t> outputs;
-};
-
 /// Where the tokens of one output come from.
 struct Lineage {
     enum class Rule : uint8_t {
@@ -164,7 +158,9 @@ struct Insight {
     std::vector<Timer> timers;
     std::vector<DeviceEvents> devices;
     std::vector<QueueOrder> queues;
-    IdVector<ChannelId, Lineage> lineages; ///< empty unless they were asked for
+    IdVector<ChannelId, Lineage> lineages;            ///< empty unless they were asked for
+    std::vector<std::pair<UnitId, Passage>> passages; ///< likewise
+    std::map<size_t, UnitId> faults; ///< the unit that each is reported at, by its tag
     /// Registers whose change is a wait of a special kind.
     std::map<logic::RegisterId, Delay> delays;
     IdVector<UnitId, uint32_t> endOfRegisters; ///< a unit's own follow those of the one before

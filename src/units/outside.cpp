@@ -107,6 +107,9 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
             const Link answer = hasDone[input] ? outs[0].another() : outs[0];
             answerLater(unit, serveLoad(unit, input), answer, time, seeds.next());
             unit.lane({{input}, runOf(output, outs.size())});
+            unit.isPatient({.lane = Lane{{input}, runOf(output, outs.size())},
+                            .room = time.most + 1,
+                            .latency = 1});
             unit.derives(output, {Lineage::Rule::Read, {input}});
             if (!hasDone[input])
                 continue;
@@ -118,6 +121,9 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
             answerLater(unit, serveStore(unit, input, inputs), unit.out(output), time,
                         seeds.next());
             unit.lane({runOf(input, inputs), {output}});
+            unit.isPatient({.lane = Lane{runOf(input, inputs), {output}},
+                            .room = time.most + 1,
+                            .latency = 1});
             unit.derives(output, {Lineage::Rule::Computed, runOf(input, inputs)});
             input += inputs;
         }

@@ -29,7 +29,7 @@ void Link::offer(Bit isValid, Word value) const {
 
 Wiring::Wiring(Hardware& hardware, UnitId unit) : hardware_(hardware), unit_(unit) {
     for (const ChannelId channel : hardware.circuit().units[unit].inputs)
-        ins_.push_back(hardware.link(channel));
+        ins_.push_back(hardware.linkInto(channel));
     for (const ChannelId channel : hardware.circuit().units[unit].outputs)
         outs_.push_back(hardware.link(channel));
 }

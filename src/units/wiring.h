@@ -2,6 +2,7 @@
 
 #include "circuit/circuit.h"
 #include "logic/expressions.h"
+#include "units/passage.h"
 
 namespace sluice::units {
 
@@ -42,7 +43,7 @@ using Describe = std::function<std::string(LimbSpan)>;
 class Hardware;
 struct Answer;
 struct Insight;
-struct Lane;
+
 struct Lineage;
 struct Question;
 struct Rule;
@@ -117,6 +118,8 @@ public:
     /// Each time that `fires` holds, a token is made of the first `steering` inputs, and of the one
     /// among the rest whose bit holds.
     void chooses(size_t output, Bit fires, size_t steering, std::span<const Bit> chosen) const;
+    /// Says that the unit cannot tell the time. Each of its ports must be in one such passage.
+    void isPatient(Passage passage = {}) const;
     /// The tokens in a buffer are the sum of these registers.
     void holds(std::vector<Word> counts) const;
     /// For what only one kind of unit has to say.

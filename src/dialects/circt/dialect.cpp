@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "circuit/edit.h"
+#include "dialects/assertions.h"
 #include "dialects/op_site.h"
 #include "units/buffers.h"
 #include "units/circt.h"
@@ -37,6 +38,8 @@ public:
         for (const auto table : {flowOps(), memoryOps()})
             if (const OpDefinition* definition = findIn(table, name))
                 return definition;
+        if (const OpDefinition* assertion = findAssertion(name))
+            return assertion;
         const OpDefinition* arithmetic = findArithmetic(name);
         return arithmetic ? arithmetic : findHardwareOp(name);
     }

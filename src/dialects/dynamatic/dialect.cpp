@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "dialects/assertions.h"
+
 namespace sluice::dialects::dynamatic {
 namespace {
 
@@ -58,7 +60,8 @@ public:
         for (const auto table : {bufferOps(), flowOps(), memoryOps(), speculationOps()})
             if (const OpDefinition* definition = findIn(table, name))
                 return definition;
-        return findArithmetic(name);
+        const OpDefinition* assertion = findAssertion(name);
+        return assertion ? assertion : findArithmetic(name);
     }
 
     /// `!handshake.channel<i32>` and `<i32>` are i32, and the control types are none. Extra signals

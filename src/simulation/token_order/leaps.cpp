@@ -30,6 +30,8 @@ std::string whyNot(const Model& model) {
         return "only CIRCT's units have rules";
     if (probes.data || !probes.taps.empty() || !probes.watchers.empty())
         return "something watches the cycles";
+    if (model.testbench().pauses)
+        return "it has pauses";
     if (!model.hardware().warnings().empty())
         return "it has a combinational loop";
     return {};
