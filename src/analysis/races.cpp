@@ -5,7 +5,10 @@
 #include <set>
 
 #include "analysis/trials.h"
+#include "analysis/verify/proof.h"
+#include "analysis/verify/recording.h"
 #include "circuit/edit.h"
+#include "circuit/names.h"
 #include "sluice/random.h"
 #include "support/text.h"
 namespace sluice::analysis {
@@ -13,8 +16,6 @@ namespace {
 
 /// Each is kept, and compared with its twin in every trial.
 constexpr size_t mostAccesses = 1'000'000;
-/// A log can get this many cycles beyond that before it is stopped.
-constexpr uint64_t cyclesAtOnce = 65536;
 /// In cycles: about an iteration, a queue's worth of them, and a short loop.
 constexpr uint64_t delays[] = {4, 32, 256};
 constexpr uint64_t roomOnOthers = 8;
@@ -27,52 +28,41 @@ constexpr uint64_t longestRandomDelay = 16;
 constexpr uint64_t workOfRoomyTrial = 100'000'000;
 constexpr uint64_t plainPerRoomy = 100;
 
-struct Access {
-    uint64_t address;
-    std::pair<uint64_t, int> time; ///< the cycle, and the rank within it
-};
+using verify::Recording;
 
-/// Notes the accesses of each memory port.
-class AccessLog : public Watcher {
-public:
-    void attach(units::Hardware& hardware) override {
-        ports = hardware.insight().accesses;
-        std::erase_if(ports, [](const units::AccessPort& port) { return port.ordered; });
-        accesses.resize(ports.size());
-        for (size_t i = 0; i < ports.size(); ++i)
-            hardware.report(ports[i].happens, {resize(ports[i].offset, 64)},
-                            [this, i](units::Record&, uint64_t step, LimbSpan address) {
-                                if (++total <= mostAccesses)
-                                    accesses[i].push_back({address[0], {step, ports[i].rank}});
-                            });
-    }
+/// The inputs of some merges. An edit may have given them other channels.
+std::vector<ChannelId> inputsOf(const Circuit& circuit, std::span<const UnitId> merges) {
+    std::vector<ChannelId> all;
+    for (const UnitId merge : merges)
+        std::ranges::copy(circuit.units[merge].inputs, std::back_inserter(all));
+    return all;
+}
 
-    void record(const Experiment& experiment, uint64_t cycles) {
-        Run run(experiment, {.watchers = {this}});
-        while (total < mostAccesses && run.cycles() < cycles &&
-               !run.run(std::min(cycles, run.cycles() + cyclesAtOnce)))
-            continue;
-    }
-
-    std::vector<units::AccessPort> ports;
-    std::vector<std::vector<Access>> accesses;
-    size_t total = 0;
-};
+/// Those at which the causal order does not rule out another order of tokens.
+std::vector<UnitId> openMerges(const Circuit& circuit, const verify::Proof& proof) {
+    std::vector<UnitId> merges;
+    for (const UnitId id : circuit.units.ids())
+        if (circuit.units[id].is(UnitRole::Merge) && circuit.units[id].inputs.size() > 1 &&
+            (!proof.hasFollowedOrder ||
+             std::ranges::count(proof.obstacles, id, &verify::Obstacle::unit) > 0))
+            merges.push_back(id);
+    return merges;
+}
 
 class RaceFinder {
+    using Occurrence = Recording::Occurrence;
+
 public:
-    RaceFinder(const Experiment& experiment, uint64_t cycles)
-        : experiment_(experiment), circuit_(experiment.circuit()), cycles_(cycles) {
+    RaceFinder(const Experiment& experiment, uint64_t cycles, std::vector<UnitId> merges)
+        : experiment_(experiment), circuit_(experiment.circuit()), cycles_(cycles),
+          merges_(std::move(merges)), plain_(inputsOf(circuit_, merges_), mostAccesses) {
         plain_.record(experiment, cycles);
-        for (size_t port = 0; port < plain_.ports.size(); ++port)
-            for (size_t n = 0; n < plain_.accesses[port].size(); ++n)
-                byWord_[{plain_.ports[port].memory, plain_.accesses[port][n].address}].push_back(
-                    {port, n});
+        byWord_ = plain_.byWord();
         for (auto word = byWord_.begin(); word != byWord_.end();)
             word = noteConflicts(word->second) ? std::next(word) : byWord_.erase(word);
     }
 
-    bool cutShort() const { return plain_.total > mostAccesses; }
+    bool cutShort() const { return plain_.isCutShort(); }
 
     std::vector<Race> find(uint64_t seed) const {
         const std::vector<Race> plans = plan(seed);
@@ -110,9 +100,13 @@ private:
                     plans.push_back({.delay = delay,
                                      .delayed = channelsInto(op),
                                      .roomEverywhere = roomEverywhere});
+        for (const uint64_t delay : delays)
+            for (const ChannelId input : inputsOf(circuit_, merges_))
+                if (mayChange(input) && !plain_.transfers[input].empty())
+                    plans.push_back({.delay = delay, .delayed = {input}});
         // Some orders break only when something far from both accesses is slow.
         Random random(seed);
-        for (int round = 0; round < randomTrials && !suspects_.empty(); ++round) {
+        for (int round = 0; round < randomTrials && !plans.empty(); ++round) {
             Race plan{.delay = 1 + random.below(longestRandomDelay),
                       .roomEverywhere = random.oneIn(2)};
             for (const ChannelId id : circuit_.channels.ids())
@@ -122,19 +116,14 @@ private:
         }
         return plans;
     }
-    /// The n-th access of a port.
-    struct Occurrence {
-        size_t port, n;
-    };
 
-    const Access& inPlain(Occurrence at) const { return plain_.accesses[at.port][at.n]; }
+    const Recording::Access& inPlain(Occurrence at) const { return plain_[at]; }
     bool conflict(size_t a, size_t b) const {
         const auto& ports = plain_.ports;
         return ports[a].op != ports[b].op && (ports[a].writes || ports[b].writes);
     }
 
-    bool noteConflicts(std::vector<Occurrence>& word) {
-        std::ranges::sort(word, {}, [&](Occurrence at) { return inPlain(at).time; });
+    bool noteConflicts(const std::vector<Occurrence>& word) {
         std::set<size_t> ports;
         for (const Occurrence at : word)
             ports.insert(at.port);
@@ -166,7 +155,7 @@ private:
                 if (mayChange(id))
                     edits.emplace_back(units::AddBuffer{id, roomOnOthers});
         const Experiment changed = trials.with(edits);
-        AccessLog log;
+        Recording log(inputsOf(changed.circuit(), merges_), mostAccesses);
         const uint64_t affordable = workOfRoomyTrial / (changed.circuit().units.size() + 100);
         log.record(changed,
                    std::min((plan.delay + 2) * (cycles_ + 100),
@@ -174,16 +163,38 @@ private:
         Findings found;
         for (const auto& [word, occurrences] : byWord_)
             compare(occurrences, log, plan, found);
+        for (const UnitId merge : merges_)
+            compareTurns(merge, changed.circuit().units[merge].inputs, log, plan, found);
         return found;
     }
 
-    void compare(const std::vector<Occurrence>& word, const AccessLog& log, const Race& plan,
+    void compareTurns(UnitId merge, std::span<const ChannelId> inputs, const Recording& log,
+                      Race race, Findings& found) const {
+        const std::vector<verify::Turn> turns = turnsOf(plain_, circuit_.units[merge].inputs);
+        const auto now = [&](const verify::Turn& turn) {
+            const std::vector<uint64_t>& steps =
+                log.transfers[inputs[circuit_.channels[turn.channel].to.number]];
+            return turn.token < steps.size() ? std::optional(steps[turn.token]) : std::nullopt;
+        };
+        const auto swapped =
+            std::ranges::adjacent_find(turns, [&](const auto& first, const auto& second) {
+                return now(second) && now(second) < now(first);
+            });
+        if (swapped == turns.end())
+            return;
+        race.first = race.second = merge;
+        race.inputs = {swapped[0].channel, swapped[1].channel};
+        race.cycles = {circuit_.cycleAt(swapped[0].step), circuit_.cycleAt(swapped[1].step)};
+        found.races.push_back(std::move(race));
+    }
+
+    void compare(const std::vector<Occurrence>& word, const Recording& log, const Race& plan,
                  Findings& found) const {
         const auto now = [&](Occurrence at) { return log.accesses[at.port][at.n].time; };
         std::map<size_t, Occurrence> latest; // of each port, among those that came before
         for (const Occurrence at : word) {
             if (at.n >= log.accesses[at.port].size() ||
-                log.accesses[at.port][at.n].address != inPlain(at).address)
+                log.accesses[at.port][at.n].offset != inPlain(at).offset)
                 continue;
             for (const auto& [port, before] : latest)
                 if (conflict(port, at.port) && now(at) < now(before) &&
@@ -197,7 +208,7 @@ private:
         const units::AccessPort& a = plain_.ports[first.port];
         const units::AccessPort& b = plain_.ports[second.port];
         race.memory = a.memory;
-        race.address = inPlain(first).address;
+        race.address = inPlain(first).offset;
         std::tie(race.first, race.firstWrites, race.second, race.secondWrites) =
             std::tie(a.op, a.writes, b.op, b.writes);
         race.cycles = {circuit_.cycleAt(inPlain(first).time.first),
@@ -208,7 +219,8 @@ private:
     const Experiment& experiment_;
     const Circuit& circuit_;
     uint64_t cycles_;
-    AccessLog plain_;
+    std::vector<UnitId> merges_;
+    Recording plain_;
     std::map<std::pair<MemoryId, uint64_t>, std::vector<Occurrence>> byWord_;
     std::set<UnitId> suspects_;
 };
@@ -217,30 +229,41 @@ private:
 
 std::vector<Race> findRaces(const Experiment& experiment, uint64_t cycles, uint64_t seed,
                             std::vector<Diagnostic>& notes) {
-    RaceFinder finder(experiment, cycles);
+    const Circuit& circuit = experiment.circuit();
+    const verify::Proof proof = verify::prove(
+        experiment, {true, IdVector<MemoryId, bool>(circuit.memories.size())}, cycles + 1);
+    if (proof.holds())
+        return {};
+    const RaceFinder finder(experiment, cycles, openMerges(circuit, proof));
     if (finder.cutShort())
-        notes.push_back(noteAt({}, "races were sought only among the first {} accesses",
-                               grouped(mostAccesses)));
+        notes.push_back(
+            noteAt({}, "races were sought only among the first {} accesses and tokens at merges",
+                   grouped(mostAccesses)));
     return finder.find(seed);
 }
 
 Diagnostic describe(const Circuit& circuit, const Race& race) {
-    const Unit& first = circuit.units[race.first];
-    const Unit& second = circuit.units[race.second];
-    Diagnostic warning = warningAt(
-        first.location,
-        "{} race on {}[{}]: '{}' ({}) comes first, in cycle {}, but nothing keeps that order",
-        race.kind(), circuit.nameOf(circuit.memories[race.memory]), race.address, first.op,
-        circuit.nameOf(first), race.cycles[0]);
+    const auto nameOfSide = [&](size_t side, UnitId id) {
+        return race.memory ? fmt::format("'{}' ({})", circuit.units[id].op,
+                                         circuit.nameOf(circuit.units[id]))
+                           : "a token of " + circuit.nameOf(circuit.channels[race.inputs[side]]);
+    };
+    const std::string place =
+        race.memory ? fmt::format("{} race on {}[{}]", race.kind(),
+                                  circuit.nameOf(circuit.memories[race.memory]), race.address)
+                    : "race at " + called(circuit, race.first);
+    Diagnostic warning = warningAt(circuit.units[race.first].location,
+                                   "{}: {} comes first, in cycle {}, but nothing keeps that order",
+                                   place, nameOfSide(0, race.first), race.cycles[0]);
     std::vector<std::string> names;
     names.reserve(race.delayed.size());
     for (const ChannelId id : race.delayed)
         names.push_back(circuit.nameOf(circuit.channels[id]));
-    warning.notes.push_back(
-        noteAt(second.location, "'{}' ({}), of cycle {}, overtakes it with a delay of {} on {}{}",
-               second.op, circuit.nameOf(second), race.cycles[1], counted(race.delay, "cycle"),
-               names.empty() ? "no channel" : listed(names),
-               race.roomEverywhere ? ", and room on the other channels" : ""));
+    warning.notes.push_back(noteAt(
+        circuit.units[race.second].location,
+        "{}, of cycle {}, overtakes it with a delay of {} on {}{}", nameOfSide(1, race.second),
+        race.cycles[1], counted(race.delay, "cycle"), names.empty() ? "no channel" : listed(names),
+        race.roomEverywhere ? ", and room on the other channels" : ""));
     return warning;
 }
 

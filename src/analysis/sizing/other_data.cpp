@@ -104,17 +104,13 @@ std::vector<std::array<SizeFigures, 2>> tryOtherData(SlotSearch& search, const S
             results[i].values == all[i].values)
             continue;
         search.standard.others.push_back(all[i]);
-        Slots restored = search.best.slots;
-        for (size_t site = 0; site < restored.size(); ++site)
-            restored[site] = std::max(restored[site], search.file.slots[site]);
-        if (search.take(restored) || (search.ideal && search.take(ample))) {
+        if (search.restore(ample)) {
             trimRoom(search, false);
             results = measureBest(search, all);
         } else {
             search.standard.others.pop_back();
         }
     }
-    search.standard.others.clear();
 
     std::vector<std::array<SizeFigures, 2>> figures;
     figures.reserve(all.size());

@@ -129,6 +129,13 @@ bool SlotSearch::take(const Slots& slots) {
     return takeFirst(1, [&](size_t) { return slots; }).has_value();
 }
 
+bool SlotSearch::restore(const Slots& ample) {
+    Slots restored = best.slots;
+    for (size_t site = 0; site < restored.size(); ++site)
+        restored[site] = std::max(restored[site], file.slots[site]);
+    return take(restored) || (ideal && take(ample));
+}
+
 void SlotSearch::thin(std::vector<size_t> order) {
     Thinning known(sites(), best.slots, std::move(order));
     Thinning guessed = known;

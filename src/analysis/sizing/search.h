@@ -67,6 +67,8 @@ public:
     std::optional<size_t> takeFirst(size_t count, const std::function<Slots(size_t)>& slotsOf,
                                     const std::function<bool(const Measurement&)>& wanted = {});
     bool take(const Slots& slots);
+    /// Takes the file's own slots wherever they are more, or else `ample`, if either serves.
+    bool restore(const Slots& ample);
     /// Takes a candidate, whose cycles and values are the standard from now on.
     void adopt(Candidate candidate);
     /// Takes away all the slots that it can.
@@ -109,6 +111,9 @@ void useStages(SlotSearch& search, std::optional<uint64_t> target);
 /// `ample`. Gives the figures before and after on each shuffle.
 std::vector<std::array<SizeFigures, 2>> tryOtherData(SlotSearch& search, const Slots& ample,
                                                      uint64_t seed);
+/// Where the result fails under pauses that the file survives, it gets room back, or becomes the
+/// file again. Gives false if neither helps.
+bool tryOtherTimings(SlotSearch& search, const Slots& ample, uint64_t seed);
 /// Allows ever more cycles, and thins again each time. The fastest comes first.
 std::vector<SizeFigures> findFront(SlotSearch& search);
 

@@ -41,9 +41,12 @@ Candidate searchSlots(SlotSearch& search, const SizingGoal& goal, Sizing& result
         useStages(search, goal.target);
     if (!search.best.result.finished())
         return roomy;
-    if (!search.trials().base().circuit().callsOut) // a bound function is asked only about the
-                                                    // given data
+    // A bound function is asked only about the given data.
+    if (!search.trials().base().circuit().callsOut) {
         result.shuffled = tryOtherData(search, roomy.slots, goal.seed);
+        result.fragile = !tryOtherTimings(search, roomy.slots, goal.seed);
+        search.standard.others.clear();
+    }
     search.publish();
     if (goal.front)
         result.front = findFront(search);

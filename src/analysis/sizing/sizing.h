@@ -26,6 +26,7 @@ struct Sizing {
     SizeFigures before = {}, after = {};
     uint64_t simulations = 0;
     bool incurable = false; ///< no room made it finish
+    bool fragile = false;   ///< it fails under some pauses that the file survives
     /// The cycles before and after on each shuffle of the data. Before, it may have hung.
     std::vector<std::array<SizeFigures, 2>> shuffled = {};
     std::vector<SizeFigures> front = {}; ///< the fastest first
