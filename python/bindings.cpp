@@ -204,6 +204,13 @@ void bindJob(py::module_& m) {
             [](const Job& job, const Design& bad) { return job.diff(bad, monitorFor(nullptr)); },
             Unlocked())
         .def(
+            "verify",
+            [](const Job& job, const Design* good) {
+                return good ? job.verify(*good, monitorFor(nullptr))
+                            : job.verify(monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
             "bench", [](const Job& job) { return job.bench(monitorFor(nullptr)); }, Unlocked());
     m.def(
         "check",

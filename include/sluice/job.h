@@ -83,6 +83,12 @@ public:
     /// report has `failed`, and names the op that is to blame.
     Report diff(const Design& bad, const Monitor& monitor = {}) const;
 
+    /// Looks for a timing or an input under which the run ends otherwise than it should. If it
+    /// finds one, the report has `failed`. If it is interrupted, it has the result so far.
+    Report verify(const Monitor& monitor = {}) const;
+    /// The same, with a design in place of the option `against`.
+    Report verify(const Design& good, const Monitor& monitor = {}) const;
+
     struct Data;
 
 private:

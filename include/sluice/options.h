@@ -18,6 +18,8 @@ struct OptionInfo {
         Checks,    ///< says what is looked for in a run
         Verdict,   ///< says which findings are failures
         Sizing,
+        Search, ///< says what `verify` varies, and for how long
+        Suite,
     };
 
     std::string_view name;

@@ -70,6 +70,7 @@ public:
     /// Of `why`. The first is the value that was asked about.
     std::vector<found::Step> steps() const;
     found::Diff diff() const;
+    const found::Verification& verification() const;
     /// Of `checkFile`.
     const found::Check& check() const;
 

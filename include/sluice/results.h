@@ -36,12 +36,13 @@ struct Deadlock {
 };
 
 struct Race {
-    std::string kind;
+    std::string kind; ///< "RAW", "WAR" or "WAW"; or "order" at a merge, which is then both units
     std::string memory;
     uint64_t address = 0;
     Unit first, second;
     std::array<int64_t, 2> cycles = {};
-    uint64_t delay = 0; ///< before `first`, which swapped the two
+    uint64_t delay = 0;                     ///< before `first`, which swapped the two
+    std::vector<std::string> channels = {}; ///< of the two tokens at a merge
 };
 
 struct Transfers {
@@ -196,6 +197,42 @@ struct Diff {
     std::optional<Difference> first = {}; ///< what makes the outcomes differ
     std::optional<Difference> inner = {}; ///< an op that differs, although they are equal
     std::optional<Slower> slower = {};
+};
+
+struct Verification {
+    struct Input {
+        std::string name;
+        Values values;
+        bool isList = false;
+    };
+
+    struct Finding {
+        std::string kind; ///< "value", "deadlock", "fault", "assertion" or "surplus"
+        std::optional<Unit> unit = {};
+        std::vector<Input> inputs = {};
+        std::vector<std::string> options = {}; ///< the words with which `simulate` shows it
+    };
+
+    /// What stood in the way of a proof.
+    struct Obstacle {
+        std::optional<Unit> unit;
+        std::string why;
+    };
+
+    struct Unused {
+        std::string channel;
+        int line = 0;
+        std::string role; ///< if it is an arm of a branch, or an input of a mux
+    };
+
+    std::string verdict; ///< "proved", "passed" or "failed"
+    std::string claim;   ///< what is proved, or what was varied
+    uint64_t trials = 0;
+    uint64_t skipped = 0; ///< of those, since the reference did not finish
+    std::optional<Finding> finding = {};
+    std::vector<Obstacle> obstacles = {};
+    uint64_t channels = 0;
+    std::vector<Unused> unused = {};
 };
 
 struct Speed {

@@ -22,7 +22,8 @@ std::optional<std::filesystem::path> circuitOfCase(const std::filesystem::path& 
 std::vector<SuiteEntry> findCases(const std::vector<std::string>& paths);
 
 /// Runs a case, with `options` after its own. Gives nothing if it passes, and otherwise lines of
-/// which the first sums it up. The monitor gets its warnings.
+/// which the first sums it up. The monitor gets its warnings. With the option `verify`, it must
+/// pass that too.
 std::string whyItFails(const SuiteEntry& entry, const Options& options = {},
                        const Monitor& monitor = {});
 

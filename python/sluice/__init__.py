@@ -7,7 +7,7 @@ out.status, out.cycles, out.results["sum"]
 
 from . import _core, kernels
 from ._design import Design, check, diff, load, parse, test
-from ._results import Error, Outcome, Profile, Record, Report, Sizing
+from ._results import Error, Outcome, Profile, Record, Report, Sizing, Verification
 from ._run import Channel, Run
 
 __version__ = _core.version
@@ -21,6 +21,7 @@ __all__ = [
     "Report",
     "Run",
     "Sizing",
+    "Verification",
     "check",
     "diff",
     "kernels",

@@ -12,7 +12,7 @@ from . import _core
 Options = list[tuple[str, str]]
 FOREVER = 2**64 - 1
 # These take one list, where others are given once for each item of a list.
-JOINED = ("fail-on", "vcd-channels")
+JOINED = ("fail-on", "vcd-channels", "vary")
 
 
 def to_values(value: Any) -> _core.Values:

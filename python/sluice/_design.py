@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _core
 from ._convert import FOREVER, Options, by_name, from_values, to_options, to_values
-from ._results import Layouts, Outcome, Profile, Record, Report, Sizing, records
+from ._results import Layouts, Outcome, Profile, Record, Report, Sizing, Verification, records
 from ._run import Run
 
 Inputs = Mapping[str, Any] | Mapping[int, Any] | None
@@ -156,8 +156,16 @@ class Design:
         return Sizing(self._job(inputs, options).size(os.fspath(output), target_cycles))
 
     def races(self, inputs: Inputs = None, **options: Any) -> list[Record]:
-        """The pairs of accesses whose order nothing keeps."""
+        """The pairs of accesses, and of tokens at a merge, whose order nothing keeps."""
         return list(self.simulate(inputs, races=True, **options).races)
+
+    def verify(
+        self, inputs: Inputs = None, *, against: "Design | File | None" = None, **options: Any
+    ) -> Verification:
+        """Looks for a timing or an input under which the run fails: `assert design.verify()`."""
+        if isinstance(against, Design):
+            return Verification(self._job(inputs, options).verify(against._split(options)[0]))
+        return Verification(self._job(inputs, {**options, "against": against}).verify(None))
 
     def trace(
         self,

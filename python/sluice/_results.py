@@ -138,3 +138,10 @@ class Sizing(Report):
     def circuit(self) -> str:
         """The text of the sized circuit, for `sluice.parse`."""
         return self._report.sized()
+
+
+class Verification(Report):
+    """A report with a `verdict`. It is true unless something has failed, which its repr explains."""
+
+    def __bool__(self) -> bool:
+        return self.status == "finished" and not self.failed

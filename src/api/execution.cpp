@@ -6,8 +6,6 @@
 
 namespace sluice::api {
 
-namespace {
-
 Supervision supervisionFor(const engine::Tuning& tuning, const Monitor& monitor) {
     Supervision supervision{tuning};
     if (monitor.logCode)
@@ -25,8 +23,6 @@ Supervision supervisionFor(const engine::Tuning& tuning, const Monitor& monitor)
         };
     return supervision;
 }
-
-} // namespace
 
 Circuit keepingAnswers(Circuit circuit) {
     circuit.journal = circuit.callsOut ? std::make_shared<Journal>() : nullptr;

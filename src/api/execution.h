@@ -48,6 +48,9 @@ private:
     size_t races_ = 0;
 };
 
+/// The monitor must outlive it.
+Supervision supervisionFor(const engine::Tuning& tuning, const Monitor& monitor);
+
 /// The circuit, which remembers what its bound functions answer.
 Circuit keepingAnswers(Circuit circuit);
 

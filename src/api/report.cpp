@@ -162,6 +162,10 @@ found::Diff Report::diff() const {
     return report::recordOf(good->circuit(), bad->circuit(), diff);
 }
 
+const found::Verification& Report::verification() const {
+    return partOf<report::Verified>(*data_, "verification").record;
+}
+
 const found::Check& Report::check() const {
     return partOf<found::Check>(*data_, "check of a file");
 }

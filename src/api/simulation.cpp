@@ -75,15 +75,15 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
                                                                options.runner,
                                                                run.cycles(),
                                                                seconds});
-    report.verdict = comparison.judge(report.outcome);
     command.status = report.outcome.status;
-    command.differences = describeDifferences(report.verdict);
     for (Watcher* watcher : watchers)
         watcher->finish(run);
     if (waveform && !waveform->end(run))
         command.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
                               wanted.firstCycle));
     explain(run, report);
+    report.verdict = comparison.judge(report.outcome);
+    command.differences = describeDifferences(report.verdict);
     command.say(report.verdict.warnings);
 
     if (command.status == Status::Finished)
@@ -106,6 +106,8 @@ void Simulation::explain(Run& run, report::EndedRun& report) {
                               report.deadlock.emplace(analysis::explainDeadlock(run)));
         const Aftermath aftermath = runOn(run);
         report.still = aftermath.still;
+        if (aftermath.failsLate)
+            command.status = report.outcome.status = Status::Fault;
         diagnostics.insert(diagnostics.end(), aftermath.warnings.begin(), aftermath.warnings.end());
         if ((options.races || options.failsOnRace) && command.status != Status::Interrupted)
             report.races = command.findRaces(command.experiment(), report.outcome.cycles,
@@ -122,7 +124,8 @@ void Simulation::saveCase(const report::EndedRun& report) {
     const std::filesystem::path& path = *options.savedCase;
     OutputFile& file = command.files.openCase(path);
     const bool mismatches = !command.differences.empty();
-    if ((command.status != Status::Finished || mismatches) && is_regular_file(path)) {
+    if ((command.status != Status::Finished || mismatches) && !replacesCase &&
+        is_regular_file(path)) {
         command.say(warningAt({},
                               "the run failed, so {} stays as it is; remove it to record this run",
                               path.string()));

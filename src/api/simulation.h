@@ -17,6 +17,7 @@ public:
 
     const SimulateOptions options;
     Execution command;
+    bool replacesCase = false; ///< a failed run is saved over an older file too
 
 private:
     report::EndedRun& simulate(std::vector<Watcher*> watchers);

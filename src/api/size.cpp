@@ -114,6 +114,8 @@ void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Si
             fail({}, "case {} has other memories behind ports than the last case",
                  cases.size() + 1);
         cases.push_back({request.design.prepare(own, repeated).stimulus, own.maxCycles});
+        if (!cases.back().stimulus->gates.empty())
+            fail({}, "'size' changes the channels, and so takes --pause only for a port");
     }
 
     const Experiment& file = command.experiment();
@@ -126,6 +128,14 @@ void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Si
     const auto target = request.goal.target;
     warnOfOtherData(command, sizing, target.has_value());
     command.status = sizing.after.status;
+    if (sizing.fragile) {
+        command.status = sizing.before.status;
+        command.say(errorAt(
+            {},
+            "the room that cures this run makes the circuit fail under other timings, which the "
+            "file survives, so nothing is written; 'verify' shows what depends on the timing"));
+        return;
+    }
     if (sizing.incurable)
         explainIncurable(command, cases);
     if (target && sizing.after.status == Status::Finished && sizing.after.cycles > *target)
@@ -159,7 +169,7 @@ Report Job::size(const std::filesystem::path& output, std::optional<uint64_t> ta
     OutputFile* const file = output.empty() ? nullptr : &command.files.open(output);
     analysis::Sizing sizing;
     const auto conclude = [&](bool writes) {
-        if (file && writes)
+        if (file && writes && !sizing.fragile)
             file->write(sizing.text);
         command.files.commit();
         return report::Result(std::move(sizing));

@@ -50,6 +50,7 @@ Command sizeCommand();
 Command traceCommand();
 Command whyCommand();
 Command diffCommand();
+Command verifyCommand();
 Command benchCommand();
 Command testCommand();
 Command kernelCommand();

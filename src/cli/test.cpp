@@ -10,6 +10,7 @@
 #include "sluice/options.h"
 #include "sluice/suite.h"
 #include "support/cores.h"
+#include "support/shard.h"
 #include "support/text.h"
 
 namespace sluice::cli {
@@ -33,14 +34,11 @@ Children::Answer runCase(const SuiteEntry& entry, const Options& options) {
 
 /// Every Nth case, so that neighbours, which tend to be alike in length, are spread out.
 std::vector<SuiteEntry> shardOf(const std::vector<SuiteEntry>& all, std::string_view text) {
-    const size_t slash = std::min(text.find('/'), text.size());
-    const size_t index = toNumber<uint32_t>(text.substr(0, slash)).value_or(0);
-    const size_t count =
-        toNumber<uint32_t>(text.substr(std::min(slash + 1, text.size()))).value_or(0);
-    if (index < 1 || index > count)
+    const auto shard = Shard::parse(text);
+    if (!shard)
         badUsage("--shard needs I/N, with I from 1 to N, not '{}'", clip(text));
     std::vector<SuiteEntry> part;
-    for (size_t i = index - 1; i < all.size(); i += count)
+    for (size_t i = shard->index; i < all.size(); i += shard->count)
         part.push_back(all[i]);
     return part;
 }
@@ -91,7 +89,13 @@ void sumUp(const std::vector<CaseResult>& results, Reply& reply) {
 void test(const Invocation& invocation, Reply& reply) {
     if (invocation.words.empty())
         badUsage("give the folders or the case files to run");
-    const Options options = invocation.libraryOptions();
+    Options options = invocation.libraryOptions();
+    // Here these two divide the cases, and not the trials of one.
+    std::erase_if(options, [](const auto& option) {
+        return option.first == "jobs" || option.first == "shard";
+    });
+    if (invocation.flag("verify"))
+        options.emplace_back("jobs", "1");
     checkOptions(options, "test"); // a bad option is bad usage, and not a failure of each case
     const std::vector<SuiteEntry> all = findCases(invocation.words);
     const auto entries = shardOf(all, invocation.option("shard").value_or("1/1"));

@@ -65,13 +65,16 @@ Value valueOf(const found::Wait& wait) {
 }
 
 Value valueOf(const found::Race& race) {
-    return {{"kind", race.kind},
-            {"memory", race.memory},
-            {"address", race.address},
-            {"first", valueOf(race.first)},
-            {"second", valueOf(race.second)},
-            {"cycles", race.cycles},
-            {"delay", race.delay}};
+    Value object{{"kind", race.kind},
+                 {"memory", race.memory},
+                 {"address", race.address},
+                 {"first", valueOf(race.first)},
+                 {"second", valueOf(race.second)},
+                 {"cycles", race.cycles},
+                 {"delay", race.delay}};
+    if (!race.channels.empty())
+        object["channels"] = race.channels;
+    return object;
 }
 
 Value valueOf(const found::Imported& imported) {
@@ -151,6 +154,12 @@ Value valueOf(const found::Diff::Slower& slower) {
             {"cycles", slower.cycles}};
 }
 
+Value valueOf(const found::Verification::Unused& unused) {
+    return {{"channel", unused.channel}, {"line", unused.line}, {"role", unused.role}};
+}
+
+Value valueOf(const found::Verification::Obstacle& obstacle);
+Value valueOf(const found::Verification::Finding& finding);
 Value valueOf(const found::Loop& loop);
 Value valueOf(const found::Difference& difference);
 
@@ -165,6 +174,22 @@ Value valueOf(const std::vector<Record>& records) {
     for (const Record& record : records)
         list.push_back(valueOf(record));
     return list;
+}
+
+Value valueOf(const found::Verification::Obstacle& obstacle) {
+    return {{"unit", valueOf(obstacle.unit)}, {"why", obstacle.why}};
+}
+
+Value valueOf(const found::Verification::Finding& finding) {
+    Value inputs = Value::object();
+    for (const auto& [name, values, isList] : finding.inputs) {
+        Value list = tokenList(*values.data().words, values.size(), values.data().type);
+        append(inputs, name, isList ? std::move(list) : std::move(list[0]));
+    }
+    return {{"kind", finding.kind},
+            {"unit", valueOf(finding.unit)},
+            {"inputs", inputs},
+            {"options", finding.options}};
 }
 
 Value valueOf(const found::Loop& loop) {
@@ -324,6 +349,23 @@ Json toJson(const found::Diff& diff) {
               {"cycles", diff.cycles},
               {"statuses", Value::array({nameOf(diff.statuses[0]), nameOf(diff.statuses[1])})},
               {"slower", valueOf(diff.slower)}});
+}
+
+Json toJson(const found::Verification& verification) {
+    Value names = Value::array();
+    for (const found::Verification::Unused& unused : verification.unused)
+        names.push_back(unused.channel);
+    const Value coverage{{"channels", verification.channels},
+                         {"used", verification.channels - verification.unused.size()},
+                         {"unused", names},
+                         {"places", valueOf(verification.unused)}};
+    return Json(Value{{"verdict", verification.verdict},
+                      {"claim", verification.claim},
+                      {"trials", verification.trials},
+                      {"skipped", verification.skipped},
+                      {"finding", valueOf(verification.finding)},
+                      {"obstacles", valueOf(verification.obstacles)},
+                      {"coverage", coverage}});
 }
 
 Json toJson(const found::Check& check) {

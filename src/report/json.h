@@ -33,6 +33,7 @@ Json toJson(const std::vector<found::Token>& tokens);
 Json toJson(const std::vector<found::Step>& steps);
 Json toJson(const std::vector<found::Speed>& speeds);
 Json toJson(const found::Diff& diff);
+Json toJson(const found::Verification& verification);
 Json toJson(const found::Check& check);
 
 } // namespace sluice::report

@@ -4,6 +4,7 @@
 #include "report/profile_report.h"
 #include "report/size_report.h"
 #include "report/token_report.h"
+#include "report/verify_report.h"
 #include "support/text.h"
 
 namespace sluice::report {
@@ -25,6 +26,8 @@ struct TextWriter {
     std::string operator()(const Compared& found) const {
         return summarise(found.good->circuit(), found.bad->circuit(), found.diff);
     }
+
+    std::string operator()(const Verified& found) const { return summarise(found); }
 
     std::string operator()(const Explained& found) const {
         return inBrief(found.run) +
@@ -68,6 +71,7 @@ struct JsonWriter {
     Json operator()(const Compared& found) const {
         return toJson(recordOf(found.good->circuit(), found.bad->circuit(), found.diff));
     }
+    Json operator()(const Verified& found) const { return toJson(found.record); }
     Json operator()(const found::Check& check) const { return toJson(check); }
 };
 
@@ -77,6 +81,8 @@ const EndedRun* runOf(const Result& result) {
     const auto inside = [](const auto& found) -> const EndedRun* {
         if constexpr (requires { found.run; })
             return &found.run;
+        if constexpr (requires { found.shown; })
+            return found.shown ? &*found.shown : nullptr;
         return nullptr;
     };
     const auto* plain = std::get_if<EndedRun>(&result);

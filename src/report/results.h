@@ -39,9 +39,15 @@ struct Compared {
     analysis::Diff diff;
 };
 
+struct Verified {
+    std::optional<EndedRun> shown; ///< the run that fails, or else a plain one
+    found::Verification record;
+    std::vector<std::string> words = {}; ///< what the failing run has beside the user's options
+};
+
 /// It is empty if the command was interrupted before it had anything.
 using Result = std::variant<std::monostate, EndedRun, Profiled, Traced, Explained, Timed,
-                            analysis::Sizing, Compared, found::Check>;
+                            analysis::Sizing, Compared, Verified, found::Check>;
 
 /// Null if the command has none.
 const EndedRun* runOf(const Result& result);

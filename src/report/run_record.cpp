@@ -63,11 +63,14 @@ found::Run recordOf(const EndedRun& report) {
         run.deadlock = deadlockRecord(circuit, *report.deadlock, run.cycles);
     if (report.races) {
         auto& races = run.races.emplace();
-        for (const analysis::Race& race : *report.races)
+        for (const analysis::Race& race : *report.races) {
             races.push_back({std::string(race.kind()),
-                             circuit.nameOf(circuit.memories[race.memory]), race.address,
-                             recordOf(circuit, race.first), recordOf(circuit, race.second),
-                             race.cycles, race.delay});
+                             race.memory ? circuit.nameOf(circuit.memories[race.memory]) : "",
+                             race.address, recordOf(circuit, race.first),
+                             recordOf(circuit, race.second), race.cycles, race.delay});
+            for (const ChannelId input : race.inputs)
+                races.back().channels.push_back(circuit.nameOf(circuit.channels[input]));
+        }
     }
     return run;
 }

@@ -19,6 +19,7 @@ CORPUS = SHARED / "corpus"
 EXIT = {"finished": 0, "error": 2, "deadlock": 3, "limit": 4, "fault": 5, "unsupported": 6}
 
 needs_shared = pytest.mark.skipif(not CORPUS.is_dir(), reason="the shared corpus is absent")
+is_long = pytest.mark.skipif("SLUICE_LONG" not in os.environ, reason="it is in the preset long")
 
 
 def run(*arguments, text=None, **options):
@@ -37,11 +38,14 @@ def ask(*arguments, text=None):
     return {**answer, "exit": done.returncode, "messages": messages}
 
 
-def engines():
-    """Each tier alone, and the default. Only a build that says it has no native code lacks any."""
+def engines(tokens=True):
+    """Each tier alone, and the default. Only a build that says it has no native code lacks any.
+
+    Token order leaves all but CIRCT's circuits to events, so others need not be run on it.
+    """
     probe = run("simulate", EXAMPLES / "gcd.mlir", 1, 1, "--engine=event", "-v")
     assert probe.returncode == 0, probe.stderr
-    tiers = ["replay", "tables", "tokens"]
+    tiers = ["replay", "tables", *["tokens"] * tokens]
     native = [] if "no native back end" in probe.stderr else [f"native-{tier}" for tier in tiers]
     return ["event", *tiers, *native, "auto"]
 

@@ -20,6 +20,7 @@ QUEUE = (
     "--in=drain=1829741511",
     "--random",
 )
+SORTED = (EXAMPLES / "sorter.mlir", "--in=x=1,2", "--unordered=y")
 WAVE = (*CURVE, "--vcd=w.vcd")
 RACE = (OWN / "reports/race-two-writers.mlir", "--in=urgent=0,1", "--in=k=2,2", "--in=x=5,6")
 
@@ -53,6 +54,8 @@ TRIES = {
     "seed": ((*CURVE, "--stall=y=random:0.1"), "5"),
     "tokens": (CURVE, "y=2"),
     "stall": (CURVE, "y=1000"),
+    "pause": (CURVE, "y=5..20"),
+    "unordered": (CURVE, "nothing"),
     "drain": ((TRAPS / "surplus.mlir", "--in=x=1,2,3"), None),
     "memory-latency": ((*MEMORY, LOADS, STORES), "m=9"),
     "load-port": ((*MEMORY, STORES), LOADS.split("=", 1)[1]),
@@ -73,9 +76,29 @@ TRIES = {
     "vcd-occupancy": (WAVE, None),
     "queues": (QUEUE, None),
     "pareto": (CURVE, None),
+    "vary": (SORTED, "inputs"),
+    "against": (CURVE, "fifo.mlir"),
+    "range": ((CURVE[0],), "x=9..1"),
+    "trials": (SORTED, "7"),
+    "seconds": (SORTED, "1e-9"),
+    "jobs": (SORTED, "0"),
+    "shard": ((SORTED[0], "--in=x=1,2,3,4,5,6,7,8,9,10,11,12,13,14"), "2/2"),
+    "verify": (CURVE, None),
 }
-COMMANDS = ["simulate", "profile", "trace", "why", "bench", "size", "diff", "test", "check"]
+COMMANDS = [
+    "simulate",
+    "profile",
+    "trace",
+    "why",
+    "bench",
+    "size",
+    "diff",
+    "test",
+    "check",
+    "verify",
+]
 OWN_OPTIONS = {"case", "json", "verbose", "log-code", "quiet", "help", "output", "target-cycles"}
+OWN_OPTIONS |= {"junit", "timeout"}
 FIFO = "handshake.func @f(%x: i8) -> i8 {\n %y = buffer [3] fifo %x : i8\n return %y : i8\n}\n"
 
 
@@ -84,7 +107,7 @@ def options_of(command):
 
 
 def test_the_walk_knows_every_option():
-    assert (options_of("simulate") | options_of("size")) - OWN_OPTIONS == set(TRIES)
+    assert set().union(*map(options_of, ("verify", "size", "test"))) - OWN_OPTIONS == set(TRIES)
 
 
 def words_for(command, circuit, folder):
@@ -125,6 +148,7 @@ def test_each_option_is_obeyed_or_refused(command, tmp_path):
             continue
         words += [w for w in others if not w.startswith("--") or w[2:].split("=")[0] in taken]
         words += ["--case=slow.json"] if option == "expect" and command != "test" else []
+        words += ["--trials=50"] if command == "verify" else []
         words += ["--max-cycles=40"] if command == "bench" else []
         if command == "bench" and option != "engine":
             words += ["--engine=event"]
@@ -136,11 +160,13 @@ def test_each_option_is_obeyed_or_refused(command, tmp_path):
 
 
 # No engine changes an outcome. These others change only what that command does not show: values,
-# or for `check` the inside of a unit. `size` checks nothing but values in any case.
+# or for `check` the inside of a unit. `size` and `verify` check nothing but values in any case, and
+# a case that has failed is not verified.
 UNSEEN = {
     "size": ["unsigned", "expect"],
+    "verify": ["expect"],
     "diff": ["unsigned", "hardware-faults"],
-    "test": ["unsigned", "hardware-faults"],
+    "test": ["unsigned", "hardware-faults", "verify"],
     "check": ["unsigned", "hardware-faults", "latency", "slots", "lsq-depth"],
 }
 
@@ -158,6 +184,7 @@ OUTPUTS = {
     "trace": RUN_OUTPUTS,
     "why --of=y": RUN_OUTPUTS,
     "bench": RUN_OUTPUTS,
+    "verify": RUN_OUTPUTS,
     "size": ["--output={}"],
 }
 

@@ -9,6 +9,7 @@ import pytest
 from harness import EXAMPLES, ROOT, SLUICE, over, run
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+FAILS = "first difference|failed in trial|FAIL |, expected"
 
 
 def sessions(page):
@@ -33,7 +34,7 @@ def test_the_commands_print_what_is_shown(page, tmp_path):
         parts = re.split(r"\s*\.\.\.\s*", without_times(shown))
         pattern = ".*".join(map(re.escape, parts))
         assert re.fullmatch(pattern, without_times(done.stdout), re.S), done.stdout
-        wanted = 3 if "error: deadlock" in shown else 1 if "first difference" in shown else 0
+        wanted = 3 if "error: deadlock" in shown else 1 if re.search(FAILS, shown) else 0
         assert done.returncode == wanted
 
 
@@ -47,7 +48,8 @@ def test_the_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "command", ["simulate", "check", "profile", "size", "trace", "why", "diff", "test", "kernel"]
+    "command",
+    ["simulate", "check", "profile", "size", "trace", "why", "diff", "verify", "test", "kernel"],
 )
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in PAGES)

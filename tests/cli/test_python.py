@@ -287,3 +287,14 @@ def test_a_unit_comes_from_its_rtl():
     design = sluice.load(EXAMPLES / "units/peak.mlir", rtl=[EXAMPLES / "units/peak.v"])
     x = np.random.default_rng(1).integers(0, 30000, 500)
     assert np.array_equal(design.simulate({"x": x}).results["y"], np.maximum.accumulate(x))
+
+
+def test_verify_fits_an_assertion():
+    sorter, curve = (sluice.load(EXAMPLES / f"{name}.mlir") for name in ("sorter", "curve"))
+    assert curve.verify({"x": [1, 2, 3]}, vary=["ports", "channels"]).verdict == "proved"
+    assert curve.verify(against=curve, range={"x": range(-5, 6)}, trials=20)
+    assert not curve.verify(against=EXAMPLES / "sorter.mlir")
+    failed = sorter.verify({"x": [1, 2, 3, 4]})
+    assert not failed and failed.finding.unit.op == "merge" and "--pause y=2" in repr(failed)
+    paused = sorter.simulate({"x": [0, 1]}, pause={"y": [2, range(7, 9)]})
+    assert list(paused.results["y"]) == [3, 0]

@@ -23,7 +23,7 @@ def file_of(row):
     return PUBLIC / row[0].strip("| `")
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.parametrize("engine", engines(tokens=False))
 def test_goldens(engine):
     check_corpus(
         ["dynamatic", "dynamatic-out", "bench-dynamatic", "dynamatic-speculation", "found"], engine

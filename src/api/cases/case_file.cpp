@@ -42,7 +42,7 @@ void readOptions(Settings& settings, const JsonValue& options) {
         const auto apply = [&](const std::string& text) {
             applyOption(settings, {option.key(), text, option.origin()});
         };
-        const bool isOneList = option.key() == "fail-on" ||
+        const bool isOneList = option.key() == "fail-on" || option.key() == "vary" ||
                                (option.key() == "lsq-depth" &&
                                 option.json().dump().find_first_of("=\"") == std::string::npos);
         if (option.json().is_array() && isOneList)

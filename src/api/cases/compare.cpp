@@ -15,12 +15,13 @@ namespace {
 using report::Mismatch;
 
 /// Any NaN matches any other. With a tolerance, the two zeros match too.
-bool agree(LimbSpan expected, LimbSpan actual, const Type& type, std::array<double, 2> tolerances) {
+bool areAlike(LimbSpan expected, LimbSpan actual, const Type& type,
+              std::array<double, 2> tolerances) {
     if (type.is(Type::Kind::Tuple)) {
         size_t at = 0;
         for (const Type& field : type.fields()) {
-            if (!agree(expected.subspan(at, field.limbs()), actual.subspan(at, field.limbs()),
-                       field, tolerances))
+            if (!areAlike(expected.subspan(at, field.limbs()), actual.subspan(at, field.limbs()),
+                          field, tolerances))
                 return false;
             at += field.limbs();
         }
@@ -38,6 +39,23 @@ bool agree(LimbSpan expected, LimbSpan actual, const Type& type, std::array<doub
 
 bool isInfinite(LimbSpan token, const Type& type) {
     return type.is(Type::Kind::Float) && std::isinf(realValue(token[0], type.width()));
+}
+
+Limbs sortedTokens(WordSpan words, size_t limbs) {
+    Limbs given = words.token(0, words.size());
+    if (limbs <= 1) {
+        std::ranges::sort(given);
+        return given;
+    }
+    std::vector<Limbs> tokens;
+    tokens.reserve(given.size() / limbs);
+    for (size_t i = 0; i < given.size() / limbs; ++i)
+        tokens.push_back(words.token(i, limbs));
+    std::ranges::sort(tokens);
+    given.clear();
+    for (const Limbs& token : tokens)
+        given.insert(given.end(), token.begin(), token.end());
+    return given;
 }
 
 void differ(Verdict& verdict, Mismatch mismatch) {
@@ -68,6 +86,8 @@ Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
     const auto tokensOf = [](const std::string& name, const Type& type, const Given& given) {
         return Tokens{name, type, given.words(type, name), given.size()};
     };
+    for (const auto& [name, origin] : expect.unordered)
+        unordered_.push_back(requireResult(circuit, name));
     if (expect.results) {
         const size_t count = std::ranges::count_if(circuit.results, &Port::carriesData);
         if (expect.results->size() != count)
@@ -99,7 +119,7 @@ void Comparison::compare(const Tokens& expected, WordSpan actual, size_t count,
          ++i) {
         const Limbs want = wanted.token(i, limbs);
         const Limbs got = actual.token(i, limbs);
-        if (agree(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
+        if (areAlike(want, got, expected.type, expect_.tolerance.value_or(std::array<double, 2>{})))
             continue;
         Mismatch mismatch{count == 1 ? expected.name : fmt::format("{}[{}]", expected.name, i),
                           formatLiteral(want, expected.type), formatLiteral(got, expected.type)};
@@ -113,6 +133,26 @@ void Comparison::compare(const Tokens& expected, WordSpan actual, size_t count,
     }
 }
 
+void Comparison::compareResult(Tokens expected, WordSpan actual, size_t count,
+                               std::optional<size_t> result, Verdict& verdict) const {
+    if (std::ranges::count(unordered_, result) == 0)
+        return compare(expected, actual, count, verdict);
+    const size_t limbs = expected.type.limbs();
+    expected.name = fmt::format("sorted {}", expected.name);
+    expected.values = std::make_shared<Words>(8, sortedTokens(*expected.values, limbs));
+    compare(expected, sortedTokens(actual, limbs), count, verdict);
+}
+
+bool Comparison::agree(WordSpan wanted, WordSpan actual, const Type& type,
+                       std::optional<size_t> result) const {
+    const size_t limbs = std::max(1U, type.limbs());
+    Verdict verdict;
+    compareResult(
+        {"", type, std::make_shared<Words>(wanted.bytes(), wanted), wanted.size() / limbs}, actual,
+        actual.size() / limbs, result, verdict);
+    return verdict.differences == 0;
+}
+
 Verdict Comparison::judge(const Outcome& outcome) const {
     Verdict verdict;
     if (expect_.status)
@@ -121,7 +161,8 @@ Verdict Comparison::judge(const Outcome& outcome) const {
     if (expect_.cycles)
         check(verdict, {"cycles", fmt::to_string(*expect_.cycles), fmt::to_string(outcome.cycles)});
     for (const auto& [index, expected] : results_)
-        compare(expected, outcome.results[index].values, outcome.results[index].tokens, verdict);
+        compareResult(expected, outcome.results[index].values, outcome.results[index].tokens, index,
+                      verdict);
     for (const auto& [id, expected] : memories_)
         compare(expected, outcome.memories[id], outcome.memories[id].size() / expected.type.limbs(),
                 verdict);

@@ -16,6 +16,10 @@ public:
     bool needsTransfers() const { return !channels_.empty(); }
     Verdict judge(const Outcome& outcome) const;
 
+    /// Whether two lists for a result, or else for a memory, count as the same.
+    bool agree(WordSpan wanted, WordSpan actual, const Type& type,
+               std::optional<size_t> result) const;
+
     struct Tokens {
         std::string name;
         Type type;
@@ -29,12 +33,16 @@ public:
 
 private:
     void compare(const Tokens& expected, WordSpan actual, size_t count, Verdict& verdict) const;
+    /// An unordered result is compared in sorted order.
+    void compareResult(Tokens expected, WordSpan actual, size_t count, std::optional<size_t> result,
+                       Verdict& verdict) const;
 
     const Circuit& circuit_;
     const Expectation& expect_;
     std::vector<std::pair<size_t, Tokens>> results_;
     std::vector<std::pair<MemoryId, Tokens>> memories_;
     std::vector<ChannelId> channels_;
+    std::vector<size_t> unordered_;
 };
 
 } // namespace sluice::api

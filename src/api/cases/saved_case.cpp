@@ -36,6 +36,8 @@ public:
           stimulus_(report.stimulus) {
         for (const auto& [name, text, origin] : settings.given) {
             const std::string_view form = optionNamed(name).value;
+            if (name == "unordered")
+                options_[name].push_back(text);
             if (optionNamed(name).group > Group::Testbench)
                 continue;
             if (name == "tokens" || name == "link" || name == "rtl" ||

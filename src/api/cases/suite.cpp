@@ -13,6 +13,20 @@ Options optionsOf(const SuiteEntry& entry, Options options) {
     return options;
 }
 
+Options without(Options options, api::Group group) {
+    std::erase_if(options, [&](const auto& option) {
+        return option.first != "case" && api::optionNamed(option.first).group == group;
+    });
+    return options;
+}
+
+std::string errorsOf(const Report& report) {
+    std::string errors;
+    for (const Diagnostic& diagnostic : report.diagnostics())
+        errors += diagnostic.severity == Severity::Error ? render(diagnostic) : "";
+    return errors;
+}
+
 std::string whyNothingWasChecked(const SuiteEntry& entry, const api::CheckOptions& checks) {
     if (checks.expectsValuesOnly && (checks.expect.cycles || !checks.expect.transfers.empty()))
         return "the case expects only timing, which --expect values leaves out";
@@ -38,14 +52,24 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options, const Mo
         api::applyOptions(settings, all);
         wanted = settings.expect.status.value_or(wanted);
 
-        const Report report = Job::open(entry.circuit, all, {}, monitor).simulate(monitor);
+        const Options ofVerify = without(all, api::Group::Suite);
+        const Report report =
+            Job::open(entry.circuit, without(ofVerify, api::Group::Search), {}, monitor)
+                .simulate(monitor);
         status = report.status();
         differences = report.differences();
-        for (const Diagnostic& diagnostic : report.diagnostics())
-            errors += diagnostic.severity == Severity::Error ? render(diagnostic) : "";
+        errors = errorsOf(report);
         if (status != Status::Interrupted && report.run().checked == 0)
             differences +=
                 fmt::format("nothing was checked: {}\n", whyNothingWasChecked(entry, settings));
+        if (settings.verifies && differences.empty() && status == Status::Finished) {
+            Monitor quiet = monitor; // the warnings have been given
+            quiet.say = {};
+            const Report verified = Job::open(entry.circuit, ofVerify, {}, quiet).verify(quiet);
+            status = verified.status();
+            differences = verified.differences();
+            errors = errorsOf(verified);
+        }
     } catch (const Error& error) {
         status = error.status();
         errors = render(error.diagnostic());
@@ -63,6 +87,8 @@ InputFiles filesOf(const SuiteEntry& entry, const Options& options) {
     settings.files.add(api::circuitInFolder(entry.circuit).value_or(entry.circuit));
     try {
         api::applyOptions(settings, optionsOf(entry, options));
+        if (settings.against)
+            settings.files.add(*settings.against);
         std::vector<Diagnostic> remarks;
         if (is_directory(entry.circuit) || settings.vectors) // the circuit says which vectors
         {

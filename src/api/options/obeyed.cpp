@@ -13,7 +13,7 @@ constexpr std::pair<std::string_view, unsigned> commands[] = {
     {"trace", SimulateOptions::groups},    {"why", SimulateOptions::groups},
     {"bench", SimulateOptions::groups},    {"size", SizeOptions::groups},
     {"diff", DiffOptions::groups},         {"test", SuiteOptions::groups},
-    {"check", CheckFileOptions::groups}};
+    {"check", CheckFileOptions::groups},   {"verify", VerifyOptions::groups}};
 
 unsigned groupsOf(std::string_view command) {
     std::vector<std::string> names;
@@ -30,8 +30,12 @@ void requireAmong(unsigned groups, std::string_view command, std::string_view op
     const Group group = optionNamed(option).group;
     if (groups & bitOf(group))
         return;
-    if (group == Group::Sizing)
-        fail(where, "--{} is an option of 'size', and not of '{}'", option, command);
+    if (group >= Group::Sizing)
+        fail(where, "--{} is an option of '{}', and not of '{}'", option,
+             group == Group::Sizing   ? "size"
+             : group == Group::Search ? "verify"
+                                      : "test",
+             command);
     if (!(groups & bitOf(Group::Run)))
         fail(where, "the option '{}' is for a run, and checking runs nothing", option);
     fail(where, "--{} is about one run, and '{}' makes several; give it to 'simulate'", option,
@@ -41,8 +45,14 @@ void requireAmong(unsigned groups, std::string_view command, std::string_view op
 } // namespace
 
 void refuseOthers(const Settings& all, unsigned groups, std::string_view command) {
-    for (const auto& [name, text, origin] : all.given)
-        requireAmong(groups, command, name, origin);
+    for (const auto& [name, text, origin] : all.given) {
+        const bool isOfSearch = optionNamed(name).group == Group::Search;
+        if (!isOfSearch || !origin.source) // a case may say how it is to be verified
+            requireAmong(groups, command, name, origin);
+        if (isOfSearch && command == "test" && !all.verifies)
+            fail(origin, "--{} is an option of 'verify', so 'test' takes it only with --verify",
+                 name);
+    }
     if (all.failsOnRace)
         requireAmong(groups, command, "races", {});
     if (all.failsOnInner && command != "diff")

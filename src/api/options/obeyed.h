@@ -23,7 +23,10 @@ using SimulateOptions =
     Obeyed<RunOptions, OutputOptions, SummaryOptions, CheckOptions, VerdictOptions>;
 using SizeOptions = Obeyed<RunOptions, CheckOptions, VerdictOptions, SizingOptions>;
 using DiffOptions = Obeyed<RunOptions, VerdictOptions>;
-using SuiteOptions = Obeyed<RunOptions, CheckOptions, VerdictOptions>;
+using VerifyOptions =
+    Obeyed<RunOptions, OutputOptions, SummaryOptions, CheckOptions, VerdictOptions, SearchOptions>;
+using SuiteOptions =
+    Obeyed<RunOptions, CheckOptions, VerdictOptions, SearchOptions, EachCaseOptions>;
 using CheckFileOptions = Obeyed<CircuitOptions>;
 
 /// Stops for an option that only a `Job` can obey. A case may have any, since it serves both.

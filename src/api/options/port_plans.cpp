@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "circuit/edit.h"
 #include "circuit/names.h"
 #include "circuit/reach.h"
 #include "sluice/random.h"
@@ -25,6 +26,23 @@ PortPlan& planOf(const Circuit& circuit, Stimulus& stimulus, const std::string& 
     std::vector<std::string> names = portNames(circuit.arguments);
     std::ranges::copy(portNames(circuit.results), std::back_inserter(names));
     fail(origin, "@{} has no port '{}'; {}", circuit.name, name, suggest(name, names));
+}
+
+/// A channel that ends at an output is that output.
+uint32_t placeOfChannel(const Circuit& circuit, ChannelId channel, const Origin& origin,
+                        Stimulus& stimulus) {
+    if (roomOn(circuit, channel) == RoomOn::Never)
+        fail(origin, "--pause: the timing of {} is part of a protocol, so it cannot be paused",
+             circuit.nameOf(circuit.channels[channel]));
+    channel = behindAddedBuffers(circuit, channel);
+    const auto result =
+        std::ranges::find(circuit.results, circuit.channels[channel].to.unit, &Port::unit);
+    if (result != circuit.results.end())
+        return stimulus.arguments.size() + (result - circuit.results.begin());
+    const size_t gate = std::ranges::find(stimulus.gates, channel) - stimulus.gates.begin();
+    if (gate == stimulus.gates.size())
+        stimulus.gates.push_back(channel);
+    return stimulus.ports() + gate;
 }
 
 /// Whether only control arguments that never stop, and sources, lie before an output. Gives one of
@@ -103,10 +121,34 @@ void planPorts(const Circuit& circuit, const RunOptions& options, uint64_t calls
         plan.chosen = true;
     }
     setStalls(circuit, options.stalls, options.seed, stimulus);
+    addPauses(circuit, circuit, options.pauses, stimulus);
 
     if (options.drain && options.openPorts.empty())
         limitEndlessOutputs(circuit, calls, stimulus);
     refuseSecondCall(circuit, stimulus);
+}
+
+void addPauses(const Circuit& ofPorts, const Circuit& ofChannels,
+               std::span<const ForPort<CycleSpans>> pauses, Stimulus& stimulus) {
+    std::optional<ChannelIndex> index;
+    for (const auto& [name, spans, origin] : pauses) {
+        if (!index && !isPort(ofPorts, name))
+            index.emplace(ofChannels);
+        std::vector<uint32_t> places;
+        if (isPort(ofPorts, name) ||
+            (!index->find(name) && name.find_first_of("%:#/") == std::string::npos)) {
+            const PortPlan* plan = &planOf(ofPorts, stimulus, name, origin);
+            for (uint32_t place = 0; place < stimulus.ports(); ++place)
+                if (plan == &stimulus.planAt(place))
+                    places.push_back(place);
+        } else {
+            for (const ChannelId channel : channelsForRoom(ofChannels, *index, name))
+                places.push_back(placeOfChannel(ofChannels, channel, origin, stimulus));
+        }
+        for (const uint32_t place : places)
+            for (const auto& [first, end] : spans)
+                stimulus.pauses.push_back({place, first, end});
+    }
 }
 
 void setStalls(const Circuit& circuit, std::span<const ForPort<Stall>> stalls, uint64_t seed,

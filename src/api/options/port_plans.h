@@ -14,4 +14,8 @@ void planPorts(const Circuit& circuit, const RunOptions& options, uint64_t calls
 void setStalls(const Circuit& circuit, std::span<const ForPort<Stall>> stalls, uint64_t seed,
                Stimulus& stimulus);
 
+/// The two circuits differ where one has the inputs of another.
+void addPauses(const Circuit& ofPorts, const Circuit& ofChannels,
+               std::span<const ForPort<CycleSpans>> pauses, Stimulus& stimulus);
+
 } // namespace sluice::api

@@ -107,6 +107,59 @@ void setStall(TestbenchOptions& s, V v) {
     s.stalls.push_back({port, {std::move(pattern)}, v.origin});
 }
 
+/// The two sides of `FIRST..LAST`; without dots, both are the text.
+std::array<std::string_view, 2> sidesOf(std::string_view text) {
+    const size_t dots = text.find("..");
+    return dots == std::string_view::npos
+               ? std::array{text, text}
+               : std::array{trim(text.substr(0, dots)), trim(text.substr(dots + 2))};
+}
+
+void setPause(TestbenchOptions& s, V v) {
+    const auto [port, value] = assignment(v, "PORT=CYCLES");
+    auto& spans = s.pauses.emplace_back(ForPort<CycleSpans>{port, {}, v.origin}).value;
+    for (const std::string_view item : splitList(trim(value.text, "[]"))) {
+        const auto [firstText, lastText] = sidesOf(item);
+        const uint64_t first = number({v.option, firstText, v.origin}, 0, limits::pausedCycle);
+        spans.push_back(
+            {first, number({v.option, lastText, v.origin}, first, limits::pausedCycle) + 1});
+    }
+    if (spans.empty())
+        bad(v, "some cycles, as in y=8,20..23");
+}
+
+void setVary(SearchOptions& s, V v) {
+    s.variesPorts = s.variesChannels = s.variesInputs = false;
+    for (const std::string_view item : v.text.empty() ? std::vector{v.text} : splitList(v.text)) {
+        const std::string what =
+            choice({v.option, item, v.origin}, {"ports", "channels", "inputs"});
+        (what == "ports"      ? s.variesPorts
+         : what == "channels" ? s.variesChannels
+                              : s.variesInputs) = true;
+    }
+}
+
+void setRange(SearchOptions& s, V v) {
+    const auto [name, value] = assignment(v, "NAME=LO..HI");
+    if (value.text.find("..") == std::string_view::npos)
+        bad(v, "NAME=LO..HI");
+    const auto [low, high] = sidesOf(value.text);
+    s.ranges.push_back({name, {std::string(low), std::string(high)}, v.origin});
+}
+
+void setSeconds(SearchOptions& s, V v) {
+    s.seconds = toNumber<double>(trim(v.text));
+    if (!(s.seconds > 0.0))
+        bad(v, "a number above 0");
+}
+
+void setShard(SearchOptions& s, V v) {
+    const auto shard = Shard::parse(v.text);
+    if (!shard)
+        bad(v, "I/N, with I from 1 to N");
+    s.shard = *shard;
+}
+
 void setWindow(OutputOptions& s, V v) {
     const size_t dots = v.text.find("..");
     if (dots == std::string_view::npos)
@@ -158,13 +211,9 @@ void setRoom(CircuitOptions& s, V v) {
 
 void setMemoryLatency(TestbenchOptions& s, V v) {
     const auto [name, value] = assignment(v, "NAME=LO[..HI]");
-    const size_t dots = value.text.find("..");
-    const uint64_t least =
-        number({v.option, value.text.substr(0, dots), v.origin}, 1, limits::bufferSlots);
-    const uint64_t most =
-        dots == std::string_view::npos
-            ? least
-            : number({v.option, value.text.substr(dots + 2), v.origin}, least, limits::bufferSlots);
+    const auto [low, high] = sidesOf(value.text);
+    const uint64_t least = number({v.option, low, v.origin}, 1, limits::bufferSlots);
+    const uint64_t most = number({v.option, high, v.origin}, least, limits::bufferSlots);
     s.memoryLatencies.push_back({name, {least, most}, v.origin});
 }
 
@@ -231,8 +280,9 @@ void setEngine(RunOptions& s, V v) {
 /// In the order of `Group`. What an option can set is what says which commands obey it.
 template <class... Parts>
 using SetterOf = std::variant<void (*)(Parts&, V)...>;
-using Setter = SetterOf<CircuitOptions, TestbenchOptions, RunOptions, OutputOptions, SummaryOptions,
-                        CheckOptions, VerdictOptions, SizingOptions>;
+using Setter =
+    SetterOf<CircuitOptions, TestbenchOptions, RunOptions, OutputOptions, SummaryOptions,
+             CheckOptions, VerdictOptions, SizingOptions, SearchOptions, EachCaseOptions>;
 
 struct Option {
     constexpr Option(std::string_view name, std::string_view value, std::string_view help,
@@ -301,6 +351,8 @@ constexpr Option table[] = {
      "A repeating pattern, such as 110, of the cycles in which a port may act; or random:P for a "
      "share of them",
      setStall},
+    {"pause", "PORT=CYCLES", "Cycles in which a port or a channel does not act, as in y=8,20..23",
+     setPause},
     {"drain", "", "Outputs give as many tokens as they will",
      [](TestbenchOptions& s, V v) { s.drain = flag(v); }},
     {"memory-latency", "NAME=LO[..HI]", "The cycles that a memory behind ports takes to answer",
@@ -318,7 +370,10 @@ constexpr Option table[] = {
      setEngine},
     {"transfers", "", "Also give each channel's transfers",
      [](SummaryOptions& s, V v) { s.transfers = flag(v); }},
-    {"races", "", "Look for memory races", [](CheckOptions& s, V v) { s.races = flag(v); }},
+    {"unordered", "PORT", "That output's tokens may come in any order",
+     [](CheckOptions& s, V v) { s.expect.unordered.emplace_back(trim(v.text), v.origin); }},
+    {"races", "", "Look for races on memories and at merges",
+     [](CheckOptions& s, V v) { s.races = flag(v); }},
     {"expect", "values|all", "With values, check only a case's status, results and memories",
      [](CheckOptions& s, V v) {
          s.expectsValuesOnly = choice(v, {"values", "all"}) == "values";
@@ -343,6 +398,21 @@ constexpr Option table[] = {
      [](SizingOptions& s, V v) { s.queues = flag(v); }},
     {"pareto", "", "Also give the front of cycles against slots; -o may then be left out",
      [](SizingOptions& s, V v) { s.pareto = flag(v); }},
+    {"vary", "ports,channels,inputs",
+     "When ports act; delays and room on channels; the inputs that have no value. By default "
+     "ports,inputs",
+     setVary},
+    {"against", "GOOD", "A circuit that must give the same values",
+     [](SearchOptions& s, V v) { s.against = path(v); }},
+    {"range", "NAME=LO..HI", "The bounds of an input that is varied", setRange},
+    {"trials", "N", "Stop after N trials; the answer then depends only on --seed",
+     [](SearchOptions& s, V v) { s.trials = number(v, 1); }},
+    {"seconds", "S", "Stop after S seconds; by default 10, unless --trials is given", setSeconds},
+    {"jobs", "N", "How many threads make trials; by default one for each core",
+     [](SearchOptions& s, V v) { s.jobs = number(v, 1, limits::threads); }},
+    {"shard", "I/N", "Make the Ith of N different sets of trials, from 1", setShard},
+    {"verify", "", "Each case that finishes must also pass verify",
+     [](EachCaseOptions& s, V v) { s.verifies = flag(v); }},
 };
 
 const Option& rowNamed(std::string_view name, Location where) {

@@ -7,6 +7,7 @@
 #include "report/vcd.h"
 #include "sluice/files.h"
 #include "sluice/options.h"
+#include "support/shard.h"
 #include "values/given.h"
 
 namespace sluice::api {
@@ -30,6 +31,8 @@ struct Expectation {
     std::vector<Named> memories;
     std::vector<Transfers> transfers;
     std::vector<Named> outputs; ///< results by name
+    std::vector<std::pair<std::string, Origin>>
+        unordered; ///< results whose tokens may come in any order
     /// The absolute error that an f32 and an f64 may have.
     std::optional<std::array<double, 2>> tolerance;
 
@@ -49,6 +52,9 @@ struct Stall {
     std::vector<bool> pattern;
     std::optional<double> share = {};
 };
+
+/// The first cycle of each, and the one after its last.
+using CycleSpans = std::vector<std::array<uint64_t, 2>>;
 
 using Group = OptionInfo::Group;
 
@@ -75,6 +81,7 @@ struct CircuitOptions {
 struct TestbenchOptions {
     std::vector<ForPort<uint64_t>> tokens;
     std::vector<ForPort<Stall>> stalls;
+    std::vector<ForPort<CycleSpans>> pauses; ///< these add up
     bool drain = false;
     std::vector<std::string> openPorts;  ///< which only the library can have
     dialects::PortMemories portMemories; ///< those whose ports an option names
@@ -139,6 +146,24 @@ struct SizingOptions {
     bool pareto = false;
 };
 
+struct SearchOptions {
+    static constexpr unsigned groups = bitOf(Group::Search);
+
+    bool variesPorts = true, variesChannels = false, variesInputs = true;
+    std::optional<std::filesystem::path> against;
+    std::vector<ForPort<std::array<std::string, 2>>> ranges;
+    std::optional<uint64_t> trials;
+    std::optional<double> seconds;
+    std::optional<size_t> jobs;
+    Shard shard;
+};
+
+struct EachCaseOptions {
+    static constexpr unsigned groups = bitOf(Group::Suite);
+
+    bool verifies = false;
+};
+
 /// Everything that the command line and a case file say. No command reads it: each takes what it
 /// obeys, as obeyed.h has it.
 struct Settings : RunOptions,
@@ -146,7 +171,9 @@ struct Settings : RunOptions,
                   SummaryOptions,
                   CheckOptions,
                   VerdictOptions,
-                  SizingOptions {
+                  SizingOptions,
+                  SearchOptions,
+                  EachCaseOptions {
     size_t cases = 0; ///< of which only the last has been applied
 };
 
