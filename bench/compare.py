@@ -18,6 +18,7 @@ from part_sizes import two_sizes
 from part_sizing import sizing
 from part_speculation import speculation
 from part_stress import stress_circuits
+from part_verify import verifying
 
 
 def executable(word: str) -> Path:
@@ -46,6 +47,7 @@ def available_parts(
         "sizes": lambda: two_sizes(programs),
         "scaling": lambda: scaling(programs.program),
         "sizing": lambda: sizing(programs),
+        "verify": lambda: verifying(programs.program),
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
         "data": lambda: data(programs.program),
@@ -86,7 +88,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing, library,"
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing, verify, library,"
         " kernels, data, folders or verilated; by default all",
     )
     options = parser.parse_intermixed_args()
