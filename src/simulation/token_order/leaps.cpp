@@ -11,7 +11,7 @@ namespace sluice::token_order {
 namespace {
 
 /// The firings that a leap may take beyond what its compiled code earns.
-constexpr int64_t leastAllowance = 150'000;
+constexpr int64_t leastAllowance = 700'000;
 
 constexpr int64_t allowanceOfANode = 400;
 /// Tables grow slower than in proportion, so each node gets one more for so many others.

@@ -5,7 +5,7 @@ namespace {
 
 /// After so many falls, a distance falls to the next of these: `usual`, what is less down to 0, and
 /// none.
-constexpr Zone::Distance mostFalls = 3;
+constexpr Zone::Distance mostFalls = 2;
 constexpr Zone::Distance usual = 2;
 
 } // namespace
