@@ -14,12 +14,19 @@ constexpr uint64_t mostBursts = 16;
 /// A rhythm and a noise have no more than so many pauses, on each of at most two places.
 constexpr size_t longestSeries = Pause::usualCount / 2;
 
+/// Long ones cost most of the time, so only a third may be long.
+uint64_t lengthOfBurst(Random& random, uint64_t longest) {
+    return ofAnySize(random, random.oneIn(3) ? longest : longestPeriod);
+}
+
 void addRhythm(Random& random, uint32_t place, uint64_t cycles, std::vector<Pause>& pauses) {
     const uint64_t period = 1 + ofAnySize(random, longestPeriod);
     const uint64_t shut = random.oneIn(2) ? period - 1 : ofAnySize(random, period - 1);
-    const uint64_t count = std::min<uint64_t>(longestSeries, cycles / (period - shut) + 2);
-    const bool coversAll = count < longestSeries && !random.oneIn(4);
-    const uint64_t start = random.below(coversAll ? period : cycles);
+    const uint64_t toCoverAll = cycles / (period - shut) + 2;
+    const bool coversAll = toCoverAll <= longestSeries && random.oneIn(3);
+    const uint64_t count =
+        coversAll ? toCoverAll : ofAnySize(random, std::min<uint64_t>(longestSeries, toCoverAll));
+    const uint64_t start = random.below(coversAll || random.oneIn(4) ? period : cycles);
     for (uint64_t i = 0; i < count; ++i)
         pauses.push_back({place, start + i * period, start + i * period + shut});
 }
@@ -28,8 +35,8 @@ void addNoise(Random& random, uint32_t place, uint64_t cycles, std::vector<Pause
     const uint64_t gap = ofAnySize(random, 32);
     const uint64_t length = ofAnySize(random, 32);
     uint64_t at = random.below(cycles > gap * longestSeries / 2 ? cycles : gap);
-    for (uint64_t count = std::min<uint64_t>(longestSeries, 2 * cycles / gap + 1); count > 0;
-         --count) {
+    for (uint64_t count = 1 + random.below(std::min<uint64_t>(longestSeries, 2 * cycles / gap + 1));
+         count > 0; --count) {
         pauses.push_back({place, at, at + 1 + random.below(length)});
         at = pauses.back().end + 1 + random.below(gap);
     }
@@ -81,7 +88,7 @@ Pause Timings::aimed(Random& random) const {
     const auto gate = gateOf_.find(channel);
     const uint64_t first = cycle + 1 - ofAnySize(random, cycle + 1);
     return {gate == gateOf_.end() || random.oneIn(4) ? anyPlace(random) : gate->second, first,
-            first + ofAnySize(random, longest_)};
+            first + lengthOfBurst(random, longest_)};
 }
 
 std::vector<Pause> Timings::draw(Random& random, uint64_t cycles) const {
@@ -102,8 +109,8 @@ std::vector<Pause> Timings::draw(Random& random, uint64_t cycles) const {
         uint64_t first = random.oneIn(4) ? ofAnySize(random, cycles) - 1 : random.below(cycles);
         if (!pauses.empty() && random.oneIn(2))
             first = pauses.back().end + ofAnySize(random, 32) - 1;
-        const uint64_t most = random.oneIn(8) ? longest_ + 2 * cycles : longest_;
-        pauses.push_back({anyPlace(random), first, first + ofAnySize(random, most)});
+        pauses.push_back(
+            {anyPlace(random), first, first + lengthOfBurst(random, longest_ + 2 * cycles)});
     }
     return pauses;
 }
