@@ -83,13 +83,13 @@ def main() -> None:
         type=Path,
         action="append",
         default=[],
-        help="a Dynamatic output folder with VHDL and vectors, for the parts folders and verilated; give several",
+        help="a Dynamatic output folder with VHDL and vectors, for the last two parts; give several",
     )
     parser.add_argument(
         "parts",
         nargs="*",
-        help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing, verify, library,"
-        " kernels, data, folders or verilated; by default all",
+        help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing,"
+        " verify, library, kernels, data, folders or verilated; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(

@@ -41,11 +41,12 @@ class Run:
 Job = Callable[[Path], Run]  # some work, for whichever sluice it is given
 
 
-def timed(command: Sequence[object]) -> tuple[float, int, str]:
-    """The seconds, the exit status and the output of a process."""
+def timed(command: Sequence[object], may_fail: bool = False) -> tuple[float, int, str]:
+    """The seconds, the exit status and the output of a process. One that may fail is not heard."""
+    errors = subprocess.DEVNULL if may_fail else None
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        status = subprocess.call([str(word) for word in command], stdout=output)
+        status = subprocess.call([str(word) for word in command], stdout=output, stderr=errors)
         seconds = time.perf_counter() - start
         output.seek(0)
         return seconds, status, output.read()
@@ -53,7 +54,7 @@ def timed(command: Sequence[object]) -> tuple[float, int, str]:
 
 def timed_output(command: Sequence[object], status: int = 0) -> tuple[float, str]:
     """The seconds and the output of a process that must exit with that status."""
-    seconds, code, output = timed(command)
+    seconds, code, output = timed(command, status != 0)
     if code != status:
         words = " ".join(str(word)[:200] for word in command)
         sys.exit(f"exit status {code} from {words}\n{output[-2000:]}")

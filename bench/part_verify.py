@@ -38,7 +38,7 @@ def random_runs_to_failure(program: Path, bug: Bug, words: list[object]) -> int 
     """Random inputs for a bug that has a good circuit, and else random stalls on both ports."""
 
     def outcome(*more: object) -> object:
-        answer = json.loads(timed([program, "simulate", *words, *more, "--json", "-q"])[2])
+        answer = json.loads(timed([program, "simulate", *words, *more, "--json"], True)[2])
         return answer["status"], answer["results"]
 
     plain = None if bug.good else outcome()
@@ -47,8 +47,8 @@ def random_runs_to_failure(program: Path, bug: Bug, words: list[object]) -> int 
             f"--stall=x=random:{SHARES[seed % 4]}",
             f"--stall=y=random:{SHARES[seed // 4 % 4]}",
         ]
-        diff = [program, "diff", words[-1], words[0], "--random", "--seed", seed, "-q"]
-        if timed(diff)[1] != 0 if bug.good else outcome(*stalls, "--seed", seed) != plain:
+        diff = [program, "diff", words[-1], words[0], "--random", "--seed", seed]
+        if timed(diff, True)[1] != 0 if bug.good else outcome(*stalls, "--seed", seed) != plain:
             return seed
     return None
 

@@ -141,7 +141,7 @@ class Sizing(Report):
 
 
 class Verification(Report):
-    """A report with a `verdict`. It is true unless something has failed, which its repr explains."""
+    """A report with a `verdict`. It is true unless something has failed; its repr says what."""
 
     def __bool__(self) -> bool:
         return self.status == "finished" and not self.failed

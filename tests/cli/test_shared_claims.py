@@ -5,7 +5,7 @@ import collections
 import pytest
 from claims import check_figures, check_slowed, check_why, try_mutants
 from explanations import inputs_only
-from harness import CORPUS, ask, cases_in, circuit_of, needs_shared, over
+from harness import CORPUS, ask, cases_in, circuit_of, is_long, needs_shared, over
 
 pytestmark = needs_shared
 FOLDERS = ("circt", "dynamatic", "dynamatic-speculation", "bench-dynamatic", "bench")
@@ -29,6 +29,7 @@ def test_each_step_of_why_follows_from_its_sources(tmp_path):
     assert sum(steps.values()) >= 50 * len(cases)
 
 
+@is_long
 def test_diff_names_the_mutated_op_or_is_unsure(tmp_path):
     by_kind = collections.defaultdict(list)
     for case in PROGRAMS:
