@@ -53,7 +53,6 @@ Behaviour assertion(std::string message) {
         const Word enabled = others.size() > 1 ? unit.in(1).data : unit.bit(true);
         unit.fault(checks & decide(enabled & ~unit.in().data), {},
                    [message](LimbSpan) { return message.empty() ? "fails" : "fails: " + message; });
-        unit.joins();
         unit.isPatient();
     };
     return {UnitRole::Operator, std::move(equations), {.asserts = true}};

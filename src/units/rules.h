@@ -84,7 +84,8 @@ struct Rule {
     bool afterWarning = false;
     std::optional<BufferRoom> room = {};
     std::optional<Access> access = {};
-    std::vector<Alarm> alarms = {}; ///< those that its unit has raised since the rule before
+    std::vector<Alarm> alarms = {}; ///< those that its unit has raised since the rule before. A
+                                    ///< rule without outputs can have none
 };
 
 /// Registers that remember a token which some outputs of its consumer have, and others not yet.

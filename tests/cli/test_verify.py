@@ -185,6 +185,14 @@ def test_an_assertion_fails_also_after_the_last_output(op, latency, tmp_path):
     assert ask("verify", circuit, "--range=x=-9..-3")["finding"]["inputs"]["x"][0] in range(-9, -2)
 
 
+@pytest.mark.parametrize("engine", engines())
+def test_an_assertion_fails_late_in_a_long_run_on_every_tier(engine, tmp_path):
+    circuit = written(tmp_path, planted.function(BELOW_256.format(1, 'cf.assert %late, "no"')))
+    numbers = written(tmp_path, "7\n" * 19_000 + "256\n" + "7\n" * 1000, "x.txt")
+    answer = ask("simulate", circuit, f"@{numbers}", "--engine", engine)
+    assert (answer["status"], answer["cycles"]) == ("fault", 19_002)
+
+
 def test_an_assertion_that_is_not_enabled_holds(tmp_path):
     op = "verif.assert %late if %ok : i1"
     circuit = written(tmp_path, planted.function(BELOW_256.format(1, op)))
