@@ -83,7 +83,7 @@ def main() -> None:
         type=Path,
         action="append",
         default=[],
-        help="a Dynamatic output folder with VHDL and vectors, for the last two parts; give several",
+        help="a Dynamatic output folder with VHDL and vectors, for the last two parts",
     )
     parser.add_argument(
         "parts",

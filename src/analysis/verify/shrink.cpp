@@ -10,6 +10,7 @@ namespace {
 constexpr uint64_t mostShrinkingRuns = 30'000;
 constexpr uint64_t mostShrinkingWork = 4'000'000'000;
 constexpr uint64_t setUpOfRun = 100; ///< in cycles
+constexpr uint64_t workOfAWord = 8;
 /// Larger inputs could not stand on a command line, and so stay as the user gave them.
 constexpr size_t mostLimbsToChange = 4096;
 constexpr uint64_t cyclesToSpare = 10'000;
@@ -23,6 +24,8 @@ public:
     void run() {
         const Judge::Reference reference = judge_.refer(best_.trial, question_.maxCycles);
         status_ = reference.status;
+        for (const Contents& contents : best_.trial.inputs->memories)
+            words_ += workOfAWord * wordsIn(contents.shape);
         maxCycles_ = std::min(question_.maxCycles, 4 * judge_.work + cyclesToSpare);
         for (uint64_t before = UINT64_MAX; steps_ != before && affordable();) {
             before = steps_;
@@ -41,7 +44,8 @@ public:
 private:
     bool affordable() const {
         return runs_ < mostShrinkingRuns &&
-               (judge_.work + setUpOfRun * runs_) * circuit_.units.size() < mostShrinkingWork;
+               (judge_.work + setUpOfRun * runs_) * circuit_.units.size() + runs_ * words_ <
+                   mostShrinkingWork;
     }
 
     /// Takes a trial if it fails in the same way.
@@ -170,17 +174,18 @@ private:
     void simplify(const Input& input) {
         const auto values = [&] { return input.valuesIn(*best_.trial.inputs); };
         const uint64_t simplest = input.range && !input.allows(0) ? input.range->low : 0;
-        const size_t size = values().size();
+        Limbs left = values();
+        const size_t size = left.size();
         dropRuns([&] { return size; },
                  [&](uint64_t first, uint64_t count) {
-                     Limbs changed = values();
-                     const std::span part = std::span(changed).subspan(first, count);
+                     const LimbSpan part = LimbSpan(left).subspan(first, count);
                      if (std::ranges::count(part, simplest) == std::ssize(part))
                          return;
-                     std::ranges::fill(part, simplest);
-                     takeValues(input, std::move(changed));
+                     Limbs changed = left;
+                     std::ranges::fill(std::span(changed).subspan(first, count), simplest);
+                     if (takeValues(input, changed))
+                         left = std::move(changed);
                  });
-        const Limbs left = values();
         for (size_t limb = 0; limb < size && affordable(); ++limb)
             if (left[limb] != simplest)
                 simplifyWord(input.cellAt(limb), left[limb], [&](uint64_t word) {
@@ -216,6 +221,7 @@ private:
     Judge judge_;
     Status status_ = Status::Finished; ///< of the reference, which must stay
     uint64_t maxCycles_ = 0;
+    uint64_t words_ = 0; ///< the work of setting up the memories
     uint64_t runs_ = 0, steps_ = 0;
 };
 
