@@ -56,7 +56,7 @@ struct Part {
     struct Cut {
         struct Port {
             Net net;
-            bool isOutput;
+            bool isOutput = false;
         };
 
         Instance instance;

@@ -27,7 +27,7 @@ struct Storage {
 
 /// A token inside a buffer.
 struct HeldToken {
-    uint64_t stage; ///< from 0 at the input
+    uint64_t stage = 0; ///< from 0 at the input
     Limbs value;
 };
 

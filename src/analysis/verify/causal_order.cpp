@@ -6,6 +6,8 @@
 namespace sluice::verify {
 namespace {
 
+using Is = Event::Is;
+
 constexpr uint32_t unsettled = UINT32_MAX;
 constexpr uint32_t beingSettled = UINT32_MAX - 1;
 constexpr size_t mostNumbersInClocks = size_t{1} << 25;
@@ -64,8 +66,7 @@ void CausalOrder::joinTransfers(const Network::Way& way) {
 }
 
 CausalOrder::Events& CausalOrder::eventsOf(Event event) {
-    return event.is == Event::Is::Offer ? offers_[event.channel]
-                                        : transfers_[leaders_[event.channel]];
+    return event.is == Is::Offer ? offers_[event.channel] : transfers_[leaders_[event.channel]];
 }
 
 uint32_t& CausalOrder::clockOf(Event event) {
@@ -76,7 +77,7 @@ uint32_t& CausalOrder::clockOf(Event event) {
     return clocks[event.token];
 }
 
-CausalOrder::Mark CausalOrder::mark(ChannelId channel, Event::Is is) {
+CausalOrder::Mark CausalOrder::mark(ChannelId channel, Is is) {
     eventsOf({channel, is}).marks.push_back(marks_);
     return marks_++;
 }
@@ -109,32 +110,30 @@ void CausalOrder::forEachToken(const Network::Way& way, uint64_t firing, bool of
 }
 
 void CausalOrder::addCauses(Event event, std::vector<Cause>& causes) {
-    constexpr Event::Is Offer = Event::Is::Offer;
-    constexpr Event::Is Transfer = Event::Is::Transfer;
-    const auto waitsFor = [&](Event::Is is, bool isEarlier) {
+    const auto waitsFor = [&](Is is, bool isEarlier) {
         return [&, is, isEarlier](ChannelId channel, uint64_t token) {
-            if (token < recording_.transfers[channel].size() + (is == Offer ? 1 : 0))
+            if (token < recording_.transfers[channel].size() + (is == Is::Offer ? 1 : 0))
                 causes.push_back({{channel, is, token}, isEarlier});
         };
     };
-    if (event.is == Offer) {
+    if (event.is == Is::Offer) {
         if (event.token > 0)
-            waitsFor(Transfer, true)(event.channel, event.token - 1);
+            waitsFor(Is::Transfer, true)(event.channel, event.token - 1);
         if (const Network::Way* way = network_.producer(event.channel))
             forEachToken(*way, firingOf(event.channel, event.token, true), false,
-                         waitsFor(way->holds() ? Transfer : Offer, way->latency > 0));
+                         waitsFor(way->holds() ? Is::Transfer : Is::Offer, way->latency > 0));
         return;
     }
     for (const ChannelId channel : eventsOf(event).channels) {
-        waitsFor(Offer, false)(channel, event.token);
+        waitsFor(Is::Offer, false)(channel, event.token);
         const Network::Way* way = network_.consumer(channel);
         if (!way || way->kind == Network::Kind::Eager || way->kind == Network::Kind::End)
             continue;
         const uint64_t firing = firingOf(channel, event.token, false);
-        forEachToken(*way, firing, false, waitsFor(Offer, false));
+        forEachToken(*way, firing, false, waitsFor(Is::Offer, false));
         const uint64_t inside = firing + network_.unitOf(*way).initialTokens;
         if (!anyBuffers_ && firing != UINT64_MAX && inside >= way->room)
-            forEachToken(*way, inside - way->room, true, waitsFor(Transfer, false));
+            forEachToken(*way, inside - way->room, true, waitsFor(Is::Transfer, false));
     }
 }
 

@@ -6,7 +6,7 @@ namespace sluice::verify {
 
 /// The circuits that trials run. Threads share them.
 struct Variants {
-    explicit Variants(const Question& question);
+    explicit Variants(const Question& asked);
 
     /// The experiment of a trial.
     Experiment of(const Trial& trial, const Supervision& supervision) const;

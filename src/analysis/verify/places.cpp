@@ -13,12 +13,12 @@ namespace {
 constexpr uint64_t aimsInARow = 32;
 
 class Places {
+    using Is = Event::Is;
     using Way = Network::Way;
     using Kind = Network::Kind;
     using Mark = CausalOrder::Mark;
     using By = CausalOrder::By;
     using Occurrence = Recording::Occurrence;
-    static constexpr Event::Is Offer = Event::Is::Offer, Transfer = Event::Is::Transfer;
 
 public:
     Places(const Network& network, const Recording& recording, const Scope& scope, Proof& proof)
@@ -27,12 +27,13 @@ public:
         for (const Way& way : network.ways) {
             if (way.chooses())
                 for (const ChannelId out : way.outs)
-                    marks_[way.unit].push_back(order_.mark(out, way.latches ? Offer : Transfer));
+                    marks_[way.unit].push_back(
+                        order_.mark(out, way.latches ? Is::Offer : Is::Transfer));
             if (way.kind == Kind::Turn)
-                turns_[way.ins[0]] = order_.mark(way.ins[0], Transfer);
+                turns_[way.ins[0]] = order_.mark(way.ins[0], Is::Transfer);
             if (way.kind != Kind::End || way.awaits.empty())
                 continue;
-            marks_[way.unit].push_back(order_.mark(way.outs[0], Offer));
+            marks_[way.unit].push_back(order_.mark(way.outs[0], Is::Offer));
             for (const size_t pin : way.awaits)
                 announcements_[inputOf(way, pin)] = markAnnouncement(inputOf(way, pin));
         }
@@ -40,7 +41,7 @@ public:
             const Way* way = port.ordered || !circuit_.memories[port.memory].written
                                  ? nullptr
                                  : network.wayOf(port);
-            accessMarks_.push_back(way ? order_.mark(endOfAccess(*way), Transfer) : 0);
+            accessMarks_.push_back(way ? order_.mark(endOfAccess(*way), Is::Transfer) : 0);
         }
     }
 
@@ -71,13 +72,13 @@ private:
     /// is told to, so its counts may spend a cycle in a buffer.
     Mark markAnnouncement(ChannelId channel) {
         if (scope_.anyBuffers)
-            return order_.mark(channel, Transfer);
+            return order_.mark(channel, Is::Transfer);
         bool neverStalls = network_.consumer(channel)->kind != Kind::Turn;
         for (uint64_t latency = 0; const Way* way = network_.producer(channel);
              channel = way->ins[0]) {
             const Unit& unit = network_.unitOf(*way);
             if (unit.traits().lazy)
-                return order_.mark(channel, Transfer);
+                return order_.mark(channel, Is::Transfer);
             latency += way->latency;
             const bool keepsUp = neverStalls && unit.is(UnitRole::Buffer) &&
                                  unit.initialTokens == 0 &&
@@ -87,7 +88,7 @@ private:
                 break;
             neverStalls = neverStalls && way->outs.size() == 1;
         }
-        return order_.mark(channel, Offer);
+        return order_.mark(channel, Is::Offer);
     }
 
     template <class Why>
@@ -108,7 +109,7 @@ private:
             const Turn& first = turns[i - 1];
             const Turn& second = turns[i];
             if (first.channel != second.channel &&
-                !isAfter(i - 1, first, Event{second.channel, Offer, second.token}))
+                !isAfter(i - 1, first, Event{second.channel, Is::Offer, second.token}))
                 leaveOpen(unit, first.channel, first.step, [&] {
                     return fmt::format(
                         "takes {}@{} before {}@{}, but nothing keeps that order",
@@ -136,7 +137,7 @@ private:
                 groups.push_back(input);
             if (!steps.empty() && (recording_.transfers[way.outs[0]].size() != 1 ||
                                    !order_.precedes(announcements_[input], steps.size() - 1,
-                                                    {way.ins.back(), Offer}, By::ThatCycle)))
+                                                    {way.ins.back(), Is::Offer}, By::ThatCycle)))
                 leaveOpen(way.unit, input, steps.back(),
                           [] { return "may end before it has been told of all its accesses"; });
         }
@@ -151,7 +152,8 @@ private:
         // Within a cycle, the ranks decide.
         const By by = earlier.rank < later.rank ? By::ThatCycle : By::EarlierCycle;
         const auto waits = [&](ChannelId input) {
-            return order_.precedes(accessMarks_[first.port], first.n, {input, Offer, second.n}, by);
+            return order_.precedes(accessMarks_[first.port], first.n, {input, Is::Offer, second.n},
+                                   by);
         };
         if (first.port != second.port && std::ranges::none_of(network_.wayOf(later)->ins, waits))
             leaveOpen(earlier.writes ? later.op : earlier.op, network_.wayOf(earlier)->ins[0],
@@ -186,7 +188,7 @@ private:
             const uint64_t tokens = std::min<uint64_t>(stimulus.results[i].tokens,
                                                        recording_.transfers[channel].size());
             if (tokens > 0 &&
-                order_.precedes(mark, token, {channel, Transfer, tokens - 1}, By::ThatCycle))
+                order_.precedes(mark, token, {channel, Is::Transfer, tokens - 1}, By::ThatCycle))
                 return true;
         }
         return false;

@@ -17,7 +17,7 @@ struct Scope {
 /// A token that another could overtake, if it came later.
 struct Aim {
     ChannelId channel;
-    uint64_t cycle;
+    uint64_t cycle = 0;
 };
 
 struct Proof {

@@ -57,7 +57,8 @@ void Allocator::handOn() {
     for (size_t n = 0; n < hands_.size(); ++n) {
         if (handed_[n] == code::noValue || !isInGeneral(handed_[n]))
             loads.push_back(n);
-        else if (const Reg from = places_[handed_[n]].general; from != convention_.handed[n])
+        else if (const Reg from = static_cast<uint8_t>(places_[handed_[n]].general);
+                 from != convention_.handed[n])
             moves.emplace_back(convention_.handed[n], from);
     }
     while (!moves.empty()) {

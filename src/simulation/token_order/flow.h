@@ -23,7 +23,7 @@ struct Flow {
     /// Of the slots of time that some block loads or stores, by their positions in `times`.
     using Times = boost::dynamic_bitset<>;
 
-    Flow(const Graph& graph, uint32_t markings, std::vector<Edge> edges);
+    Flow(const Graph& graph, uint32_t count, std::vector<Edge> all);
 
     /// For each marking, the times whose values can still matter to the data, or to one that is
     /// `kept`.

@@ -103,7 +103,7 @@ struct Memory {
 class Graph {
 public:
     /// Throws `Uncovered`.
-    Graph(const Circuit& circuit, const units::Shapes& shapes, Setup setup);
+    Graph(const Circuit& circuit, const units::Shapes& shapes, Setup chosen);
 
     const Setup setup;
     std::vector<Node> nodes; ///< first the outlets

@@ -79,10 +79,10 @@ void Program::compileLean(Flow& flow) {
     Flow::Times stored(times_.size());
     for (Flow::Edge& edge : flow.edges) {
         for (code::Instruction& i : edge.block.code) {
-            if (const uint32_t time = i.kind == code::Kind::Store ? flow.timeOf[i.number] : none;
-                time == none)
+            const uint32_t time = i.kind == code::Kind::Store ? flow.timeOf[i.number] : none;
+            if (time == none)
                 continue;
-            else if (live_[edge.to][time])
+            if (live_[edge.to][time])
                 stored.set(time);
             else
                 i = {};
