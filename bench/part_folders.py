@@ -14,10 +14,15 @@ from verilated_folder import simulate_in_verilator
 RUNS = 5
 
 
-def rate_with(program: Path, folder: Path, units: str) -> float:
-    """Cycles per second of the run alone. Given depths keep the queues built in."""
-    answer = run_sluice(program, "bench", folder, "--units", units, "--lsq-depth=16,16").answer
+def rate_of(program: Path, folder: Path, *options: str) -> float:
+    """Cycles per second of the run alone."""
+    answer = run_sluice(program, "bench", folder, *options).answer
     return float(next(e for e in answer["engines"] if e["engine"] == "auto")["cycles_per_second"])
+
+
+def rate_with(program: Path, folder: Path, units: str) -> float:
+    """Given depths keep the queues built in."""
+    return rate_of(program, folder, "--units", units, "--lsq-depth=16,16")
 
 
 def require_cycles(peer: str, folder: Path, cycles: int, run: Run) -> None:
@@ -27,15 +32,15 @@ def require_cycles(peer: str, folder: Path, cycles: int, run: Run) -> None:
 
 def folders_beside_verilator(program: Path, folders: list[Path]) -> None:
     table = Table(
-        f"Folders beside Verilator, measured, without its build (best of {RUNS}). The last ratio"
-        " leaves out sluice's loading",
+        f"Folders beside Verilator, measured, without its build (best of {RUNS}). sluice has"
+        " a warm cache, and the last ratio leaves out its loading",
         "kernel",
     )
     for folder in folders:
         seconds, cycles = simulate_in_verilator(
             folder, program.with_name("sluice-bench-verilog"), RUNS
         )
-        runs = (run_sluice(program, "simulate", folder, "--units=builtin") for _ in range(RUNS))
+        runs = (run_sluice(program, "simulate", folder) for _ in range(RUNS + 1))
         own = min(runs, key=lambda run: run.seconds)
         require_cycles("Verilator", folder, cycles, own)
         figures = {
@@ -43,7 +48,7 @@ def folders_beside_verilator(program: Path, folders: list[Path]) -> None:
             "Verilator, ms": milliseconds(seconds),
             "sluice, ms": milliseconds(own.seconds),
             "ratio": Ratio(seconds / own.seconds),
-            "of the run alone": Ratio(rate_with(program, folder, "builtin") * seconds / cycles),
+            "of the run alone": Ratio(rate_of(program, folder) * seconds / cycles),
         }
         table.add(top_of(folder), figures)
     if folders:

@@ -80,7 +80,14 @@ def simulate_in_verilator(folder: Path, translator: Path, runs: int) -> tuple[fl
         (work / "main.cpp").write_text(MAIN)
         flags = "--cc --exe --build -j 2 -O3 --x-assign fast --x-initial fast -Wno-fatal -Wno-lint"
         timed_output(
-            ["verilator", *flags.split(), "-Wno-style", "-Wno-UNOPTFLAT", "+1364-2005ext+v"]
+            [
+                "verilator",
+                *flags.split(),
+                "-Wno-style",
+                "-Wno-UNOPTFLAT",
+                "-Wno-INITIALDLY",
+                "+1364-2005ext+v",
+            ]
             + [
                 "-MAKEFLAGS",
                 "OPT_FAST=-O2",
