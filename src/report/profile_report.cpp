@@ -6,21 +6,14 @@
 
 #include <algorithm>
 
+#include "report/shell.h"
 #include "support/text.h"
 
 namespace sluice::report {
 namespace {
 
-/// A word for a shell.
 std::string quoted(const std::string& word) {
-    const auto isPlain = [](char c) {
-        return std::isalnum(c & 0x7F) ||
-               std::string_view("%#=,.:/_-").find(c) != std::string_view::npos;
-    };
-    std::string text;
-    for (const char c : word)
-        text += c == '\'' ? "'\\''" : std::string(1, c);
-    return std::ranges::all_of(word, isPlain) ? word : "'" + text + "'";
+    return forShell(word, "%#=,.:/_-");
 }
 
 std::string asColumns(const Circuit& circuit, const ReportTable& table, size_t mostRows) {

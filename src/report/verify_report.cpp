@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "report/shell.h"
 #include "report/values.h"
 #include "support/text.h"
 
@@ -82,17 +83,6 @@ std::string claimOf(const verify::Question& question, const verify::Verification
                        timing.empty() ? "" : ", and ", timing);
 }
 
-std::string forShell(const std::string& word) {
-    if (word.find_first_not_of(
-            "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_") ==
-        std::string::npos)
-        return word;
-    std::string text = "'";
-    for (const char c : word)
-        text += c == '\'' ? "'\\''" : std::string(1, c);
-    return text + '\'';
-}
-
 template <class Item, class Line>
 std::string someLines(const std::vector<Item>& items, Line line) {
     std::string text;
@@ -138,7 +128,7 @@ std::string differencesOf(const Verified& verified) {
         unit ? fmt::format(", at {} {} in line {}", unit->op, unit->name, unit->line) : "");
     std::string words;
     for (const std::string& word : verified.words)
-        words += ' ' + forShell(word);
+        words += ' ' + forShell(word, "%+,-./:=@_");
     if (words.empty())
         return text + "the plain run shows it\n";
     return text + (words.size() > longestCommandShown
