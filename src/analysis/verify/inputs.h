@@ -12,6 +12,9 @@ struct Range {
 
 /// An argument or a memory that has values.
 struct Input {
+    /// A larger one would not fit a command line, so it stays as the user gave it.
+    static constexpr size_t mostLimbsInWord = 4096;
+
     /// One limb of a token.
     struct Cell {
         unsigned width;

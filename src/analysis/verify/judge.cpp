@@ -49,7 +49,7 @@ Variants::Variants(const Question& asked)
 
 Experiment Variants::of(const Trial& trial, const Supervision& supervision) const {
     const Variant& variant = trial.isRoomy ? roomy : plain;
-    if (trial.pauses.empty() && !trial.isRoomy)
+    if (trial.isPlain())
         return {variant.models, trial.inputs, supervision};
     const auto stimulus = std::make_shared<Stimulus>(*trial.inputs);
     stimulus->gates = variant.gates;

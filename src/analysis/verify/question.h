@@ -44,6 +44,8 @@ struct Trial {
     std::shared_ptr<const Stimulus> inputs; ///< with the user's own pauses
     std::vector<Pause> pauses = {};
     bool isRoomy = false;
+
+    bool isPlain() const { return pauses.empty() && !isRoomy; }
 };
 
 struct Failure {

@@ -11,8 +11,6 @@ constexpr uint64_t mostShrinkingRuns = 30'000;
 constexpr uint64_t mostShrinkingWork = 4'000'000'000;
 constexpr uint64_t setUpOfRun = 100; ///< in cycles
 constexpr uint64_t workOfAWord = 8;
-/// Larger inputs could not stand on a command line, and so stay as the user gave them.
-constexpr size_t mostLimbsToChange = 4096;
 constexpr uint64_t cyclesToSpare = 10'000;
 
 class Shrinker {
@@ -36,7 +34,7 @@ public:
             for (const Input& input : question_.inputs)
                 if (!question_.stated &&
                     (input.isVaried ||
-                     input.valuesIn(*best_.trial.inputs).size() <= mostLimbsToChange))
+                     input.valuesIn(*best_.trial.inputs).size() <= Input::mostLimbsInWord))
                     simplify(input);
         }
     }
@@ -53,7 +51,7 @@ private:
         if (!affordable())
             return false;
         ++runs_;
-        const bool isPlain = trial.pauses.empty() && !trial.isRoomy;
+        const bool isPlain = trial.isPlain();
         Judge::Reference reference{status_, best_.expected};
         if (isPlain || trial.inputs != best_.trial.inputs)
             reference = judge_.refer(trial, maxCycles_);

@@ -81,7 +81,8 @@ void bindVariedInputs(const Design::Data& design, const VerifyOptions& options,
         // Several tokens are a list to a later run, and the outputs must then give as many.
         applyOption(settings, {"in", optionFor(input, *question.plain.stimulus), {}});
     }
-    question.plain.stimulus = design.prepare(settings, repeated).stimulus;
+    if (varied > 0)
+        question.plain.stimulus = design.prepare(settings, repeated).stimulus;
     // Without a control argument, nothing says that it is called only once.
     question.variesLength =
         varied > 0 && varied == circuit.arguments.size() && options.tokens.empty();

@@ -9,9 +9,6 @@
 namespace sluice::api {
 namespace {
 
-/// A longer word would not fit a command line.
-constexpr size_t mostLimbsInWord = 4096;
-
 void addPauseOptions(const Experiment& experiment, std::vector<Pause> pauses, Options& options) {
     const Circuit& circuit = experiment.circuit();
     std::ranges::sort(pauses, {},
@@ -98,7 +95,7 @@ Options withAllElse(const Options& own, const VerifyOptions& user, const verify:
                     : text);
     }
     for (const verify::Input& input : question.inputs)
-        if (input.valuesIn(inputs).size() <= mostLimbsInWord)
+        if (input.valuesIn(inputs).size() <= verify::Input::mostLimbsInWord)
             if (std::pair<std::string, std::string> option("in", optionFor(input, inputs));
                 std::ranges::count(own, option) == 0)
                 all.push_back(std::move(option));

@@ -68,7 +68,7 @@ private:
     /// Asks `diff` where the failing run departs from the reference.
     void compareRuns(const verify::Finding& finding) {
         using enum verify::Failure::Kind;
-        const bool isPlain = finding.trial.pauses.empty() && !finding.trial.isRoomy;
+        const bool isPlain = finding.trial.isPlain();
         const verify::Failure::Kind kind = finding.failure.kind;
         if (question_.against ? kind != Value && kind != Deadlock : kind != Value || isPlain)
             return;
