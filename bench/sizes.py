@@ -1,6 +1,5 @@
 """Writes circuits in two sizes, of which the second has ten times the parts."""
 
-import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -104,16 +103,3 @@ def write(folder: Path, family: Callable[[int], Design]) -> list[Path]:
         cases.append(folder / f"{name}.json")
         cases[-1].write_text(case(partial(family, count), n))
     return cases
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where to write them")
-    folder = parser.parse_args().folder
-    folder.mkdir(parents=True, exist_ok=True)
-    for family in FAMILIES:
-        write(folder, family)
-
-
-if __name__ == "__main__":
-    main()

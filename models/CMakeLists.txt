@@ -10,7 +10,7 @@ add_library(sluice-vectors MODULE ${vector_sources})
 set_target_properties(sluice-vectors PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(sluice-vectors PRIVATE . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(sluice-vectors PRIVATE -fno-sanitize=vptr)
-# The kernels keep vectors in arrays, which those of SVE do not allow.
+# The kernels call Highway's ops without their namespace, which does not compile for SVE's types.
 target_compile_definitions(sluice-vectors PRIVATE
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(sluice-vectors PRIVATE hwy::hwy fmt::fmt-header-only)
