@@ -11,7 +11,6 @@
 #include "arrays.h"
 #include "sluice/job.h"
 #include "sluice/options.h"
-#include "sluice/simulator.h"
 #include "sluice/suite.h"
 
 namespace sluice::python {
@@ -46,31 +45,15 @@ Monitor monitorFor(const Stop* stop) {
     }};
 }
 
-/// Calls `part` with ever more cycles, until it gives true or they are used up.
-template <class Part>
-void inParts(Simulator& simulator, uint64_t cycles, Part part) {
-    for (uint64_t length = 1 << 12;; checkSignals()) {
-        const Clock::time_point start = Clock::now();
-        const uint64_t first = simulator.cycles();
-        const uint64_t now = std::min(length, cycles);
-        if (part(now) || (cycles -= now) == 0 || simulator.cycles() < first + now)
-            return;
-        length *= Clock::now() - start < betweenSignalChecks ? 2 : 1;
-    }
-}
-
-std::optional<std::string_view> step(Simulator& simulator, uint64_t cycles) {
-    std::optional<Status> status;
-    inParts(simulator, cycles,
-            [&](uint64_t part) { return (status = simulator.step(part)).has_value(); });
+std::optional<std::string_view> step(Debugger& simulator, uint64_t cycles) {
+    const std::optional<Status> status = simulator.step(cycles);
     return status ? std::optional(nameOf(*status)) : std::nullopt;
 }
 
-std::optional<Values> pull(Simulator& simulator, const std::string& result, uint64_t cycles) {
-    std::optional<Values> token;
-    inParts(simulator, cycles,
-            [&](uint64_t part) { return (token = simulator.pull(result, part)).has_value(); });
-    return token;
+Debugger startRun(const Design& design, const Options& options) {
+    Debugger simulator(design, options);
+    simulator.supervise(monitorFor(nullptr));
+    return simulator;
 }
 
 constexpr std::string_view kindLetters = "uifc"; // as NumPy has them, in the order of `Kind`
@@ -189,8 +172,28 @@ void bindJob(py::module_& m) {
             Unlocked())
         .def(
             "trace",
-            [](const Job& job, std::vector<std::string> channels, uint64_t first, uint64_t last) {
-                return job.trace({std::move(channels), first, last}, monitorFor(nullptr));
+            [](const Job& job, std::vector<std::string> channels, uint64_t first, uint64_t last,
+               bool stalls, std::string accesses) {
+                return job.trace(
+                    {std::move(channels), first, last, false, {}, stalls, std::move(accesses)},
+                    monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "state",
+            [](const Job& job, const std::string& at, const std::vector<std::string>& channels) {
+                return job.state(at, channels, monitorFor(nullptr));
+            },
+            Unlocked())
+        .def(
+            "debug",
+            [](const Job& job) {
+                std::vector<Diagnostic> said;
+                Monitor monitor = monitorFor(nullptr);
+                monitor.say = [&](const Diagnostic& diagnostic) { said.push_back(diagnostic); };
+                Debugger run = job.debug(monitor);
+                run.supervise(monitorFor(nullptr));
+                return std::pair(std::move(run), toJson(said));
             },
             Unlocked())
         .def(
@@ -224,37 +227,47 @@ void bindJob(py::module_& m) {
 void bindSimulator(py::module_& m) {
     const py::class_<Simulator::Snapshot> snapshot(m, "Snapshot",
                                                    "All that a run is at one moment.");
-    py::class_<Simulator>(m, "Simulator")
-        .def(py::init<const Design&, const Options&>())
-        .def("set", [](Simulator& run, const std::string& name,
+    py::class_<Debugger>(m, "Simulator")
+        .def(py::init(&startRun))
+        .def("set", [](Debugger& run, const std::string& name,
                        const Values& values) { run.set(name, values); })
         .def("open",
-             [](Simulator& run, const std::optional<std::string>& port) {
+             [](Debugger& run, const std::optional<std::string>& port) {
                  port ? run.open(*port) : run.open();
              })
-        .def("waveform", [](Simulator& run, const std::string& path) { run.writeWaveform(path); })
+        .def("waveform", [](Debugger& run, const std::string& path) { run.writeWaveform(path); })
         .def("push",
-             [](Simulator& run, const std::string& name, const std::optional<Values>& tokens) {
+             [](Debugger& run, const std::string& name, const std::optional<Values>& tokens) {
                  tokens ? run.push(name, *tokens) : run.push(name);
              })
-        .def("pull", &pull, Unlocked())
+        .def("pull", &Debugger::pull, Unlocked())
         .def("step", &step, Unlocked())
-        .def("waiting", &Simulator::waiting)
-        .def("close", &Simulator::close)
-        .def("close_all", &Simulator::closeAll)
-        .def("hold", &Simulator::hold)
-        .def("snapshot", &Simulator::snapshot)
-        .def("restore", &Simulator::restore)
-        .def("cycles", &Simulator::cycles)
+        .def("goto", py::overload_cast<std::string_view>(&Debugger::goTo), Unlocked())
+        .def("back", &Debugger::back, Unlocked())
+        .def("break_at", &Debugger::breakAt)
+        .def("remove_breakpoint", &Debugger::removeBreakpoint)
+        .def("resume", &Debugger::resume, Unlocked())
+        .def("reverse", &Debugger::reverse, Unlocked())
+        .def("state", &Debugger::state)
+        .def("why", &Debugger::why, Unlocked())
+        .def("waits", &Debugger::waits)
+        .def("command", &Debugger::command, Unlocked())
+        .def("waiting", &Debugger::waiting)
+        .def("close", &Debugger::close)
+        .def("close_all", &Debugger::closeAll)
+        .def("hold", &Debugger::hold)
+        .def("snapshot", &Debugger::snapshot)
+        .def("restore", &Debugger::restore)
+        .def("cycles", &Debugger::cycles)
         .def("channel",
-             [](Simulator& run, const std::string& name) {
+             [](Debugger& run, const std::string& name) {
                  const ChannelState state = run.channel(name);
                  return std::tuple(state.valid, state.ready, state.data);
              })
-        .def("result", &Simulator::result)
-        .def("memory", &Simulator::memory)
+        .def("result", &Debugger::result)
+        .def("memory", &Debugger::memory)
         .def(
-            "diagnostics", [](Simulator& run) { return toJson(run.diagnostics()); }, Unlocked());
+            "diagnostics", [](Debugger& run) { return toJson(run.diagnostics()); }, Unlocked());
 }
 
 void bindKernels(py::module_& m) {

@@ -20,7 +20,7 @@ set(uses_cli support)
 set(uses_models values)
 set(uses_sluice "")
 # Of the public headers, the lower folders may have only those that are built on nothing else.
-set(drivers "sluice/(design|job|options|report|results|simulator|values)\\.h")
+set(drivers "sluice/(debugger|design|job|options|report|results|simulator|values)\\.h")
 
 function(reachable folder result)
     set(all ${folder})

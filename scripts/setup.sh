@@ -76,7 +76,7 @@ need() {
 
 need_build_tools() {
     need g++ cmake ninja-build libboost-dev libboost-graph-dev libcli11-dev libfmt-dev \
-        libasmjit-dev libhwy-dev libspdlog-dev nlohmann-json3-dev "$@"
+        libasmjit-dev libedit-dev libhwy-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
 # need_from_conda FOLDER PACKAGE... installs packages from conda-forge into .cache/FOLDER.

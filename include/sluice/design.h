@@ -27,8 +27,13 @@ public:
     struct External {
         /// Is called once for each set of tokens, in order, in the middle of a cycle: it must not
         /// use the simulator. Arguments and results without data are left out.
-        std::function<std::vector<Values>(const std::vector<Values>& arguments)> call;
-        uint64_t latency = 1; ///< at least 1
+        using Call = std::function<std::vector<Values>(const std::vector<Values>& arguments)>;
+
+        Call call;
+        uint64_t latency = 1;  ///< at least 1
+        uint64_t interval = 1; ///< the least cycles from one call to the next
+        /// In place of `call`: makes one with a state of its own, for each instance in each run.
+        std::function<Call()> make = {};
     };
     /// By the names of the functions, without `@`.
     using Externals = std::map<std::string, External>;

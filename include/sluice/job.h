@@ -1,28 +1,11 @@
 #pragma once
 
+#include "sluice/debugger.h"
 #include "sluice/design.h"
 #include "sluice/files.h"
 #include "sluice/report.h"
 
 namespace sluice {
-
-/// How a command keeps its caller informed. Any of these may be left out.
-struct Monitor {
-    /// Gets each diagnostic as it comes up, also those before an `Error`.
-    std::function<void(const Diagnostic&)> say = {};
-    /// Is asked thousands of times a second. Once it holds, the report's status is `Interrupted`.
-    std::function<bool()> interrupted = {};
-    /// Is told as often how many cycles the present run has behind it. A command may make many
-    /// runs.
-    std::function<void(uint64_t cycles)> progress = {};
-    /// What is done and how long it takes.
-    std::function<void(std::string_view)> log = {};
-    /// The engine's code, after each pass.
-    std::function<void(std::string_view)> logCode = {};
-    /// How far a search or the work on RTL has come. It gets an empty text once a circuit is
-    /// loaded.
-    std::function<void(std::string_view)> stage = {};
-};
 
 /// A design with its inputs and options: what each command of the program starts from. It takes
 /// every option, those that write files too, and `case`, which the others override.
@@ -57,7 +40,7 @@ public:
     void protect(const InputFiles& files);
 
     Report simulate(const Monitor& monitor = {}) const;
-    /// Also writes the page, unless its path is empty.
+    /// A path for the page stands for the option `html`.
     Report profile(const std::filesystem::path& page = {}, const Monitor& monitor = {}) const;
     /// Sizes for every `case`, and writes the circuit unless the path is empty. If it is
     /// interrupted, it writes the best so far.
@@ -73,9 +56,18 @@ public:
         bool csv = false;
         /// If it is set, it gets the text piece by piece, and the report keeps no tokens.
         std::function<void(std::string_view)> write = {};
+        bool stalls = false; ///< also the cycle in which a token starts to wait
+        std::string accesses =
+            {}; ///< a memory, whose loads and stores are listed in place of tokens
     };
     /// Lists tokens.
     Report trace(const Trace& wanted, const Monitor& monitor = {}) const;
+    /// Shows one cycle, which may be given as an event. No patterns mean all channels.
+    Report state(std::string_view at, const std::vector<std::string>& channels = {},
+                 const Monitor& monitor = {}) const;
+    /// Goes through the run once, and gives it at its fault or its hang, or else at cycle 0. If it
+    /// is interrupted, the run stays where it is. The debugger keeps the monitor.
+    Debugger debug(const Monitor& monitor = {}) const;
     /// Shows how a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about.
     Report why(std::string_view what, std::optional<uint64_t> depth = {},
                const Monitor& monitor = {}) const;

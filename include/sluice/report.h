@@ -32,7 +32,7 @@ public:
     std::string text() const;
     std::string json() const;
 
-    // Of `simulate`, `profile`, `trace`, `why` and `bench`.
+    // Of `simulate`, `profile`, `trace`, `state`, `why` and `bench`.
     found::Run run() const;
     uint64_t cycles() const;
     uint64_t slots() const;
@@ -67,6 +67,8 @@ public:
 
     /// Of `trace`.
     const std::vector<found::Token>& tokens() const;
+    const std::vector<found::Access>& accesses() const;
+    const found::State& state() const;
     /// Of `why`. The first is the value that was asked about.
     std::vector<found::Step> steps() const;
     found::Diff diff() const;

@@ -163,6 +163,50 @@ struct Token {
     uint64_t number = 0;
     int64_t cycle = 0;
     Values value;
+    std::optional<bool> stalls = {}; ///< if stalls are listed: it starts to wait in that cycle
+};
+
+struct Access {
+    int64_t cycle = 0;
+    bool writes = false;
+    Unit unit;
+    uint64_t address = 0;
+    Values value;
+};
+
+/// One cycle of a run.
+struct State {
+    struct Channel {
+        std::string name;
+        std::string state; ///< "transfer", "stall", "accept" or "idle"
+        std::optional<Values> value;
+    };
+    struct Holding {
+        Unit unit;
+        std::string channel; ///< by which they will leave
+        Values tokens;       ///< the oldest first
+    };
+    struct Entry {
+        Unit unit;
+        std::optional<uint64_t> address;
+        std::optional<Values> value;
+        std::string waits; ///< what for; empty for a store that has just been written
+    };
+    struct Queue {
+        Unit unit;
+        std::vector<Entry> loads, stores; ///< the oldest first
+    };
+    struct Register {
+        Unit unit; ///< which is imported
+        std::string name;
+        uint64_t value = 0;
+    };
+
+    int64_t cycle = 0;
+    std::vector<Channel> channels = {};
+    std::vector<Holding> holds = {};
+    std::vector<Queue> queues = {};
+    std::vector<Register> registers = {};
 };
 
 /// One value on the way to another.

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "sluice/design.h"
+
 #include "sluice/values.h"
 
 namespace sluice {
@@ -113,11 +114,15 @@ public:
     /// The notes and warnings so far, and then the fault or the deadlock, with its cause.
     std::vector<Diagnostic> diagnostics();
 
+    class Session;
+
 private:
+    friend class Debugger;
+    friend class Job;
+    explicit Simulator(std::unique_ptr<Session> session);
     void setNumbers(std::string_view name, const Values::Numbers& numbers, bool list);
     void pushNumbers(std::string_view argument, const Values::Numbers& numbers);
 
-    class Session;
     std::unique_ptr<Session> session_;
 };
 

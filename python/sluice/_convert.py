@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,10 @@ def from_values(values: _core.Values) -> Any:
     if kind == "i" and (spare := 8 * size - width):
         array = (array << spare).astype(array.dtype) >> spare
     return array.reshape(shape) if shape else array[0].item()
+
+
+def patterns_of(channels: str | Sequence[str]) -> Sequence[str]:
+    return [name.strip() for name in channels.split(",")] if isinstance(channels, str) else channels
 
 
 def spelled(value: Any) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._convert import FOREVER, Options, by_name, from_values, to_options, to_values
+from ._convert import FOREVER, Options, by_name, from_values, patterns_of, to_options, to_values
 from ._results import Layouts, Outcome, Profile, Record, Report, Sizing, Verification, records
 from ._run import Run
 
@@ -17,7 +17,7 @@ Inputs = Mapping[str, Any] | Mapping[int, Any] | None
 Externals = Mapping[str, tuple[Callable[..., Any], int]]
 File = str | os.PathLike[str]
 OF_CIRCUIT = frozenset(_core.circuit_options())
-NAMING_FILES = ("out", "save_case", "vcd")
+NAMING_FILES = ("out", "save_case", "vcd", "html")
 VARIANTS_KEPT = 16
 
 
@@ -173,15 +173,36 @@ class Design:
         *,
         channels: str | Sequence[str] = (),
         cycles: range = range(FOREVER),
+        stalls: bool = False,
+        accesses: str = "",
         **options: Any,
     ) -> Outcome:
-        """Lists the `tokens` of the channels that match some patterns."""
-        patterns = channels.split(",") if isinstance(channels, str) else channels
+        """Lists the `tokens` of the channels that match some patterns, or a memory's `accesses`."""
         if cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
             raise ValueError("cycles must be a range of steps of 1, from 0 or later, and not empty")
+        wanted = patterns_of(channels), cycles.start, cycles.stop - 1, stalls, accesses
+        return Outcome(self._job(inputs, options).trace(*wanted), self._layouts)
+
+    def state(
+        self,
+        inputs: Inputs = None,
+        *,
+        at: int | str,
+        channels: str | Sequence[str] = (),
+        **options: Any,
+    ) -> Outcome:
+        """Gives the `channels`, `holds`, `queues` and `registers` of one cycle."""
         return Outcome(
-            self._job(inputs, options).trace(patterns, cycles.start, cycles.stop - 1), self._layouts
+            self._job(inputs, options).state(str(at), patterns_of(channels)), self._layouts
         )
+
+    def debug(self, inputs: Inputs = None, **options: Any) -> Run:
+        """A run that has been gone through once, at its fault or its hang, or else at cycle 0."""
+        simulator, said = self._job(inputs, options).debug()
+        for diagnostic in records(said):
+            if diagnostic.severity != "note":
+                warnings.warn(diagnostic.message, stacklevel=2)
+        return Run(simulator)
 
     def why(
         self, inputs: Inputs = None, *, of: str, depth: int | None = None, **options: Any

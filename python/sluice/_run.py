@@ -1,11 +1,12 @@
 """A run that a program drives."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _core
-from ._convert import FOREVER, from_values, to_values
-from ._results import Record, records
+from ._convert import FOREVER, from_values, patterns_of, to_values
+from ._results import Record, Report, records
 
 
 class Channel(NamedTuple):
@@ -53,6 +54,56 @@ class Run:
         """Runs some cycles, and gives the status if the run has ended."""
         with self._turn:
             return self._simulator.step(cycles)
+
+    def back(self, cycles: int = 1) -> None:
+        """Goes back. What was pushed happens again, until a port is used: that drops the rest."""
+        with self._turn:
+            self._simulator.back(cycles)
+
+    def goto(self, when: int | str) -> None:
+        """Goes to a cycle, to "fault", "deadlock" or "end", or to an event such as "%x@3"."""
+        with self._turn:
+            self._simulator.goto(str(when))
+
+    def break_at(self, condition: int | str) -> int:
+        """Sets a breakpoint, as the debugger's `break` takes it, and gives its number."""
+        with self._turn:
+            return self._simulator.break_at(str(condition))
+
+    def delete(self, breakpoint: int) -> None:
+        """Removes a breakpoint."""
+        with self._turn:
+            self._simulator.remove_breakpoint(breakpoint)
+
+    def resume(self) -> int | None:
+        """Goes on to the next breakpoint and gives its number, or else as far as the run goes."""
+        with self._turn:
+            return self._simulator.resume()
+
+    def reverse(self) -> int | None:
+        """Goes back to the last breakpoint and gives its number, or else to cycle 0."""
+        with self._turn:
+            return self._simulator.reverse()
+
+    def state(self, channels: str | Sequence[str] = ()) -> Report:
+        """The `channels`, `holds`, `queues` and `registers` of the cycle that comes next."""
+        with self._turn:
+            return Report(self._simulator.state(patterns_of(channels)))
+
+    def why(self, of: str, depth: int | None = None) -> Report:
+        """The `steps` by which a token came about, or what a channel or a word has now."""
+        with self._turn:
+            return Report(self._simulator.why(of, depth))
+
+    def waits(self, unit: str) -> str:
+        """Why a unit does not fire now."""
+        with self._turn:
+            return self._simulator.waits(unit)
+
+    def command(self, line: str) -> str:
+        """Carries out a line of `sluice debug`, and gives what that prints."""
+        with self._turn:
+            return self._simulator.command(line) or ""
 
     def finish(self) -> str:
         """Closes the ports, runs to the end, and gives the status."""

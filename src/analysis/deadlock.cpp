@@ -160,7 +160,11 @@ void passOverAddedBuffers(const Circuit& circuit, Deadlock& deadlock) {
 } // namespace
 
 Deadlock explainDeadlock(Run& hung) {
-    const WaitGraph graph = followWaits(StuckUnits(hung));
+    // Most runs keep no values that their outputs do not need.
+    std::optional<Run> again;
+    if (!hung.model().probes().data)
+        again.emplace(hung.experiment(), Probes{.data = true}).runToStep(hung.steps());
+    const WaitGraph graph = followWaits(StuckUnits(again ? *again : hung, &hung.hang()));
     Deadlock deadlock = describe(hung.circuit(), graph, findCause(hung.circuit(), graph));
     passOverAddedBuffers(hung.circuit(), deadlock);
     findShortResults(hung, deadlock);

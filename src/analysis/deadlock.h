@@ -37,6 +37,9 @@ void seekCure(const Run& hung, Deadlock& deadlock);
 /// Adds the cause to the error of a run that hangs.
 void explain(Diagnostic& error, const Circuit& circuit, const Deadlock& deadlock);
 
+/// "fork %copy holds %x = 1, and waits for room on %copy#0"
+std::string describe(const Circuit& circuit, const Wait& wait);
+
 /// A note at each op of the ring or chain, and then what would help.
 std::vector<Diagnostic> notesOn(const Circuit& circuit, const Deadlock& deadlock);
 

@@ -14,11 +14,8 @@ constexpr size_t mostShown = 30;
 
 std::vector<Diagnostic> notesOnWaits(const Circuit& circuit, const std::vector<Wait>& waits) {
     std::vector<Diagnostic> notes;
-    for (const auto& [unit, forRoom, channel, on, state] : waits) {
-        notes.push_back(noteAt(circuit.units[unit].location, "{} {}waits for {} on {}",
-                               called(circuit, unit), state.empty() ? "" : state + ", and ",
-                               forRoom ? "room" : "a token",
-                               circuit.nameOf(circuit.channels[channel])));
+    for (const Wait& wait : waits) {
+        notes.push_back(noteAt(circuit.units[wait.unit].location, "{}", describe(circuit, wait)));
         if (auto& place = notes.back().place; place && waits.size() > mostQuoted)
             place->lineText.clear();
     }
@@ -30,6 +27,13 @@ std::vector<Diagnostic> notesOnWaits(const Circuit& circuit, const std::vector<W
 }
 
 } // namespace
+
+std::string describe(const Circuit& circuit, const Wait& wait) {
+    return fmt::format("{} {}waits for {} on {}", called(circuit, wait.unit),
+                       wait.state.empty() ? "" : wait.state + ", and ",
+                       wait.forRoom ? "room" : "a token",
+                       circuit.nameOf(circuit.channels[wait.channel]));
+}
 
 void explain(Diagnostic& error, const Circuit& circuit, const Deadlock& deadlock) {
     error.notes = notesOn(circuit, deadlock);

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 
+#include "analysis/cycles/state.h"
 #include "support/text.h"
 
 namespace sluice::analysis {
 
 std::vector<Need> StuckUnits::unmetAtPorts() const {
     std::vector<Need> needs;
-    for (const size_t result : run_.hang().results)
+    for (const size_t result : hang_->results)
         if (const ChannelId channel = circuit_.channelOf(circuit_.results[result]);
             !isValid(channel))
             needs.push_back({channel, false});
-    for (const size_t argument : run_.hang().arguments)
+    for (const size_t argument : hang_->arguments)
         if (const ChannelId channel = circuit_.channelOf(circuit_.arguments[argument]);
             isValid(channel))
             needs.push_back({channel, true});
@@ -44,13 +45,24 @@ units::Answer StuckUnits::ownAnswer(Need need) const {
 }
 
 std::string StuckUnits::stateOf(const Unit& unit, Need need) const {
-    if (unit.is(UnitRole::Buffer))
-        return need.room ? "is full" : "is empty";
     std::vector<std::string> held;
+    for (const ChannelId output : unit.outputs)
+        if (const std::vector<Limbs> tokens = heldFor(run_, output); !tokens.empty())
+            held.push_back(spellTokens(tokens, circuit_.channels[output].type));
+    if (unit.is(UnitRole::Buffer))
+        return !need.room ? "is empty" : held.empty() ? "is full" : "is full with " + held[0];
+    for (std::string& tokens : held)
+        tokens += " inside";
     for (const ChannelId input : unit.inputs)
         if (isValid(input) && !isReady(input) &&
-            circuit_.producer(input).role() != UnitRole::Source)
-            held.push_back(circuit_.nameOf(circuit_.channels[input]));
+            circuit_.producer(input).role() != UnitRole::Source) {
+            const Channel& channel = circuit_.channels[input];
+            held.push_back(
+                circuit_.nameOf(channel) +
+                (channel.type.width()
+                     ? " = " + spellTokens(std::array{valueIn(run_, input)}, channel.type)
+                     : ""));
+        }
     return held.empty() ? "holds nothing" : "holds " + listed(held);
 }
 

@@ -22,10 +22,12 @@ struct Blockage {
     std::string state;       ///< in its own terms, such as "is full"
 };
 
-/// Asks the units of a run that hangs what they are waiting for.
+/// Asks the units of a run with the probe `data` what they are waiting for.
 class StuckUnits {
 public:
-    explicit StuckUnits(Run& hung) : run_(hung), circuit_(hung.circuit()) {}
+    /// With a hang, only what will never come counts as missing.
+    explicit StuckUnits(Run& run, const Hang* hang = nullptr)
+        : run_(run), circuit_(run.circuit()), hang_(hang) {}
 
     /// What the testbench is left waiting for.
     std::vector<Need> unmetAtPorts() const;
@@ -38,10 +40,10 @@ private:
     bool isValid(ChannelId channel) const { return run_.value(link(channel).valid); }
     bool isReady(ChannelId channel) const { return run_.value(link(channel).ready); }
     bool lacksToken(ChannelId channel) const {
-        return !isValid(channel) && run_.hang().dead[channel];
+        return !isValid(channel) && (!hang_ || hang_->dead[channel]);
     }
     bool lacksRoom(ChannelId channel) const {
-        return !isReady(channel) && run_.hang().dead[channel];
+        return !isReady(channel) && (!hang_ || hang_->dead[channel]);
     }
     bool holdsLastToken(ChannelId channel) const;
 
@@ -51,6 +53,7 @@ private:
 
     Run& run_;
     const Circuit& circuit_;
+    const Hang* hang_;
 };
 
 } // namespace sluice::analysis

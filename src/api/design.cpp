@@ -14,7 +14,7 @@ namespace {
 /// A sweep over the latencies of a memory must not keep a circuit for every one.
 constexpr size_t mostVariants = 8;
 
-Limbs callExternal(const std::string& name, const Design::External& external, bool showsUnsigned,
+Limbs callExternal(const std::string& name, const Design::External::Call& call, bool showsUnsigned,
                    std::span<const Type> arguments, std::span<const Type> results, LimbSpan limbs) {
     std::vector<Values> tokens;
     for (const Type& type : arguments) {
@@ -23,7 +23,7 @@ Limbs callExternal(const std::string& name, const Design::External& external, bo
                                         limbs.first(type.limbs())));
         limbs = limbs.subspan(type.limbs());
     }
-    const std::vector<Values> answers = external.call(tokens);
+    const std::vector<Values> answers = call(tokens);
     const size_t wanted =
         std::ranges::count_if(results, [](const Type& type) { return !type.is(Type::Kind::None); });
     if (answers.size() != wanted)
@@ -49,12 +49,21 @@ api::Settings settingsToLoad(const Options& options, const Design::Externals& ex
     api::Settings settings;
     api::applyOptions(settings, options);
     for (const auto& [name, external] : externals) {
-        if (!external.call || external.latency < 1 || external.latency > limits::bufferSlots)
-            fail({}, "@{} needs a callback, and a latency from 1 to {}", name,
+        const auto [least, most] = std::minmax(external.latency, external.interval);
+        if (!external.call == !external.make || least < 1 || most > limits::bufferSlots)
+            fail({}, "@{} needs one callback, and a latency and an interval from 1 to {}", name,
                  grouped(limits::bufferSlots));
-        settings.build.bodies[name] = std::make_shared<units::Callback>(units::Callback{
-            std::bind_front(callExternal, name, external, settings.build.showsUnsigned),
-            external.latency});
+        const auto make = [name = name, body = external,
+                           showsUnsigned = settings.build.showsUnsigned,
+                           call = std::make_shared<Design::External::Call>(external.call)] {
+            const auto shared = [call](const std::vector<Values>& arguments) {
+                return (*call)(arguments);
+            };
+            return units::Callback::Function(std::bind_front(
+                callExternal, name, body.make ? body.make() : shared, showsUnsigned));
+        };
+        settings.build.bodies[name] = std::make_shared<units::Callback>(
+            units::Callback{make, !external.call, external.latency, external.interval});
     }
     return settings;
 }

@@ -1,6 +1,5 @@
 #include "api/execution.h"
 
-#include "circuit/journal.h"
 #include "engine/code/program.h"
 #include "support/text.h"
 
@@ -24,11 +23,6 @@ Supervision supervisionFor(const engine::Tuning& tuning, const Monitor& monitor)
     return supervision;
 }
 
-Circuit keepingAnswers(Circuit circuit) {
-    circuit.journal = circuit.callsOut ? std::make_shared<Journal>() : nullptr;
-    return circuit;
-}
-
 Execution::Execution(const Design::Data& loaded, const Job::Data& job, const RunOptions& run,
                      const VerdictOptions& verdict, Runs runs, const Monitor& monitor)
     : files(run.files), verdict_(verdict), monitor_(monitor) {
@@ -41,8 +35,8 @@ Execution::Execution(const Design::Data& loaded, const Job::Data& job, const Run
     std::vector<Diagnostic> remarks = loaded.remarks;
     experiment_ = loaded.prepare(run, remarks);
     experiment_.supervision = supervisionFor(run.tuning, monitor);
-    if (runs == Runs::Again && circuit.callsOut)
-        experiment_.models = std::make_shared<Models>(keepingAnswers(experiment_.circuit()));
+    if (runs == Runs::Again)
+        experiment_.journal = units::Journal::shared();
     say(remarks);
 }
 

@@ -51,7 +51,4 @@ private:
 /// The monitor must outlive it.
 Supervision supervisionFor(const engine::Tuning& tuning, const Monitor& monitor);
 
-/// The circuit, which remembers what its bound functions answer.
-Circuit keepingAnswers(Circuit circuit);
-
 } // namespace sluice::api

@@ -14,7 +14,8 @@ IntervalLog::IntervalLog(std::vector<LoopMonitor> monitors, OutputFile& file) : 
         }
         loops_.push_back({std::move(monitor), std::vector<uint64_t>(muxes)});
     }
-    tap_.emplace(std::move(channels), 0, UINT64_MAX, [this](const auto& token) { take(token); });
+    tap_.emplace(analysis::TokenTap::Wanted{std::move(channels)},
+                 [this](const auto& token) { take(token); });
     file_.write("");
 }
 

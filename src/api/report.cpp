@@ -1,5 +1,6 @@
 #include "api/data.h"
 #include "report/diff_report.h"
+#include "report/page/page.h"
 #include "report/profile_report.h"
 #include "report/size_report.h"
 #include "report/token_report.h"
@@ -102,8 +103,8 @@ std::vector<Report::Race> Report::races() const {
 }
 
 found::Profile Report::profile() const {
-    const auto& [run, profile] = partOf<report::Profiled>(*data_, "profile");
-    return report::recordOf(run.circuit, profile);
+    const auto& found = partOf<report::Profiled>(*data_, "profile");
+    return report::recordOf(found.run.circuit, found.profile);
 }
 
 std::vector<Report::Loop> Report::loops() const {
@@ -123,9 +124,9 @@ std::vector<Report::Hop> Report::critical() const {
 }
 
 std::string Report::page() const {
-    const auto& [run, profile] = partOf<report::Profiled>(*data_, "profile");
+    const auto& found = partOf<report::Profiled>(*data_, "profile");
     std::vector<Diagnostic> onThePage;
-    return report::writePage(run, profile, onThePage);
+    return report::writePage(found, found.experiment.supervision, onThePage);
 }
 
 std::vector<Report::Speed> Report::speeds() const {
@@ -152,9 +153,20 @@ const std::vector<found::Token>& Report::tokens() const {
     return partOf<report::Traced>(*data_, "tokens").tokens;
 }
 
+const std::vector<found::Access>& Report::accesses() const {
+    const auto& accesses = partOf<report::Traced>(*data_, "accesses").accesses;
+    if (!accesses)
+        fail({}, "this report has tokens, and no accesses");
+    return *accesses;
+}
+
+const found::State& Report::state() const {
+    return partOf<report::Inspected>(*data_, "state").state;
+}
+
 std::vector<found::Step> Report::steps() const {
     const auto& explained = partOf<report::Explained>(*data_, "steps");
-    return report::recordOf(explained.run.circuit, explained.steps);
+    return report::recordOf(explained.circuit, explained.steps);
 }
 
 found::Diff Report::diff() const {

@@ -46,7 +46,7 @@ Experiment experimentFor(const Design::Data& second, const Design::Data& first,
     std::vector<Diagnostic> repeated;
     Circuit circuit = second.circuit();
     dialects::attachPortMemories(circuit, chooseMemories(first.circuit(), timing, repeated));
-    circuit = keepingAnswers(analysis::withPortsOf(model.circuit(), std::move(circuit)));
+    circuit = analysis::withPortsOf(model.circuit(), std::move(circuit));
 
     Stimulus stimulus = *model.stimulus;
     for (const MemoryId id : circuit.memories.ids())
@@ -71,7 +71,8 @@ Experiment experimentFor(const Design::Data& second, const Design::Data& first,
               std::span(options.pauses).subspan(first.settings.pauses.size()), stimulus);
 
     Experiment experiment{std::make_shared<Models>(std::move(circuit)),
-                          std::make_shared<Stimulus>(std::move(stimulus)), model.supervision};
+                          std::make_shared<Stimulus>(std::move(stimulus)), model.supervision,
+                          units::Journal::shared()};
     if (wasGiven(own, "engine"))
         experiment.supervision.tuning = own.tuning;
     return experiment;

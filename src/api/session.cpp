@@ -31,11 +31,6 @@ std::vector<std::string> portsToOpen(const Circuit& loaded, const api::Settings&
 
 } // namespace
 
-Simulator::Session::Session(std::shared_ptr<const Design::Data> design, const Options& options)
-    : design_(std::move(design)), settings_(settingsAfter(*design_, options)) {
-    api::refuseJobOptions(options);
-}
-
 Simulator::Session::~Session() {
     try {
         endWaveform();
@@ -80,15 +75,27 @@ void Simulator::Session::start() {
     if (opensAll_)
         settings_.openPorts = portsToOpen(design_->circuit(), settings_);
     remarks_ = design_->remarks;
-    const Experiment experiment = design_->prepare(settings_, remarks_);
-    Probes probes{.data = true, .taps = taps_};
+    Experiment experiment = design_->prepare(settings_, remarks_);
+    experiment.supervision.pulse = [this](uint64_t cycles) {
+        if (monitor.interrupted && monitor.interrupted())
+            throw Error(Status::Interrupted, errorAt({}, "interrupted"));
+        if (monitor.progress)
+            monitor.progress(cycles);
+    };
+    Probes probes{.transfers = true, .data = true, .taps = taps_};
     if (settings_.waveform.file)
-        probes.watchers = {&waveform_.emplace(
-            experiment.circuit(), files_.emplace(settings_.files).open(*settings_.waveform.file),
-            settings_.waveform)};
+        probes.watchers = {&waveform_.emplace(experiment.circuit(), files_.emplace(settings_.files),
+                                              settings_.waveform)};
     pulled_.resize(experiment.circuit().results.size());
-    run_.emplace(experiment, std::move(probes));
-    advance([&] { run_->run(0); }); // the cycles before cycle 0, if there are any
+    run_.emplace(experiment, std::move(probes)).journal().keepAll();
+    timeline_.emplace(*run_);
+    advance([&] { timeline_->advanceTo(run_->stepsIn(0)); });
+}
+
+Experiment Simulator::Session::again() {
+    Experiment experiment = run().experiment();
+    experiment.journal = std::make_shared<units::Journal>(run_->journal());
+    return experiment;
 }
 
 ChannelId Simulator::Session::channel(std::string_view name) {
@@ -122,7 +129,23 @@ void Simulator::Session::push(std::string_view argument, const values::Given& to
         fail({}, "a token that is pushed must have a value, and cannot be 'random'");
     const Limbs limbs = tokens.tokens(type, argument);
     for (size_t i = 0; i < tokens.size(); ++i)
-        run_->push(index, LimbSpan(limbs).subspan(i * type.limbs(), type.limbs()));
+        act(Acts::Kind::Push, index, LimbSpan(limbs).subspan(i * type.limbs(), type.limbs()));
+}
+
+void Simulator::Session::act(Acts::Kind kind, size_t port, LimbSpan token) {
+    timeline().act(kind, port, token);
+    toldUntil_ = run_->steps();
+    ++revision_;
+}
+
+void Simulator::Session::closeAll() {
+    const Run& own = run();
+    for (size_t i = 0; !own.status() && i < own.stimulus().arguments.size(); ++i)
+        if (own.ports().isOpen(i))
+            act(Acts::Kind::Close, i);
+    for (size_t i = 0; !own.status() && i < own.stimulus().results.size(); ++i)
+        if (own.ports().isHeld(i))
+            act(Acts::Kind::Release, i);
 }
 
 uint64_t Simulator::Session::horizon(uint64_t cycles) {
@@ -138,6 +161,8 @@ std::optional<Status> Simulator::Session::settle() {
     if (run_->status())
         endWaveform();
     std::vector<units::Tapped>& tapped = run_->record().tapped;
+    std::erase_if(tapped, [&](const units::Tapped& t) { return t.step < toldUntil_; });
+    toldUntil_ = std::max(toldUntil_, run_->steps());
     std::ranges::sort(tapped, {}, [](const units::Tapped& t) { return std::pair(t.step, t.tap); });
     std::ranges::move(tapped, std::back_inserter(untold_));
     tapped.clear();
@@ -164,16 +189,51 @@ std::optional<Status> Simulator::Session::step(uint64_t cycles) {
     const uint64_t until = horizon(cycles);
     do {
         advance([&] {
-            run_->run(taps_.empty() ? until : std::min(until, run_->cycles() + cyclesInBatch));
+            taps_.empty() ? timeline_->goTo(run_->stepsIn(until))
+                          : timeline_->advanceTo(
+                                run_->stepsIn(std::min(until, run_->cycles() + cyclesInBatch)));
         });
     } while (!settle() && run_->cycles() < until);
     return run_->status();
 }
 
+void Simulator::Session::refuseWaveform() const {
+    if (settings_.waveform.file)
+        fail({}, "a waveform cannot follow a run to a snapshot, or back in time");
+}
+
+void Simulator::Session::goTo(uint64_t step) {
+    step = std::max(step, run().stepsIn(0));
+    if (step < run_->steps())
+        refuseWaveform();
+    if (step < run_->steps() || run_->steps() > toldUntil_ || run_->isBroken()) {
+        advance([&] {
+            timeline_->goTo(std::min(step, taps_.empty() ? timeline_->reached() : toldUntil_));
+        });
+        run_->record().tapped.clear();
+        for (size_t i = 0; i < pulled_.size(); ++i)
+            pulled_[i] = std::min(pulled_[i], run_->record().deliveries[i].tokens);
+    }
+    this->step(step - run_->steps());
+}
+
+uint64_t Simulator::Session::explore(uint64_t step) {
+    refuseWaveform();
+    step = std::min(step, run().stepsIn(settings_.maxCycles));
+    if (step > timeline_->reached())
+        advance([&] {
+            timeline_->goTo(timeline_->reached());
+            if (!run_->ports().awaitUser() || !hasComeToRest(*run_))
+                timeline_->goTo(step);
+        });
+    run_->record().tapped.clear();
+    return std::min(step, timeline_->reached());
+}
+
 std::optional<Values> Simulator::Session::pull(size_t result, uint64_t cycles) {
     if (run().record().deliveries[result].tokens == pulled_[result]) {
         const uint64_t until = horizon(cycles);
-        advance([&] { run_->awaitToken(result, until); });
+        advance([&] { timeline_->awaitToken(result, run_->stepsIn(until)); });
         settle();
     }
     const units::Delivery& delivery = run_->record().deliveries[result];
@@ -181,7 +241,7 @@ std::optional<Values> Simulator::Session::pull(size_t result, uint64_t cycles) {
         return {};
     const Type& type = run_->circuit().results[result].type;
     return makeValues(
-        type, 1, LimbSpan(delivery.values).subspan(pulled_[result]++ * type.limbs(), type.limbs()));
+        type, 1, WordSpan(delivery.values).subspan(pulled_[result]++ * type.limbs(), type.limbs()));
 }
 
 std::vector<Diagnostic> Simulator::Session::diagnostics() {
@@ -200,13 +260,15 @@ std::vector<Diagnostic> Simulator::Session::diagnostics() {
 }
 
 Simulator::Snapshot::Data Simulator::Session::save() {
-    return {run().snapshot(), pulled_, untold_};
+    return {run().snapshot(), timeline_->actsSoFar(), run_->journal().copy(), pulled_, untold_};
 }
 
 void Simulator::Session::restore(const Snapshot::Data& saved) {
-    if (settings_.waveform.file)
-        fail({}, "a waveform cannot follow a run to a snapshot");
-    run().restore(saved.run);
+    refuseWaveform();
+    timeline().restore(saved.run, saved.acts);
+    run_->journal() = saved.journal.copy();
+    toldUntil_ = run_->steps();
+    ++revision_;
     pulled_ = saved.pulled;
     untold_ = saved.untold;
 }

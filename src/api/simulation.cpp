@@ -5,6 +5,8 @@
 #include "api/interval_log.h"
 #include "api/options/moments.h"
 #include "api/value_outputs.h"
+#include "report/page/page.h"
+#include "report/waveform/waveform.h"
 #include "simulation/aftermath.h"
 #include "sluice/suite.h"
 #include "support/stopwatch.h"
@@ -15,7 +17,7 @@ Simulation::Simulation(const Design::Data& design, const Job::Data& job, std::st
                        Execution::Runs runs, const Monitor& monitor)
     : options(job.settings, name),
       command(design, job, options, options,
-              options.races || options.failsOnRace || options.waveform.around
+              options.races || options.failsOnRace || options.waveform.window.around || options.page
                   ? Execution::Runs::Again
                   : runs,
               monitor) {}
@@ -23,7 +25,11 @@ Simulation::Simulation(const Design::Data& design, const Job::Data& job, std::st
 Report Simulation::carryOut(const std::vector<Watcher*>& watchers,
                             const std::function<report::Result(report::EndedRun&)>& conclude) {
     return command.carryOut(
-        [&] { return conclude(simulate(watchers)); },
+        [&] {
+            if (first)
+                first();
+            return conclude(simulate(watchers));
+        },
         [&] { return ended_ ? report::Result(std::move(*ended_)) : report::Result(); });
 }
 
@@ -34,15 +40,21 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
     const Comparison comparison(circuit, expectation);
     const ValueOutputs outputs(circuit, options, command.files);
 
-    std::optional<report::VcdWriter> waveform;
-    const report::WaveformSettings wanted =
-        options.waveform.file ? placeWindow(experiment, options.waveform, options.maxCycles)
-                              : options.waveform;
-    if (wanted.file)
-        watchers.push_back(&waveform.emplace(circuit, command.files.open(*wanted.file), wanted));
-    else if (wanted != report::WaveformSettings())
+    if (!options.waveform.file && options.waveform != report::WaveformSettings())
         fail({},
              "--vcd-channels, --vcd-cycles and the other options of a waveform need --vcd FILE");
+    if (!options.page && !profiles && options.pageWindow != report::Window())
+        fail({}, "--html-cycles, --html-around and --html-span need --html FILE");
+    std::optional<report::Waveform> waveform;
+    report::WaveformSettings wanted = options.waveform;
+    wanted.window = placeWindow(experiment, wanted.window, "vcd", options.maxCycles);
+    if (wanted.file)
+        watchers.push_back(&waveform.emplace(circuit, command.files, wanted));
+    OutputFile* const page = options.page ? &command.files.open(*options.page) : nullptr;
+    const report::Window window =
+        placeWindow(experiment, options.pageWindow, "html", options.maxCycles);
+    if (profiles || page)
+        watchers.push_back(&profiler_);
 
     std::optional<IntervalLog> intervals;
     if (options.simFolder && options.build.rtl.units)
@@ -80,7 +92,7 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
         watcher->finish(run);
     if (waveform && !waveform->end(run))
         command.say(warningAt({}, "the run ended before cycle {}, so the waveform is empty",
-                              wanted.firstCycle));
+                              wanted.window.firstCycle));
     explain(run, report);
     report.verdict = comparison.judge(report.outcome);
     command.differences = describeDifferences(report.verdict);
@@ -93,6 +105,8 @@ report::EndedRun& Simulation::simulate(std::vector<Watcher*> watchers) {
                            options.simFolder ? "no values were written" : "--out wrote nothing"));
     if (command.status != Status::Interrupted)
         saveCase(report);
+    if ((profiles || page) && command.status != Status::Interrupted)
+        profile(report, window, page);
     command.files.commit();
     return report;
 }
@@ -116,6 +130,28 @@ void Simulation::explain(Run& run, report::EndedRun& report) {
         command.status = Status::Interrupted;
     }
     command.say(diagnostics);
+}
+
+void Simulation::profile(const report::EndedRun& report, const report::Window& window,
+                         OutputFile* page) {
+    const Experiment& experiment = command.experiment();
+    // A hang, or the end of a drain, is found some time after it began. That time does not count.
+    if (report.cyclesRun > report.outcome.cycles) {
+        Run again(experiment, {.watchers = {&(profiler_ = {})}});
+        again.run(report.outcome.cycles);
+        profiler_.finish(again);
+    }
+    walkPaths(experiment, profiler_.profile);
+    findLimits(experiment, report.outcome, profiler_.profile);
+    Experiment kept = experiment; // a report outlives its monitor
+    kept.supervision = {options.tuning};
+    profiled.emplace(
+        report::Profiled{report, std::move(profiler_.profile), std::move(kept), window});
+    if (!page)
+        return;
+    std::vector<Diagnostic> warnings;
+    page->write(report::writePage(*profiled, experiment.supervision, warnings));
+    command.say(warnings);
 }
 
 void Simulation::saveCase(const report::EndedRun& report) {

@@ -19,12 +19,19 @@ public:
     Execution command;
     bool replacesCase = false; ///< a failed run is saved over an older file too
 
+    /// Is done before the run, where an interruption is answered.
+    std::function<void()> first;
+    bool profiles = false; ///< as it does for a page
+    std::optional<report::Profiled> profiled;
+
 private:
     report::EndedRun& simulate(std::vector<Watcher*> watchers);
     void explain(Run& run, report::EndedRun& report);
+    void profile(const report::EndedRun& report, const report::Window& window, OutputFile* page);
     void saveCase(const report::EndedRun& report);
 
     std::optional<report::EndedRun> ended_;
+    analysis::Profiler profiler_;
 };
 
 } // namespace sluice::api

@@ -3,7 +3,11 @@
 namespace sluice {
 
 Simulator::Simulator(const Design& design, const Options& options)
-    : session_(std::make_unique<Session>(design.data_, options)) {}
+    : Simulator(std::make_unique<Session>(design.data_, settingsAfter(*design.data_, options))) {
+    api::refuseJobOptions(options);
+}
+
+Simulator::Simulator(std::unique_ptr<Session> session) : session_(std::move(session)) {}
 Simulator::Simulator(Simulator&&) noexcept = default;
 Simulator& Simulator::operator=(Simulator&&) noexcept = default;
 Simulator::~Simulator() = default;
@@ -61,7 +65,7 @@ uint64_t Simulator::waiting(std::string_view argument) {
 }
 
 void Simulator::close(std::string_view argument) {
-    session_->run().close(session_->openArgument(argument));
+    session_->act(Acts::Kind::Close, session_->openArgument(argument));
 }
 
 void Simulator::hold(std::string_view result, bool held) {
@@ -70,7 +74,7 @@ void Simulator::hold(std::string_view result, bool held) {
     if (!run.stimulus().results[index].open)
         fail({}, "{} is not open", result);
     if (!run.status())
-        run.hold(index, held);
+        session_->act(held ? Acts::Kind::Hold : Acts::Kind::Release, index);
 }
 
 std::optional<Values> Simulator::pull(std::string_view result, uint64_t cycles) {
@@ -78,7 +82,7 @@ std::optional<Values> Simulator::pull(std::string_view result, uint64_t cycles) 
 }
 
 void Simulator::closeAll() {
-    session_->run().closeAll();
+    session_->closeAll();
 }
 
 Status Simulator::run() {
@@ -107,9 +111,7 @@ ChannelState Simulator::channel(std::string_view name) {
     Run& run = session_->run();
     const units::Link& link = run.model().hardware().link(channel);
     const bool valid = run.value(link.valid) != 0;
-    Limbs token(valid ? link.data.limbs() : 0);
-    for (unsigned i = 0; i < token.size(); ++i)
-        token[i] = run.value(link.data.limb(i));
+    const Limbs token = valid ? run.limbs(link.data) : Limbs();
     return {valid, run.value(link.ready) != 0,
             makeValues(run.circuit().channels[channel].type, valid ? 1 : 0, token)};
 }

@@ -53,8 +53,8 @@ ValueOutputs::ValueOutputs(const Circuit& circuit, const OutputOptions& options,
 
 void ValueOutputs::write(const report::EndedRun& report) const {
     for (const auto& [file, memory, result, type, writer] : targets_) {
-        const WordSpan values = memory ? WordSpan(report.outcome.memories[memory])
-                                       : report.outcome.results[result].values;
+        const WordSpan values =
+            memory ? report.outcome.memories[memory] : report.outcome.results[result].values;
         const std::vector stream{static_cast<int64_t>(values.size() / type.limbs())};
         file->write(writer(values, type, memory ? report.stimulus.memories[memory].shape : stream));
     }

@@ -39,7 +39,10 @@ Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
 }
 
 Values tokensOf(const Port& result, const units::Delivery& delivery, bool single) {
-    Values::Data data = makeValues(result.type, delivery.tokens, delivery.values).data();
+    Values::Data data =
+        makeValues(result.type, delivery.tokens,
+                   WordSpan(delivery.values).subspan(0, delivery.tokens * result.type.limbs()))
+            .data();
     if (!single)
         data.shape = {static_cast<int64_t>(delivery.tokens)};
     return Values(std::make_shared<Values::Data>(std::move(data)));

@@ -25,6 +25,7 @@ struct Use {
     uint32_t length = 0; ///< 0 if it does not
     uint32_t opBegin = 0;
     bool generic = false;
+    uint32_t operand = 0; ///< its position among those of the op
 };
 
 struct Channel {
@@ -122,8 +123,6 @@ struct Circuit {
     bool hasRtl = false; ///< at hand, whether any unit has used it or not
     /// Whether a unit calls the user's program, so that a second run may differ from the first.
     bool callsOut = false;
-    /// If it is set, such a unit keeps its answers here, and a second run is the same after all.
-    std::shared_ptr<class Journal> journal;
     /// The slots that `--channel-depth` gives to every channel.
     uint32_t channelDepth = 0;
     BufferSpelling bufferSpelling = BufferSpelling::CirctStages;

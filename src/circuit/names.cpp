@@ -114,7 +114,7 @@ std::string identifierOf(std::string_view name) {
 
 std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
                                          const std::vector<std::string>& patterns,
-                                         std::string_view option) {
+                                         std::string_view asker) {
     std::vector<ChannelAlias> all = circuit.channelNames();
     if (patterns.empty())
         return all;
@@ -135,13 +135,23 @@ std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
                 wanted[i] = found = true;
         }
         if (!found)
-            fail({}, "--{}: no channel matches '{}'; {}", option, pattern, suggest(pattern, names));
+            fail({}, "{}: no channel matches '{}'; {}", asker, pattern, suggest(pattern, names));
     }
     std::vector<ChannelAlias> chosen;
     for (size_t i = 0; i < all.size(); ++i)
         if (wanted[i])
             chosen.push_back(std::move(all[i]));
     return chosen;
+}
+
+IdVector<UnitId, bool> unitsAt(const Circuit& circuit, std::span<const ChannelAlias> channels) {
+    IdVector<UnitId, bool> touched(circuit.units.size());
+    for (const ChannelAlias& alias : channels)
+        for (const Pin pin :
+             {circuit.channels[alias.channel].from, circuit.channels[alias.channel].to,
+              circuit.channels[behindAddedBuffers(circuit, alias.channel)].to})
+            touched[pin.unit] = true;
+    return touched;
 }
 
 ChannelIndex::ChannelIndex(const Circuit& circuit) : circuit_(circuit) {

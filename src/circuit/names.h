@@ -32,10 +32,13 @@ std::string called(const Circuit& circuit, UnitId id);
 std::string nameForRoom(const Circuit& circuit, ChannelId channel);
 
 /// The channels that match some of the patterns, as a shell would match them; with none, all. A
-/// unit's name stands for its outputs. `option` is for the message if a pattern matches nothing.
+/// unit's name stands for its outputs. `asker` starts the message if a pattern matches nothing.
 std::vector<ChannelAlias> chooseChannels(const Circuit& circuit,
                                          const std::vector<std::string>& patterns,
-                                         std::string_view option);
+                                         std::string_view asker);
+
+/// For each unit, whether it is at an end of one of those channels.
+IdVector<UnitId, bool> unitsAt(const Circuit& circuit, std::span<const ChannelAlias> channels);
 
 /// `%12#0` as `v12_0`. Whatever else could mean something to the reader of a waveform becomes `_`
 /// too.

@@ -25,7 +25,7 @@ void simulate(const Invocation& invocation, Reply& reply) {
 }
 
 void profile(const Invocation& invocation, Reply& reply) {
-    reply.take(jobOf(invocation, reply).profile(invocation.file("html"), reply.monitor()));
+    reply.take(jobOf(invocation, reply).profile({}, reply.monitor()));
 }
 
 void size(const Invocation& invocation, Reply& reply) {
@@ -57,12 +57,9 @@ Command simulateCommand() {
 }
 
 Command profileCommand() {
-    return {"profile",
-            "[FILE [ARG...]]",
-            "Measure each loop, and say what limits it",
-            "simulate",
-            {{"html", "FILE", "Also write a self-contained page, with a drawing of the circuit"}},
-            profile};
+    return {
+        "profile", "[FILE [ARG...]]", "Measure each loop, and say what limits it", "simulate", {},
+        profile};
 }
 
 Command sizeCommand() {

@@ -48,6 +48,8 @@ Command checkCommand();
 Command profileCommand();
 Command sizeCommand();
 Command traceCommand();
+Command stateCommand();
+Command debugCommand();
 Command whyCommand();
 Command diffCommand();
 Command verifyCommand();

@@ -40,7 +40,7 @@ std::vector<std::pair<std::string, OutputFile*>>
 openOutputs(const Invocation& invocation, const models::Problem& problem, OutputFiles& files) {
     std::vector<std::pair<std::string, OutputFile*>> outputs;
     for (const auto& [option, text] : invocation.options) {
-        if (option == "vcd" ||
+        if (option == "vcd" || option == "html" ||
             option == "save-case") // the run writes those, and no output may take their place
             files.open(text);
         if (option != "out")

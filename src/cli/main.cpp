@@ -29,10 +29,10 @@ int run(const std::vector<std::string>& arguments) {
                                 "\n"
                               : "");
     reply.guard([&] {
-        const std::vector commands{simulateCommand(), checkCommand(),  profileCommand(),
-                                   sizeCommand(),     traceCommand(),  whyCommand(),
-                                   diffCommand(),     verifyCommand(), testCommand(),
-                                   benchCommand(),    kernelCommand(), modelCommand()};
+        const std::vector commands{
+            simulateCommand(), checkCommand(), profileCommand(), sizeCommand(), traceCommand(),
+            whyCommand(),      stateCommand(), debugCommand(),   diffCommand(), verifyCommand(),
+            testCommand(),     benchCommand(), kernelCommand(),  modelCommand()};
         Invocation invocation;
         const Command* command = parseArguments(commands, arguments, invocation, reply.text);
         reply.asJson = invocation.flag("json");

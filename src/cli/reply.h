@@ -26,6 +26,11 @@ public:
     void guard(const std::function<void()>& step);
 
     const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
+    /// Takes the line of progress off the terminal, and lets the next work start its own.
+    void endProgress() {
+        progress_.clear();
+        progress_ = {};
+    }
     /// All that goes to standard output.
     std::string output();
 

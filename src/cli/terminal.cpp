@@ -23,6 +23,7 @@ constexpr double secondsBetweenUpdates = 0.2;
 constexpr std::array endingSignals{SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
 
 std::atomic<bool> interruptSeen = false;
+std::atomic<bool> interruptWaits = false;
 std::string_view wordsAtTheEnd;
 
 void endNow(int /*signal*/) {
@@ -70,6 +71,16 @@ void restoreSignals() {
 
 bool interrupted() {
     return interruptSeen;
+}
+
+void surviveInterrupts() {
+    struct sigaction action = {};
+    action.sa_handler = [](int) { interruptWaits = true; };
+    sigaction(SIGINT, &action, nullptr);
+}
+
+bool takeInterrupt() {
+    return interruptWaits.load(std::memory_order_relaxed) && interruptWaits.exchange(false);
 }
 
 void writeStandardOutput(std::string_view text) {

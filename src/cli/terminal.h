@@ -12,6 +12,11 @@ void catchSignals(std::string_view lastWords);
 void restoreSignals();
 bool interrupted();
 
+/// From now on, Ctrl-C ends nothing, and is only noted for `takeInterrupt`.
+void surviveInterrupts();
+/// Whether there has been one since the last call.
+bool takeInterrupt();
+
 /// A full disk or a closed pipe is an error.
 void writeStandardOutput(std::string_view text);
 

@@ -6,15 +6,27 @@
 namespace sluice::cli {
 namespace {
 
-void trace(const Invocation& invocation, Reply& reply) {
-    Job::Trace wanted{.csv = invocation.flag("csv")};
+std::vector<std::string> patternsOf(const Invocation& invocation) {
+    std::vector<std::string> patterns;
     for (const auto& [name, value] : invocation.options)
         for (size_t begin = 0, end = 0; name == "channels" && begin <= value.size();
              begin = end + 1) {
             end = std::min(value.find(',', begin), value.size());
-            const size_t start = std::min(value.find_first_not_of(' ', begin), end);
-            wanted.channels.push_back(value.substr(start, end - start));
+            patterns.emplace_back(trim(std::string_view(value).substr(begin, end - begin)));
         }
+    return patterns;
+}
+
+constexpr OwnOption channelsOption{"channels", "PATTERN,...",
+                                   "These channels, as in %12#0,stage.0/*; by default all"};
+
+void trace(const Invocation& invocation, Reply& reply) {
+    if (invocation.option("accesses") == "")
+        badUsage("--accesses needs the name of a memory");
+    Job::Trace wanted{.channels = patternsOf(invocation),
+                      .csv = invocation.flag("csv"),
+                      .stalls = invocation.flag("stalls"),
+                      .accesses = invocation.option("accesses").value_or("")};
     if (const auto cycles = invocation.option("cycles")) {
         const size_t dots = cycles->find("..");
         const auto side = [&](const std::string& text, uint64_t otherwise) {
@@ -32,6 +44,13 @@ void trace(const Invocation& invocation, Reply& reply) {
     if (!reply.asJson)
         wanted.write = writeStandardOutput;
     reply.take(jobOf(invocation, reply).trace(wanted, reply.monitor()));
+}
+
+void state(const Invocation& invocation, Reply& reply) {
+    const auto at = invocation.option("at");
+    if (!at)
+        badUsage("say which cycle, as in --at 17, --at %x@3, --at %x=7 or --at deadlock");
+    reply.take(jobOf(invocation, reply).state(*at, patternsOf(invocation), reply.monitor()));
 }
 
 void why(const Invocation& invocation, Reply& reply) {
@@ -61,10 +80,21 @@ Command traceCommand() {
             "[FILE [ARG...]]",
             "List the tokens of some channels",
             "simulate",
-            {{"channels", "PATTERN,...", "These channels, as in %12#0,stage.0/*; by default all"},
+            {channelsOption,
+             {"stalls", "", "Also the cycle in which a token starts to wait"},
+             {"accesses", "MEMORY", "The loads and stores of that memory, in place of tokens"},
              {"cycles", "FIRST..LAST", "Only the tokens of these cycles"},
              {"csv", "", "Print CSV, and not a table"}},
             trace};
+}
+
+Command stateCommand() {
+    return {"state",
+            "FILE [ARG...] --at WHEN",
+            "Show one cycle: the channels, and what buffers and queues hold",
+            "simulate",
+            {{"at", "WHEN", "A cycle, or an event as for --vcd-around"}, channelsOption},
+            state};
 }
 
 Command whyCommand() {

@@ -23,7 +23,7 @@ OpSite::OpSite(Lowering& lowering, const ir::Operation& op, size_t firstResult)
             throw Error(Status::Error, std::move(error));
         }
         operands_.push_back(&value);
-        spans_.push_back(operand.span);
+        numbers_.push_back(numbers_.size());
     }
 }
 
@@ -77,8 +77,8 @@ void OpSite::expectAtLeast(size_t inputs, size_t outputs) const {
 
 void OpSite::expectIn(size_t i, const Type& type) const {
     if (!in(i).matches(type))
-        fail(spans_[i].location(), "'{}' needs {} here, but {} has type {}", op_.name,
-             type.spelling(), spans_[i].text(), in(i).spelling());
+        fail(op_.operands[numbers_[i]].span.location(), "'{}' needs {} here, but {} has type {}",
+             op_.name, type.spelling(), op_.operands[numbers_[i]].span.text(), in(i).spelling());
 }
 
 void OpSite::expectOut(size_t i, const Type& type) const {
@@ -170,7 +170,7 @@ std::string OpSite::unitName() const {
 void OpSite::moveOperand(size_t from, size_t to) {
     for (; from < to; ++from) {
         std::swap(operands_[from], operands_[from + 1]);
-        std::swap(spans_[from], spans_[from + 1]);
+        std::swap(numbers_[from], numbers_[from + 1]);
     }
 }
 
@@ -183,10 +183,11 @@ UnitId OpSite::addUnit(Behaviour behaviour, std::string name,
                                              {0},
                                              std::vector<ChannelId>(inputs.size())});
     for (uint32_t i = 0; i < inputs.size(); ++i) {
-        const ir::Span text = spans_[&inputs[i] - operands_.data()];
+        const uint32_t number = numbers_[&inputs[i] - operands_.data()];
+        const ir::Span text = op_.operands[number].span;
         inputs[i]->uses.push_back({id, i});
         inputs[i]->usesInText.push_back({uint32_t(text.begin), uint32_t(text.end - text.begin),
-                                         uint32_t(op_.span.begin), op_.generic});
+                                         uint32_t(op_.span.begin), op_.generic, number});
     }
     return id;
 }
@@ -225,7 +226,7 @@ Unit& OpSite::buildOpaque() {
     // The dialect may have taken the array before it gave up.
     const auto position = array - operands_.begin();
     std::rotate(operands_.begin(), array, array + 1);
-    std::rotate(spans_.begin(), spans_.begin() + position, spans_.begin() + position + 1);
+    std::rotate(numbers_.begin(), numbers_.begin() + position, numbers_.begin() + position + 1);
     const MemoryId id = takesArray_ ? operands_[0]->memory : takeArray();
     memory(id).read = memory(id).written = true;
     for (size_t i = 1; i < inputs(); ++i)
@@ -260,7 +261,7 @@ void OpSite::buildInstance() {
                    "sluice does not model a local array that is passed to an instance");
         arrays.push_back(serve(*operands_[i]));
         operands_.erase(operands_.begin() + static_cast<ptrdiff_t>(i));
-        spans_.erase(spans_.begin() + static_cast<ptrdiff_t>(i));
+        numbers_.erase(numbers_.begin() + static_cast<ptrdiff_t>(i));
     }
     build({UnitRole::Instance}).calls = {*number, std::move(arrays)};
 }

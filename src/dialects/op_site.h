@@ -103,7 +103,7 @@ private:
     Lowering& lowering_;
     const ir::Operation& op_;
     std::vector<Lowering::Value*> operands_;
-    std::vector<ir::Span> spans_; ///< of the operands
+    std::vector<uint32_t> numbers_; ///< of the operands, among those of the op
     std::span<Lowering::Value> results_;
     mutable std::vector<const ir::Attribute*> read_;
     bool takesArray_ = false;

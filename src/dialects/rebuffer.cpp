@@ -95,7 +95,7 @@ std::optional<size_t> Rebufferer::siteOf(const Unit& buffer) const {
 void Rebufferer::addBuffer(size_t site, uint64_t slots, Style style,
                            std::vector<Edit>& edits) const {
     const Channel& channel = circuit_.channels[sites_[site].channel];
-    const auto [offset, length, opBegin, generic] = channel.use;
+    const auto [offset, length, opBegin, generic, position] = channel.use;
     const std::string name = fmt::format("{}{}", prefix_, site);
     const std::string_view operand = text_.substr(offset, length);
     std::string type = channel.type.written();

@@ -169,22 +169,6 @@ void Engine::reset() {
     edit().reset(shared_.workspace.netlist);
 }
 
-State Engine::save() {
-    settleTallies();
-    return state_;
-}
-
-void Engine::restore(const State& saved) {
-    settleTallies();
-    State& state = edit();
-    state.cycle = saved.cycle;
-    state.tallies = saved.tallies;
-    std::copy_n(saved.slots.begin(), shared_.workspace.netlist.registers.size(),
-                state.slots.begin());
-    for (size_t i = 0; i < saved.arrays.size(); ++i)
-        state.arrays[i].write(0, saved.arrays[i]);
-}
-
 uint64_t Engine::value(logic::Signal signal) {
     if (!reader_)
         reader_.emplace(shared_.workspace.netlist, state_);

@@ -48,10 +48,6 @@ public:
     State& editInputs();
     /// Goes back to before the first cycle. What the tiers have learned stays.
     void reset();
-    /// A copy that `restore` takes, on any engine of this netlist.
-    State save();
-    void restore(const State& saved);
-
     /// A signal in the cycle that is about to be run.
     uint64_t value(logic::Signal signal);
     const Forecast& forecast();

@@ -3,10 +3,7 @@
 #include <array>
 #include <set>
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+#include "support/programs.h"
 #include "support/text.h"
 
 namespace sluice::report {
@@ -20,15 +17,25 @@ std::string asLabel(std::string_view text) {
     return label;
 }
 
-/// Graphviz numbers the elements of each drawing from 1. Quotes in a label are entities by now.
-std::string withoutIds(std::string_view svg) {
-    constexpr std::string_view start = " id=\"";
+/// Leaves out what the page's style says once, and the ids, which each drawing numbers from 1.
+/// Quotes and angle brackets in a label are entities by now.
+std::string compacted(std::string_view svg) {
+    constexpr std::pair<std::string_view, std::string_view> needless[] = {
+        {" id=\"", "\""},          {" font-family=\"", "\""},
+        {" font-size=\"", "\""},   {" text-anchor=\"", "\""},
+        {" xlink:title=\"", "\""}, {"<!--", "-->"},
+        {"<title>", "</title>"},   {"\n", ""}};
     std::string text;
-    for (size_t at = svg.find(start); at != svg.npos; at = svg.find(start)) {
-        text += svg.substr(0, at);
-        svg.remove_prefix(svg.find('"', at + start.size()) + 1);
+    while (!svg.empty()) {
+        const auto* part = std::ranges::find_if(
+            needless, [&](const auto& each) { return svg.starts_with(each.first); });
+        if (part == std::end(needless))
+            text += svg[0];
+        svg.remove_prefix(part == std::end(needless)
+                              ? 1
+                              : svg.find(part->second, part->first.size()) + part->second.size());
     }
-    return text.append(svg);
+    return text;
 }
 
 std::string_view shapeOf(UnitRole role) {
@@ -51,7 +58,8 @@ std::string anchorOf(const Circuit& circuit, UnitId unit, ChannelId channel) {
                        circuit.units[unit].location.line());
 }
 
-std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, const Marks& marks) {
+std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, const Marks& marks,
+                     const std::set<UnitId>& holders) {
     const std::set<UnitId> inside(units.begin(), units.end());
     std::set<UnitId> drawn = inside;
     std::set<ChannelId> channels;
@@ -67,23 +75,24 @@ std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, cons
                 drawn.insert(ends.begin(), ends.end());
             }
 
-    std::string text = fmt::format("digraph \"{}\" {{\n  graph [nodesep=0.2, ranksep=0.3];\n"
-                                   "  node [fontname=sans, fontsize=10, height=0.3, margin=0.05, "
-                                   "style=filled, fillcolor=white];\n",
-                                   asLabel(circuit.name));
+    std::string text =
+        fmt::format("digraph \"{}\" {{\n  graph [nodesep={}, ranksep={}];\n"
+                    "  node [fontname=sans, fontsize=10, height=0.3, margin=0.05, "
+                    "style=filled, fillcolor=white];\n",
+                    asLabel(circuit.name), marks.forPage ? 0.4 : 0.2, marks.forPage ? 0.45 : 0.3);
     for (const UnitId id : drawn) {
         const Unit& unit = circuit.units[id];
-        text += fmt::format("  u{} [label=\"{}\\n{}\", shape={}", id.index, asLabel(unit.op),
-                            asLabel(circuit.nameOf(unit)), shapeOf(unit.role()));
+        text += fmt::format("  u{} [label=\"{}\\n{}{}\", shape={}", id.index, asLabel(unit.op),
+                            asLabel(circuit.nameOf(unit)),
+                            holders.contains(id) ? "\\n0000000000" : "", shapeOf(unit.role()));
         if (const double heat = marks.heat.empty() ? 0 : marks.heat[id]; heat > 0)
             text += fmt::format(", fillcolor=\"#ff{:02x}{:02x}\"", 240 - int(90 * heat),
                                 190 - int(110 * heat));
         if (!inside.contains(id))
             text += ", color=gray, fontcolor=gray30";
         if (marks.forPage)
-            text += fmt::format(R"(, class="u{}{}", URL="{}", tooltip="line {}")", id.index,
-                                inside.contains(id) ? " own" : "", anchorOf(circuit, id),
-                                unit.location.line());
+            text += fmt::format(R"(, class="u{}{}", URL="{}")", id.index,
+                                inside.contains(id) ? " own" : "", anchorOf(circuit, id));
         text += "];\n";
     }
     for (const ChannelId id : channels) {
@@ -92,10 +101,8 @@ std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, cons
                             channel.to.unit.index, asLabel(circuit.nameOf(channel)),
                             channel.type.width() ? "" : ", style=dashed");
         if (marks.forPage)
-            text += fmt::format(R"(, class="c{} own{}", color="{}", penwidth={})", id.index,
-                                marks.path.contains(id) ? " path" : "",
-                                marks.path.contains(id) ? "#c8321e" : "gray45",
-                                marks.path.contains(id) ? 3 : 1);
+            text += fmt::format(R"(, class="c{} own{}")", id.index,
+                                marks.path.contains(id) ? " path" : "");
         text += "];\n";
     }
     return text + "}\n";
@@ -112,18 +119,9 @@ std::vector<std::string> layOut(const std::vector<std::string>& graphs) {
     if (std::fseek(in.get(), 0, SEEK_SET) != 0)
         return {};
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(in.get()), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
-    std::array<std::string, 5> words{"dot", "-q", "-Tsvg", "-Gnslimit=2", "-Gmclimit=0.3"};
-    std::array<char*, 6> command{};
-    for (size_t i = 0; i < words.size(); ++i)
-        command[i] = words[i].data();
-    pid_t child = 0;
-    int status = posix_spawnp(&child, "dot", &actions, nullptr, command.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
+    const auto dot = startProgram({"dot", "-q", "-Tsvg", "-Gnslimit=2", "-Gmclimit=0.3"},
+                                  fileno(in.get()), fileno(out.get()));
+    if (!dot || !endsWell(*dot))
         return {};
 
     std::fseek(out.get(), 0, SEEK_END);
@@ -133,7 +131,7 @@ std::vector<std::string> layOut(const std::vector<std::string>& graphs) {
     std::vector<std::string> drawings;
     for (size_t begin = text.find("<svg"); begin != std::string::npos;
          begin = text.find("<svg", begin + 1))
-        drawings.push_back(withoutIds(
+        drawings.push_back(compacted(
             std::string_view(text).substr(begin, text.find("</svg>", begin) + 6 - begin)));
     return drawings.size() == graphs.size() ? drawings : std::vector<std::string>();
 }

@@ -135,10 +135,47 @@ Value valueOf(const found::Sizing::Shuffle& shuffle) {
 }
 
 Value valueOf(const found::Token& token) {
-    return {{"channel", token.channel},
-            {"token", token.number},
-            {"cycle", token.cycle},
-            {"value", valueOf(token.value)}};
+    Value object{{"channel", token.channel},
+                 {"token", token.number},
+                 {"cycle", token.cycle},
+                 {"value", valueOf(token.value)}};
+    if (token.stalls)
+        object["state"] = *token.stalls ? "stall" : "transfer";
+    return object;
+}
+
+Value valueOf(const found::Access& access) {
+    return {{"cycle", access.cycle},
+            {"kind", access.writes ? "store" : "load"},
+            {"unit", valueOf(access.unit)},
+            {"address", access.address},
+            {"value", valueOf(access.value)}};
+}
+
+Value valueOf(const found::State::Channel& channel) {
+    return {{"name", channel.name},
+            {"state", channel.state},
+            {"value", channel.value ? valueOf(*channel.value) : Value()}};
+}
+
+Value valueOf(const found::State::Holding& holding) {
+    const Values::Data& tokens = holding.tokens.data();
+    return {{"unit", valueOf(holding.unit)},
+            {"channel", holding.channel},
+            {"tokens", tokens.type.is(Type::Kind::None)
+                           ? Value(tokens.count, Value())
+                           : tokenList(*tokens.words, tokens.count, tokens.type)}};
+}
+
+Value valueOf(const found::State::Entry& entry) {
+    return {{"unit", valueOf(entry.unit)},
+            {"address", entry.address ? Value(*entry.address) : Value()},
+            {"value", entry.value ? valueOf(*entry.value) : Value()},
+            {"waits", entry.waits.empty() ? Value() : Value(entry.waits)}};
+}
+
+Value valueOf(const found::State::Register& reg) {
+    return {{"unit", valueOf(reg.unit)}, {"name", reg.name}, {"value", reg.value}};
 }
 
 Value valueOf(const found::Speed& speed) {
@@ -161,6 +198,7 @@ Value valueOf(const found::Verification::Unused& unused) {
 Value valueOf(const found::Verification::Obstacle& obstacle);
 Value valueOf(const found::Verification::Finding& finding);
 Value valueOf(const found::Loop& loop);
+Value valueOf(const found::State::Queue& queue);
 Value valueOf(const found::Difference& difference);
 
 template <class Record>
@@ -190,6 +228,12 @@ Value valueOf(const found::Verification::Finding& finding) {
             {"unit", valueOf(finding.unit)},
             {"inputs", inputs},
             {"options", finding.options}};
+}
+
+Value valueOf(const found::State::Queue& queue) {
+    return {{"unit", valueOf(queue.unit)},
+            {"loads", valueOf(queue.loads)},
+            {"stores", valueOf(queue.stores)}};
 }
 
 Value valueOf(const found::Loop& loop) {
@@ -323,6 +367,18 @@ Json toJson(const found::Sizing& sizing) {
 
 Json toJson(const std::vector<found::Token>& tokens) {
     return Json(Value::object({{"tokens", valueOf(tokens)}}));
+}
+
+Json toJson(const std::vector<found::Access>& accesses) {
+    return Json(Value::object({{"accesses", valueOf(accesses)}}));
+}
+
+Json toJson(const found::State& state) {
+    return Json(Value{{"cycle", state.cycle},
+                      {"channels", valueOf(state.channels)},
+                      {"holds", valueOf(state.holds)},
+                      {"queues", valueOf(state.queues)},
+                      {"registers", valueOf(state.registers)}});
 }
 
 Json toJson(const std::vector<found::Step>& steps) {

@@ -30,6 +30,8 @@ Json toJson(const EndedRun& report);
 Json toJson(const found::Profile& profile);
 Json toJson(const found::Sizing& sizing);
 Json toJson(const std::vector<found::Token>& tokens);
+Json toJson(const std::vector<found::Access>& accesses);
+Json toJson(const found::State& state);
 Json toJson(const std::vector<found::Step>& steps);
 Json toJson(const std::vector<found::Speed>& speeds);
 Json toJson(const found::Diff& diff);

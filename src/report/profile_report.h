@@ -35,8 +35,4 @@ found::Profile recordOf(const Circuit& circuit, const analysis::Profile& profile
 /// What was only sampled, and why a remedy is missing.
 std::vector<Diagnostic> notesOn(const Circuit& circuit, const analysis::Profile& profile);
 
-/// One self-contained page. Adds a warning if Graphviz is not there to draw the circuit.
-std::string writePage(const EndedRun& report, const analysis::Profile& profile,
-                      std::vector<Diagnostic>& warnings);
-
 } // namespace sluice::report

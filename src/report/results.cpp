@@ -3,6 +3,7 @@
 #include "report/diff_report.h"
 #include "report/profile_report.h"
 #include "report/size_report.h"
+#include "report/state_report.h"
 #include "report/token_report.h"
 #include "report/verify_report.h"
 #include "support/text.h"
@@ -30,10 +31,18 @@ struct TextWriter {
     std::string operator()(const Verified& found) const { return summarise(found); }
 
     std::string operator()(const Explained& found) const {
-        return inBrief(found.run) +
-               (found.steps.empty() ? ""
-                                    : fmt::format("how {} came about\n", found.what) +
-                                          drawSteps(found.run.circuit, found.steps, found.whole));
+        return (found.shown ? inBrief(*found.shown) : "") +
+               (found.steps.empty()
+                    ? ""
+                    : fmt::format("how {} came about\n", found.what) +
+                          drawSteps(found.circuit, found.steps, found.whole,
+                                    found.shown ? "--of '{}', or with --depth N"
+                                                : "why {}, or with a depth after it"));
+    }
+
+    std::string operator()(const Inspected& found) const {
+        return (found.shown ? inBrief(*found.shown) : "") +
+               fmt::format("cycle {}\n", found.state.cycle) + summarise(found.state, found.whole);
     }
 
     std::string operator()(const Timed& found) const {
@@ -62,9 +71,12 @@ struct JsonWriter {
     Json operator()(const Profiled& found) const {
         return toJson(recordOf(found.run.circuit, found.profile));
     }
-    Json operator()(const Traced& found) const { return toJson(found.tokens); }
+    Json operator()(const Traced& found) const {
+        return found.accesses ? toJson(*found.accesses) : toJson(found.tokens);
+    }
+    Json operator()(const Inspected& found) const { return toJson(found.state); }
     Json operator()(const Explained& found) const {
-        return toJson(recordOf(found.run.circuit, found.steps));
+        return toJson(recordOf(found.circuit, found.steps));
     }
     Json operator()(const Timed& found) const { return toJson(found.speeds); }
     Json operator()(const analysis::Sizing& sizing) const { return toJson(recordOf(sizing)); }

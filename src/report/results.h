@@ -7,6 +7,7 @@
 #include "analysis/profile/profile.h"
 #include "analysis/sizing/sizing.h"
 #include "report/json.h"
+#include "report/window.h"
 #include "sluice/results.h"
 
 namespace sluice::report {
@@ -14,16 +15,26 @@ namespace sluice::report {
 struct Profiled {
     EndedRun run;
     analysis::Profile profile;
+    Experiment experiment; ///< for the page to go through again
+    Window window;
 };
 
 struct Traced {
     EndedRun run;
     std::string table; ///< what has not been written as it came
     std::vector<found::Token> tokens;
+    std::optional<std::vector<found::Access>> accesses;
+};
+
+struct Inspected {
+    std::optional<EndedRun> shown; ///< unless it is still being driven
+    found::State state;
+    bool whole; ///< its channels were asked for by name
 };
 
 struct Explained {
-    EndedRun run;
+    std::optional<EndedRun> shown; ///< likewise
+    const Circuit& circuit;
     std::string what;
     std::vector<analysis::Step> steps;
     bool whole; ///< a depth was asked for, so the tree need not fit a screen
@@ -46,7 +57,7 @@ struct Verified {
 };
 
 /// It is empty if the command was interrupted before it had anything.
-using Result = std::variant<std::monostate, EndedRun, Profiled, Traced, Explained, Timed,
+using Result = std::variant<std::monostate, EndedRun, Profiled, Traced, Inspected, Explained, Timed,
                             analysis::Sizing, Compared, Verified, found::Check>;
 
 /// Null if the command has none.

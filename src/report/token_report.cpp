@@ -110,13 +110,15 @@ private:
 
 } // namespace
 
-std::string drawSteps(const Circuit& circuit, std::span<const Step> steps, bool whole) {
+std::string drawSteps(const Circuit& circuit, std::span<const Step> steps, bool whole,
+                      std::string_view again) {
     const Tree tree(circuit, steps, whole);
-    return tree.text() + (tree.firstCut
-                              ? fmt::format("It goes on at each \"...\": ask again with a token, "
-                                            "as in --of '{}', or with --depth N\n",
-                                            nameOfToken(circuit, tree.firstCut->token))
-                              : "");
+    return tree.text() +
+           (tree.firstCut
+                ? fmt::format(
+                      "It goes on at each \"...\": ask again with a token, as in {}\n",
+                      fmt::format(fmt::runtime(again), nameOfToken(circuit, tree.firstCut->token)))
+                : "");
 }
 
 std::vector<found::Step> recordOf(const Circuit& circuit, std::span<const Step> steps) {

@@ -15,8 +15,9 @@ std::string equation(const Circuit& circuit, const analysis::Step& step);
 std::string quoteOp(const Unit& unit);
 
 /// The steps as a tree, with their lines. Unless it is to be `whole`, it fits a screen, and does
-/// not follow conditions.
-std::string drawSteps(const Circuit& circuit, std::span<const analysis::Step> steps, bool whole);
+/// not follow conditions. `again` says how to ask for the token `{}`.
+std::string drawSteps(const Circuit& circuit, std::span<const analysis::Step> steps, bool whole,
+                      std::string_view again);
 std::vector<found::Step> recordOf(const Circuit& circuit, std::span<const analysis::Step> steps);
 
 } // namespace sluice::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <utility>
@@ -10,22 +11,27 @@ namespace sluice::report {
 /// The rows of `trace`, in columns or as CSV.
 class TraceTable {
 public:
-    TraceTable(std::span<const std::string> channels, bool csv);
+    /// Of the names, the numbers and the kinds. Without the last, there is no such column.
+    using Headings = std::array<std::string_view, 3>;
 
-    /// `channel` is a position among those.
-    void add(int64_t cycle, size_t channel, uint64_t number, const std::string& value);
+    TraceTable(Headings headings, std::span<const std::string> names, bool csv);
 
+    /// `name` is a position among those.
+    void add(int64_t cycle, size_t name, uint64_t number, std::string_view kind,
+             const std::string& value);
     size_t bytes() const { return text_.size(); }
     /// Gives what has been added since the last time.
     std::string take() { return std::exchange(text_, ""); }
 
 private:
     template <class Cycle, class Number>
-    void addRow(Cycle cycle, std::string_view channel, Number number, const std::string& value);
+    void addRow(Cycle cycle, std::string_view name, Number number, std::string_view kind,
+                const std::string& value);
 
     bool csv_;
-    std::vector<std::string> channels_; ///< as their cells
-    size_t width_ = std::string_view("channel").size();
+    bool hasKinds_;
+    std::vector<std::string> names_; ///< as their cells
+    size_t width_;
     std::string text_;
 };
 

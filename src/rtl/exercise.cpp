@@ -141,17 +141,16 @@ Exercise::Probe Exercise::probeOfArray(const Connection& connection) {
         role == Role::StoreEnable || role == Role::StoreAddress || role == Role::StoreData;
     logic::Bit any = logic.bit(false);
     Word value = logic.constant(0, connection.width);
-    for (const auto* ports : {&hardware_.insight().accesses, &hardware_.insight().opaqueAccesses})
-        for (const units::AccessPort& access : *ports) {
-            if (access.writes != writes || !access.word.builder)
-                continue;
-            any = any | access.happens;
-            value = select(access.happens,
-                           resize(role == Role::StoreData || role == Role::LoadData ? access.word
-                                                                                    : access.offset,
-                                  connection.width),
-                           value);
-        }
+    for (const units::AccessPort& access : hardware_.insight().allAccesses()) {
+        if (access.writes != writes)
+            continue;
+        any = any | access.happens;
+        value = select(
+            access.happens,
+            resize(role == Role::StoreData || role == Role::LoadData ? access.word : access.offset,
+                   connection.width),
+            value);
+    }
     if (role != Role::LoadData)
         return connection.isControl() ? Probe{any, logic.bit(true)} : Probe{value, any};
 

@@ -85,19 +85,6 @@ std::string withNamesOf(const std::vector<HdlFile>& files, std::string text) {
     return text;
 }
 
-Workshop::Workshop(const std::atomic<bool>& cancelled) : cancelled_(cancelled) {
-    std::error_code error;
-    std::string name = std::filesystem::temp_directory_path(error) / "sluice-rtl-XXXXXX";
-    if (error || !mkdtemp(name.data()))
-        fail({}, "cannot make a temporary folder for the tools; set TMPDIR");
-    folder_ = name;
-}
-
-Workshop::~Workshop() {
-    std::error_code error;
-    remove_all(folder_, error);
-}
-
 std::vector<std::string>
 Workshop::copy(const std::vector<HdlFile>& files,
                const std::function<std::string(std::string_view)>& change) {
@@ -114,14 +101,16 @@ Workshop::copy(const std::vector<HdlFile>& files,
 }
 
 void Workshop::write(const std::string& name, std::string_view text) const {
-    create_directories((folder_ / name).parent_path());
+    create_directories((folder_.path() / name).parent_path());
     OutputFiles files({});
-    files.open(folder_ / name).write(text);
+    files.open(folder_.path() / name).write(text);
     files.commit();
 }
 
 std::string Workshop::read(const std::string& name) const {
-    return exists(folder_ / name) ? std::string(InputFiles().read(folder_ / name)->text()) : "";
+    return exists(folder_.path() / name)
+               ? std::string(InputFiles().read(folder_.path() / name)->text())
+               : "";
 }
 
 Workshop::Ended Workshop::attempt(const std::vector<std::string>& command) const {
@@ -135,7 +124,7 @@ Workshop::Ended Workshop::attempt(const std::vector<std::string>& command) const
 
     const pid_t child = fork();
     if (child == 0)
-        becomeTool(folder_.c_str(), pointers.data());
+        becomeTool(folder_.path().c_str(), pointers.data());
     if (child < 0)
         fail({}, "cannot start {}", command[0]);
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "rtl/library.h"
+#include "support/programs.h"
 
 namespace sluice::rtl {
 
@@ -23,10 +24,7 @@ std::string identifyTools(Language language);
 /// has named reaches a command or a script.
 class Workshop {
 public:
-    explicit Workshop(const std::atomic<bool>& cancelled);
-    Workshop(const Workshop&) = delete;
-    Workshop& operator=(const Workshop&) = delete;
-    ~Workshop();
+    explicit Workshop(const std::atomic<bool>& cancelled) : cancelled_(cancelled) {}
 
     /// Gives the names of those to compile, the most basic first. `change` may alter each text.
     std::vector<std::string> copy(const std::vector<HdlFile>& files,
@@ -46,7 +44,7 @@ public:
 
 private:
     const std::atomic<bool>& cancelled_;
-    std::filesystem::path folder_;
+    TemporaryFolder folder_;
 };
 
 /// The name that `Workshop::copy` gives to the file at a position.

@@ -128,6 +128,15 @@ IdVector<ChannelId, bool> endlessChannels(const Circuit& circuit) {
     return endless;
 }
 
+bool hasComeToRest(Run& run) {
+    const Outlook outlook = forecast(run.model(), run.engine());
+    const IdVector<ChannelId, bool> endless = endlessChannels(run.circuit());
+    for (const ChannelId id : run.circuit().channels.ids())
+        if (!outlook.dead[id] && !endless[id])
+            return false;
+    return true;
+}
+
 std::vector<ChannelId> leftoverTokens(Run& run) {
     const Circuit& circuit = run.circuit();
     const IdVector<ChannelId, bool> endless = endlessChannels(circuit);

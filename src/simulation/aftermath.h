@@ -23,6 +23,9 @@ Aftermath runOn(Run& run, uint64_t patience = uint64_t{1} << 16);
 /// For each channel, whether sources alone feed it, so that it always has another token.
 IdVector<ChannelId, bool> endlessChannels(const Circuit& circuit);
 
+/// Whether no token can move until the run's user does something, but for those of sources.
+bool hasComeToRest(Run& run);
+
 /// The channels on which a token has come to rest.
 std::vector<ChannelId> leftoverTokens(Run& run);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simulation/model.h"
+#include "units/journal.h"
 
 namespace sluice {
 
@@ -18,16 +19,18 @@ struct Experiment {
     std::shared_ptr<Models> models;
     std::shared_ptr<const Stimulus> stimulus;
     Supervision supervision = {};
+    /// If it is set, the answers of the user's functions are kept here, for every run to share.
+    std::shared_ptr<units::Journal> journal = {};
 
     const Circuit& circuit() const { return models->circuit(); }
     /// The same inputs on a circuit that has the same ports and memories.
     Experiment on(Circuit changed) const {
-        changed.journal = circuit().journal;
-        return {std::make_shared<Models>(std::move(changed)), stimulus, supervision};
+
+        return {std::make_shared<Models>(std::move(changed)), stimulus, supervision, journal};
     }
     /// Whether a second run does what the first did, since no program reacts to it.
     bool repeats() const {
-        return (!circuit().callsOut || circuit().journal) &&
+        return (!circuit().callsOut || journal) &&
                std::ranges::none_of(stimulus->arguments, &PortPlan::open) &&
                std::ranges::none_of(stimulus->results, &PortPlan::open);
     }

@@ -66,7 +66,7 @@ std::optional<Outlook> HangDetector::look(engine::Engine& engine, uint64_t deliv
     if (age >= nextWindow_) {
         nextWindow_ = growth * age;
         const uint64_t length = std::max(shortestWindowOf(*model_), age / runPerWindow);
-        window_ = {std::make_shared<engine::State>(engine.save()), delivered, step, step + length};
+        window_ = {std::make_shared<engine::State>(engine.state()), delivered, step, step + length};
     }
     return forecast(*model_, engine);
 }

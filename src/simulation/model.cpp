@@ -26,8 +26,7 @@ Layout::Layout(const Stimulus& stimulus) {
 
 Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probes)
     : circuit_(std::move(circuit)), layout_(std::move(layout)), probes_(std::move(probes)),
-      hardware_(*circuit_, layout_.shapes,
-                probes_.lineages ? units::Hardware::Notes::Lineages : units::Hardware::Notes::None,
+      hardware_(*circuit_, layout_.shapes, {.lineages = probes_.lineages, .contents = probes_.data},
                 layout_.gates),
       testbench_(hardware_, layout_.patternSizes, layout_.roomForPauses, layout_.gates) {
     addProbes();
@@ -40,6 +39,17 @@ Model::Model(std::shared_ptr<const Circuit> circuit, Layout layout, Probes probe
     compared_ = compiled_.inCore;
     for (const logic::DeviceSpec& spec : compiled_.netlist.devices)
         std::fill_n(compared_.begin() + spec.firstRegister, spec.initial.size(), false);
+    findConstantArrays();
+}
+
+void Model::findConstantArrays() {
+    constant_.resize(compiled_.netlist.arrays.size());
+    for (const MemoryId id : circuit_->memories.ids())
+        std::fill_n(constant_.begin() + hardware_.array(id).index,
+                    limbsFor(hardware_.array(id).width), true);
+    for (const logic::Effect& effect : compiled_.netlist.effects)
+        if (effect.action == logic::Action::Write)
+            constant_[effect.target] = false;
 }
 
 void Model::addProbes() {
@@ -49,6 +59,8 @@ void Model::addProbes() {
         if (probes_.data)
             hardware_.keep(hardware_.link(channel).data);
     }
+    for (size_t i = 0; probes_.data && i < hardware_.insight().registers.size(); ++i)
+        hardware_.keep(hardware_.insight().registers[i].second);
     for (size_t tap = 0; tap < probes_.taps.size(); ++tap) {
         const units::Link& link = hardware_.link(probes_.taps[tap]);
         hardware_.report(link.transfer, {link.data},

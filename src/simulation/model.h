@@ -28,7 +28,7 @@ public:
 /// What a run must be able to tell, beyond its outcome.
 struct Probes {
     bool transfers = false;           ///< each channel's are counted
-    bool data = false;                ///< each channel's can be read
+    bool data = false;                ///< each channel's can be read, and what each unit holds
     bool equations = false;           ///< the hardware keeps them as the units wrote them
     bool lineages = false;            ///< the units say where their tokens come from
     std::vector<ChannelId> taps = {}; ///< the tokens of these go into the record
@@ -93,12 +93,16 @@ public:
     /// The same without the words of devices, which compare themselves.
     const std::vector<bool>& comparedRegisters() const { return compared_; }
 
+    /// For each array, whether it is a memory that nothing writes.
+    const std::vector<bool>& constantArrays() const { return constant_; }
+
     /// One that is before its first cycle.
     std::unique_ptr<LentEngine> borrow(const engine::Tuning& tuning) const;
     void giveBack(std::unique_ptr<LentEngine> lent) const;
 
 private:
     void addProbes();
+    void findConstantArrays();
 
     std::shared_ptr<const Circuit> circuit_;
     Layout layout_;
@@ -107,7 +111,7 @@ private:
     Testbench testbench_;
     IdVector<ChannelId, logic::TallyId> tallies_;
     logic::Compiled compiled_;
-    std::vector<bool> compared_;
+    std::vector<bool> compared_, constant_;
 
     mutable std::mutex mutex_;
     mutable std::vector<std::unique_ptr<LentEngine>> idle_;

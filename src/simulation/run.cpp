@@ -11,7 +11,9 @@ namespace sluice {
 namespace {
 
 std::shared_ptr<const Model> modelFor(const Experiment& experiment, Probes probes) {
-    probes.transfers |= !experiment.repeats(); // a hang cannot be counted afterwards
+    // A hang cannot be looked into by a second run.
+    probes.transfers |= !experiment.repeats();
+    probes.data |= !experiment.repeats();
     return experiment.models->get(Layout(*experiment.stimulus), probes);
 }
 
@@ -26,11 +28,31 @@ uint64_t startOfLooks(const Stimulus& stimulus) {
 Run::Run(Experiment experiment, Probes probes)
     : experiment_(std::move(experiment)), model_(modelFor(experiment_, std::move(probes))),
       lent_(model_->borrow(experiment_.supervision.tuning)),
-      now_{Ports(*model_, stimulus(), engine()), HangDetector(*model_, startOfLooks(stimulus()))} {
+      now_{Ports(*model_, stimulus(), engine()), HangDetector(*model_, startOfLooks(stimulus()))},
+      journal_(experiment_.journal) {
+    begin();
+}
+
+void Run::begin() {
+    connect();
+    // Room that is never used is never touched, but room that grows is copied.
+    constexpr uint64_t mostReserved = limits::memoryWords;
+    for (size_t i = 0; const Port& port : circuit().results) {
+        Words& values =
+            now_.record.deliveries.emplace_back(units::Delivery{0, Words(port.type.limbBytes())})
+                .values;
+        if (const uint64_t tokens = stimulus().results[i++].tokens; tokens <= mostReserved)
+            values.reserve(std::min(mostReserved, tokens * port.type.limbs()));
+    }
+    afterPause();
+}
+
+/// Tells the engine whose it is.
+void Run::connect() {
     lent_->record = &now_.record;
     lent_->leaps.begin(stimulus());
-    now_.record.deliveries.resize(stimulus().results.size());
-    afterPause();
+    for (const logic::RegisterId word : model_->hardware().insight().journalWords)
+        engine().edit().slots[word] = std::bit_cast<uintptr_t>(&journal_);
 }
 
 Run::~Run() {
@@ -38,9 +60,9 @@ Run::~Run() {
         model_->giveBack(std::move(lent_));
 }
 
-std::optional<Status> Run::run(uint64_t until) {
-    for (until = stepsIn(until); !now_.status && steps() < until;)
-        advance(until);
+std::optional<Status> Run::runToStep(uint64_t step) {
+    while (!now_.status && steps() < step)
+        advance(step);
     return now_.status;
 }
 
@@ -172,21 +194,45 @@ Status Run::stop(Status reason) {
     return *now_.status;
 }
 
-Run::Snapshot Run::snapshot() {
-    return {*this, engine().save()};
+Run::Snapshot Run::snapshot(const Snapshot* before, const Snapshot* after) {
+    engine().settleTallies();
+    return {*this,
+            {engine().state(),
+             model_->compiled().netlist.registers.size(),
+             model_->constantArrays(),
+             {before ? &before->state_ : nullptr, after ? &after->state_ : nullptr}}};
+}
+
+void Run::restart() {
+    if (std::exchange(broken_, false))
+        lent_ = model_->borrow(experiment_.supervision.tuning);
+    else
+        engine().reset();
+    now_ = {Ports(*model_, stimulus(), engine()), HangDetector(*model_, startOfLooks(stimulus()))};
+    begin();
+}
+
+void Run::load(const Snapshot& snapshot) {
+    // A snapshot lacks the memories that are only read.
+    if (std::exchange(experiment_.stimulus, snapshot.stimulus_) != snapshot.stimulus_ || broken_)
+        restart();
+    engine().settleTallies();
+    snapshot.state_.copyTo(engine().edit());
+    now_ = snapshot.progress_;
+    connect();
 }
 
 void Run::restore(const Snapshot& snapshot) {
     if (snapshot.model_ != model_)
         fail({}, "this snapshot is of another design, or of a run that follows other channels");
-    if (std::exchange(broken_, false)) {
-        lent_ = model_->borrow(experiment_.supervision.tuning);
-        lent_->record = &now_.record;
-    }
-    engine().restore(snapshot.state_);
-    experiment_.stimulus = snapshot.stimulus_;
-    now_ = snapshot.progress_;
-    lent_->leaps.begin(stimulus());
+    load(snapshot);
+}
+
+void Run::takeOver(const Snapshot& snapshot) {
+    constexpr uint64_t never = UINT64_MAX / 2;
+    restart();
+    load(snapshot);
+    now_.detector = HangDetector(*model_, never);
 }
 
 void Run::close(size_t argument) {
@@ -201,15 +247,6 @@ void Run::hold(size_t result, bool held) {
     afterPause();
 }
 
-void Run::closeAll() {
-    for (size_t i = 0; !now_.status && i < stimulus().arguments.size(); ++i)
-        if (now_.ports.isOpen(i))
-            close(i);
-    for (size_t i = 0; !now_.status && i < stimulus().results.size(); ++i)
-        if (now_.ports.isHeld(i))
-            hold(i, false);
-}
-
 bool Run::awaitToken(size_t result, uint64_t until) {
     const ChannelId channel = circuit().channelOf(circuit().results[result]);
     const uint64_t& tokens = now_.record.deliveries[result].tokens;
@@ -217,7 +254,7 @@ bool Run::awaitToken(size_t result, uint64_t until) {
     HangDetector own(*model_, steps());
     bool mayCome = before < stimulus().results[result].tokens;
     now_.ports.setAlarm(engine(), result, true);
-    for (until = stepsIn(until); mayCome && tokens == before && !now_.status && steps() < until;) {
+    while (mayCome && tokens == before && !now_.status && steps() < until) {
         advance(std::min(until, own.nextLook()));
         if (own.nextLook() == steps())
             if (const auto outlook = own.look(engine(), tokens))
@@ -225,6 +262,13 @@ bool Run::awaitToken(size_t result, uint64_t until) {
     }
     now_.ports.setAlarm(engine(), result, false);
     return tokens > before;
+}
+
+Limbs Run::limbs(logic::Word word) {
+    Limbs all(word.limbs());
+    for (unsigned i = 0; i < all.size(); ++i)
+        all[i] = value(word.limb(i));
+    return all;
 }
 
 void Run::startTimer() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/saved_state.h"
 #include "simulation/experiment.h"
 #include "simulation/hang.h"
 #include "simulation/ports.h"
@@ -24,17 +25,17 @@ class Run {
 public:
     class Snapshot {
     public:
-        const engine::State& state() const { return state_; }
+        const engine::SavedState& state() const { return state_; }
 
     private:
         friend class Run;
-        Snapshot(const Run& run, engine::State state)
+        Snapshot(const Run& run, engine::SavedState state)
             : model_(run.model_), stimulus_(run.experiment_.stimulus), state_(std::move(state)),
               progress_(run.now_) {}
 
         std::shared_ptr<const Model> model_;
         std::shared_ptr<const Stimulus> stimulus_;
-        engine::State state_;
+        engine::SavedState state_;
         Progress progress_;
     };
 
@@ -46,7 +47,9 @@ public:
 
     /// Runs until `until` cycles have been run in all, or until the run ends. Gives how it ended.
     /// If the supervision cancels it, it can go on later.
-    std::optional<Status> run(uint64_t until = UINT64_MAX);
+    std::optional<Status> run(uint64_t until = UINT64_MAX) { return runToStep(stepsIn(until)); }
+    /// The same, counted from reset.
+    std::optional<Status> runToStep(uint64_t step);
     /// Looks now, and not only when that is due, whether it hangs. Gives how it has ended.
     std::optional<Status> lookAhead();
     /// Ends the run at a limit, unless it turns out that it has finished or hangs already.
@@ -57,18 +60,25 @@ public:
         return stop(Status::Limit);
     }
 
-    Snapshot snapshot();
+    /// It shares with its neighbours what they have in common. Those are of this run, or null.
+    Snapshot snapshot(const Snapshot* before = nullptr, const Snapshot* after = nullptr);
     /// Takes one of any run of the same model, with its inputs. Watchers are not told.
     void restore(const Snapshot& snapshot);
+    /// Takes one of a run that lacks only this one's watchers, whose probes then start afresh. From
+    /// there on it does not look for hangs.
+    void takeOver(const Snapshot& snapshot);
+    /// Goes back to before the first cycle.
+    void restart();
+    /// Whether something was thrown in the middle of a cycle, so that it can only go back.
+    bool isBroken() const { return broken_; }
 
     // For ports that the stimulus has opened.
     void push(size_t argument, LimbSpan token) { now_.ports.push(engine(), argument, token); }
     void close(size_t argument);
     void hold(size_t result, bool held);
-    /// Closes every input, and lets go of every output.
-    void closeAll();
-    /// Runs until an output gives another token, but no further than `until`. Gives false at once
-    /// when it is certain that none will come.
+
+    /// Runs until an output gives another token, but no further than the step `until`. Gives false
+    /// at once when it is certain that none will come.
     bool awaitToken(size_t result, uint64_t until);
 
     const Experiment& experiment() const { return experiment_; }
@@ -77,6 +87,7 @@ public:
     const Model& model() const { return *model_; }
     const Ports& ports() const { return now_.ports; }
     units::Record& record() { return now_.record; }
+    units::Journal& journal() { return journal_; }
     engine::Engine& engine() { return lent_->engine; }
 
     std::optional<Status> status() const { return now_.status; }
@@ -86,6 +97,7 @@ public:
     uint64_t cyclesIn(uint64_t steps) const {
         return std::max(steps, circuit().leadIn) - circuit().leadIn;
     }
+    uint64_t stepsIn(uint64_t cycles) const { return std::max(cycles, cycles + circuit().leadIn); }
     /// The cycles that count. A hang, and the end of a drain, are noticed some time later.
     uint64_t length();
     /// Whether some output takes as many tokens as come.
@@ -102,16 +114,22 @@ public:
     IdVector<ChannelId, Tally> transfers();
     /// A signal of at most 64 bits that the hardware has kept, in the cycle that comes next.
     uint64_t value(logic::Word word) { return engine().value(model_->signalOf(word)); }
+    /// The same for one of any width.
+    Limbs limbs(logic::Word word);
+
     /// Notes from now on when a token last moved.
     void startTimer();
 
 private:
+    void begin();
+    void load(const Snapshot& snapshot);
+    void connect();
     void advance(uint64_t until);
     uint64_t applySwitches();
     void afterPause();
     void judge(Outlook outlook);
     void requireRoomForTokens() const;
-    uint64_t stepsIn(uint64_t cycles) const { return std::max(cycles, cycles + circuit().leadIn); }
+
     uint64_t delivered() const;
     uint64_t stuckSince();
 
@@ -119,7 +137,8 @@ private:
     std::shared_ptr<const Model> model_;
     std::unique_ptr<Model::LentEngine> lent_;
     Progress now_;
-    bool broken_ = false; ///< something was thrown in the middle of a cycle
+    units::Journal journal_;
+    bool broken_ = false;
 };
 
 } // namespace sluice

@@ -105,9 +105,7 @@ Outlet makeOutlet(Hardware& hardware, size_t result, const Pace& pace) {
     logic.pause(last | (delivers & outlet.reactive & decide(outlet.alarm)));
 
     hardware.report(delivers, {link.data}, [result](Record& record, uint64_t step, LimbSpan token) {
-        units::Delivery& delivery = record.deliveries[result];
-        delivery.values.insert(delivery.values.end(), token.begin(), token.end());
-        ++delivery.tokens;
+        record.deliveries[result].add(1, token);
         noteBusy(record, step, {});
     });
     if (port.carriesData()) {

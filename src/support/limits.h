@@ -27,5 +27,8 @@ constexpr uint64_t cacheBytes = uint64_t{256} << 20;
 
 constexpr uint64_t pausedCycle = uint64_t{1} << 48;
 constexpr uint64_t threads = 1024;
+// What a page plays: cycles, and cycles times channels.
+constexpr uint64_t pageCycles = 20'000;
+constexpr uint64_t pageCells = 10'000'000;
 
 } // namespace sluice::limits

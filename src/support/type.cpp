@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "support/words.h"
+
 namespace sluice {
 
 struct Type::Parts {
@@ -30,6 +32,13 @@ Type Type::foreign(std::string spelling) {
 
 bool Type::isModelled() const {
     return !is(Kind::Foreign) && std::ranges::all_of(fields(), &Type::isModelled);
+}
+
+unsigned Type::limbBytes() const {
+    unsigned bytes = fields().empty() ? bytesFor(width_) : 1;
+    for (const Type& field : fields())
+        bytes = std::max(bytes, field.limbs() ? field.limbBytes() : 1);
+    return bytes;
 }
 
 std::span<const Type> Type::fields() const {

@@ -43,6 +43,9 @@ public:
     unsigned width() const { return width_; }
     unsigned limbs() const { return (width_ + 63) / 64; }
 
+    /// The bytes that hold the widest of those.
+    unsigned limbBytes() const;
+
     std::span<const Type> fields() const;
     const Type& element() const { return fields().front(); }
     std::span<const int64_t> shape() const;

@@ -21,6 +21,9 @@ public:
     WordSpan(const Limbs& limbs) : WordSpan(LimbSpan(limbs)) {}
 
     size_t size() const { return size_; }
+    WordSpan subspan(size_t first, size_t count) const {
+        return {data_ + first * bytes_, count, bytes_};
+    }
     unsigned bytes() const { return bytes_; }
     const char* data() const { return data_; }
 
@@ -73,7 +76,11 @@ public:
     unsigned bytes() const { return bytes_; }
     char* data() { return storage_.data(); }
     const char* data() const { return storage_.data(); }
-    bool operator==(const Words&) const = default;
+    bool operator==(const Words& other) const {
+        return bytes_ == other.bytes_
+                   ? storage_ == other.storage_
+                   : size() == other.size() && WordSpan(*this).mismatch(other) == size();
+    }
     Limbs unpacked() const { return WordSpan(*this).token(0, size()); }
 
     uint64_t operator[](size_t i) const { return WordSpan(storage_.data(), 0, bytes_)[i]; }
@@ -95,6 +102,9 @@ public:
                 set(first + i, limbs[i]);
     }
 
+    /// New limbs are 0.
+    void resize(size_t size) { storage_.resize(size * bytes_); }
+    void reserve(size_t size) { storage_.reserve(size * bytes_); }
     void zero() { std::ranges::fill(storage_, 0); }
 
 private:

@@ -126,6 +126,7 @@ void elasticStages(const Wiring& unit, uint64_t count, const Limbs* initial) {
             .update(in.transfer, in.token, out.transfer);
         unit.logic().drive(out.token, stages.ring->oldest());
     }
+    unit.shows(0, stages);
     unit.isPatient({.room = 2 * count, .latency = count});
     if (flags[0].width == 1)
         unit.holds(std::move(flags));
@@ -144,20 +145,29 @@ BufferRoom roomOfFifo(const Fifo& fifo, uint64_t depth, FifoKind kind) {
     return {.capacity = depth,
             .latency = kind.transparent ? 0U : 1U,
             .readyLatency = kind.passesReady ? 0U : 1U,
-            .get =
-                [fifo](const Storage& storage) {
-                    std::vector<HeldToken> tokens(fifo.held.get(storage));
-                    fifo.values.get(storage, tokens);
-                    return tokens;
-                },
-            .set =
-                [fifo](const Storage& storage, std::span<const HeldToken> tokens) {
-                    fifo.held.set(storage, tokens.size());
-                    fifo.values.set(storage, tokens);
-                }};
+            .get = std::bind_front(&Fifo::get, fifo),
+            .set = [fifo](const Storage& storage, std::span<const HeldToken> tokens) {
+                fifo.held.set(storage, tokens.size());
+                fifo.values.set(storage, tokens);
+            }};
 }
 
 } // namespace
+
+std::vector<HeldToken> Fifo::get(const Storage& storage) const {
+    std::vector<HeldToken> tokens(held.get(storage));
+    values.get(storage, tokens);
+    return tokens;
+}
+
+std::vector<HeldToken> Pipeline::get(const Storage& storage) const {
+    std::vector<HeldToken> tokens;
+    for (const Register& some : flags)
+        tokens.resize(tokens.size() + std::popcount(storage[some][0]));
+    if (values)
+        values->get(storage, tokens);
+    return tokens;
+}
 
 Fifo fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const Limbs* firstToken) {
     logic::Builder& logic = *in.valid.builder;
@@ -179,30 +189,34 @@ Fifo fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind, const 
     return {held, values};
 }
 
-void pipeline(const Link& in, const Link& out, uint64_t stages) {
+Pipeline pipeline(const Link& in, const Link& out, uint64_t stages) {
     if (stages == 0) {
         out.offer(in.valid, in.token);
         in.accept(out.ready);
-        return;
+        return {};
     }
     logic::Builder& logic = *in.valid.builder;
     const Bit advances = (!out.valid) | out.ready;
+    Pipeline parts;
     Bit valid = in.valid;
     for (uint64_t left = stages; left > 0; left -= std::min<uint64_t>(left, 64)) {
-        const Register flags = logic.newRegister(Role::Control, std::min<uint64_t>(left, 64));
+        const Register flags = parts.flags.emplace_back(
+            logic.newRegister(Role::Control, std::min<uint64_t>(left, 64)));
         flags.load(advances, shiftIn(flags, valid));
         valid = decide(signOf(flags));
     }
-    const Queue values(logic, stages, in.token.width);
+    const Queue& values = parts.values.emplace(logic, stages, in.token.width);
     values.update(in.transfer, in.token, out.transfer);
     out.offer(valid, values.oldest());
     in.accept(advances);
+    return parts;
 }
 
 Behaviour fifo(uint64_t depth, FifoKind kind) {
     return buffer({.breaksReady = !kind.passesReady, .knob = Knob::Slots}, [=](Wiring& unit) {
         const Fifo parts = fifo(unit.in(), unit.out(), unit.setting(depth), kind);
         unit.holds({parts.held.count()});
+        unit.shows(0, parts);
         unit.isPatient({.room = unit.setting(depth), .latency = kind.transparent ? 0U : 1U});
         unit.rule([&] {
             return Rule{.kind = Rule::Kind::Buffer,

@@ -17,6 +17,15 @@ constexpr FifoKind transparentFifo{.transparent = true, .passesReady = false};
 struct Fifo {
     Occupancy held;
     Queue values;
+
+    std::vector<HeldToken> get(const Storage& storage) const;
+};
+
+struct Pipeline {
+    std::vector<logic::Register> flags = {}; ///< a bit for each stage
+    std::optional<Queue> values = {};
+
+    std::vector<HeldToken> get(const Storage& storage) const;
 };
 
 /// A FIFO of `depth` tokens, which may start with one.
@@ -25,7 +34,7 @@ Fifo fifo(const Link& in, const Link& out, uint64_t depth, FifoKind kind,
 
 /// A pipeline that stalls as a whole, and only when its last stage is valid and not taken.
 /// With no stages it is a wire.
-void pipeline(const Link& in, const Link& out, uint64_t stages);
+Pipeline pipeline(const Link& in, const Link& out, uint64_t stages);
 
 /// A unit that hands on every token in order, with the timing of these equations.
 template <class Equations>

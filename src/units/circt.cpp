@@ -114,11 +114,11 @@ void loadPort(const Wiring& unit, size_t firstInput, size_t dataOutput, size_t d
     checkRange(unit, firstInput, request.valid, address, "reads");
     unit.lane({runOf(firstInput, indices.size()), {dataOutput, doneOutput}});
     unit.isPatient({.lane = Lane{runOf(firstInput, indices.size()), {dataOutput, doneOutput}}});
-    unit.access(firstInput, false, data.transfer, address.offset, INT32_MIN);
+    const Word word = unit.array()[address.offset];
+    unit.access(firstInput, false, data.transfer, address.offset, word, INT32_MIN);
     unit.derives(dataOutput, {Lineage::Rule::Read, runOf(firstInput, indices.size())});
     unit.derives(doneOutput, {Lineage::Rule::Computed, runOf(firstInput, indices.size())});
-    const Forked forked =
-        forkInto(unit, request.valid, std::array{data, done}, {unit.array()[address.offset], {}});
+    const Forked forked = forkInto(unit, request.valid, std::array{data, done}, {word, {}});
     request.accept(forked.allDone);
     unit.rule([&] {
         return Rule{.ins = {indices.begin(), indices.end()},
@@ -151,8 +151,8 @@ void storePort(const Wiring& unit, size_t firstInput, size_t doneOutput) {
                     .inStep = Passage::InStep::Inputs});
     unit.derives(doneOutput,
                  {Lineage::Rule::Computed, runOf(firstInput, indices.size() + 1), writes & ready});
-    unit.access(firstInput, true, writes & ready, address.offset, -static_cast<int>(doneOutput),
-                firstInput);
+    unit.access(firstInput, true, writes & ready, address.offset, data.data,
+                -static_cast<int>(doneOutput), firstInput);
     unit.rule([&] {
         const Links ins = unit.ins().subspan(firstInput, indices.size() + 1);
         const auto get = [busy](const Storage& storage) {
@@ -406,7 +406,7 @@ Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered
         if (operation.op->undefined)
             operation.op->undefined(operands);
         if (latency)
-            pipeline(joined, out, latency);
+            unit.showsFields(pipeline(joined, out, latency));
         Forked forked{};
         if (twoResults) {
             forked = forkInto(unit, out.valid, unit.outs(), fieldsOf(out.data, unit.outs()));

@@ -7,11 +7,11 @@ namespace sluice::units::dynamatic {
 namespace {
 
 /// The channel that leads to `out`: through a slot in VHDL, and directly in Verilog.
-Link before(const Link& out, Hdl hdl) {
+Link before(const Wiring& unit, const Link& out, Hdl hdl) {
     if (hdl == Hdl::Verilog)
         return out;
     const Link inner = out.another();
-    fifo(inner, out, 1, slot);
+    unit.showsFields(fifo(inner, out, 1, slot));
     return inner;
 }
 
@@ -182,7 +182,7 @@ Behaviour select() {
 
 Behaviour merge(Hdl hdl) {
     auto equations = [=](Wiring& unit) {
-        const Link out = before(unit.out(), hdl);
+        const Link out = before(unit, unit.out(), hdl);
         const std::vector<Bit> wins = arbitrate(unit, out.ready);
         out.offer(unit.any(each(unit.ins(), &Link::valid)),
                   pick(wins, each(unit.ins(), &Link::token)));
@@ -196,7 +196,7 @@ Behaviour merge(Hdl hdl) {
 Behaviour controlMerge() {
     const auto equations = [](Wiring& unit) {
         const Link held = unit.link(tupleWidth(unit.outs()));
-        const Link winner = before(held, Hdl::Vhdl);
+        const Link winner = before(unit, held, Hdl::Vhdl);
         const std::vector<Bit> wins = arbitrate(unit, winner.ready);
         winner.offer(unit.any(each(unit.ins(), &Link::valid)),
                      tupleOf(unit, {pick(wins, each(unit.ins(), &Link::token)),
@@ -213,7 +213,7 @@ Behaviour mux(Hdl hdl) {
     auto equations = [=](Wiring& unit) {
         const Link& selector = unit.in(0);
         const Links ins = unit.ins().subspan(1);
-        const Link out = before(withMarkOf(selector, unit.out()), hdl);
+        const Link out = before(unit, withMarkOf(selector, unit.out()), hdl);
         const std::vector<Bit> named = decode(selector.data, ins.size());
         std::vector<Bit> offers;
         for (size_t i = 0; i < ins.size(); ++i) {
@@ -232,7 +232,7 @@ Behaviour mux(Hdl hdl) {
 Behaviour init(bool ones) {
     const auto equations = [=](Wiring& unit) {
         const Limbs token = limbsOf(ones ? -1 : 0, unit.in().token.width);
-        fifo(unit.in(), unit.out(), 1, slot, &token);
+        unit.shows(0, fifo(unit.in(), unit.out(), 1, slot, &token));
         unit.isPatient({.room = 1});
     };
     return buffer({.breaksReady = true}, equations);
@@ -240,7 +240,7 @@ Behaviour init(bool ones) {
 
 Behaviour shiftRegister(uint64_t stages) {
     auto equations = [=](Wiring& unit) {
-        pipeline(unit.in(), unit.out(), unit.setting(stages));
+        unit.shows(0, pipeline(unit.in(), unit.out(), unit.setting(stages)));
         unit.isPatient(Passage::ofPipeline(unit.setting(stages)));
     };
     return buffer({.knob = Knob::Slots}, equations);
@@ -250,7 +250,7 @@ Behaviour counterBuffer(uint64_t stated) {
     auto equations = [=](Wiring& unit) {
         const uint64_t latency = unit.setting(stated);
         const Link held = unit.in().another();
-        fifo(unit.in(), held, 1, breaksDataAndValid);
+        unit.shows(0, fifo(unit.in(), held, 1, breaksDataAndValid));
         const logic::Register wait =
             unit.logic().newRegister(logic::Role::Data, bitsToIndex(latency + 1));
         const Bit ripe = decide(equal(wait, 0));
@@ -268,14 +268,12 @@ Behaviour olderBuffer(uint64_t slots, bool opaque) {
     const auto equations = [=](Wiring& unit) {
         const uint64_t depth = unit.setting(slots);
         const FifoKind transparent = depth == 1 ? slot : breaksNothing;
-        Link in = unit.in();
-        if (opaque && depth > 1) {
-            in = in.another();
-            fifo(unit.in(), in, 1, slot);
-        }
-        fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent);
-        unit.isPatient(
-            {.room = depth + (opaque && depth > 1 ? 1 : 0), .latency = opaque ? 1U : 0U});
+        const bool hasSlot = opaque && depth > 1;
+        const Link in = hasSlot ? unit.in().another() : unit.in();
+        unit.shows(0, fifo(in, unit.out(), depth, opaque ? breaksDataAndValid : transparent));
+        if (hasSlot)
+            unit.shows(0, fifo(unit.in(), in, 1, slot));
+        unit.isPatient({.room = depth + (hasSlot ? 1 : 0), .latency = opaque ? 1U : 0U});
     };
     return buffer({.breaksReady = slots == 1, .knob = Knob::Slots}, equations);
 }
@@ -284,8 +282,9 @@ Behaviour load() {
     const auto equations = [](Wiring& unit) {
         const Link& address = unit.in(0);
         const Link& data = unit.out(1);
-        fifo(withoutMark(address), unit.out(0), 1, slot);
-        fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data, 1, slot);
+        unit.shows(0, fifo(withoutMark(address), unit.out(0), 1, slot));
+        unit.shows(1, fifo(unit.in(1), data.hasMark() ? withMarkOfLoad(unit, address, data) : data,
+                           1, slot));
         for (size_t i = 0; i < 2; ++i) {
             unit.lane({{i}, {i}});
             unit.isPatient({.lane = Lane{{i}, {i}}, .room = 1});
@@ -376,7 +375,7 @@ Behaviour sharingWrapper(std::vector<uint64_t> credits, uint64_t latency) {
         for (size_t k = 0; k < users; ++k) {
             const Link result = unit.link(answer.data.width);
             result.offer(answer.valid & order.valid & owner[k], answer.data);
-            fifo(result, unit.out(k), credits[k], breaksNothing);
+            unit.shows(k, fifo(result, unit.out(k), credits[k], breaksNothing));
             hasRoom.push_back(owner[k] & result.ready);
             inFlight[k].update(grants[k], unit.out(k).transfer);
         }

@@ -197,7 +197,7 @@ Behaviour operation(const Operation& operation, uint64_t stated, Hdl hdl, Cores 
         joinInto(unit, readyWhenIdle ? Links(std::array{idleReady(unit.in())}) : unit.ins(), joined,
                  joined.marked(value, anyMark(unit.ins())));
         if (latency)
-            pipeline(joined, unit.out(), latency);
+            unit.shows(0, pipeline(joined, unit.out(), latency));
         unit.computes();
         unit.isPatient(Passage::ofPipeline(latency));
     };

@@ -29,9 +29,8 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
         checkRange(unit, write.input, write.granted, address, "writes");
         array.write(write.granted & address.inside, address.offset, write.data);
         writeOffsets.push_back(address.offset);
-        unit.access(write.input, true, write.granted, address.offset, internal ? 1 : -1,
+        unit.access(write.input, true, write.granted, address.offset, write.data, internal ? 1 : -1,
                     write.input + 1);
-        unit.insight().accesses.back().word = write.data;
     }
 
     const Register last = unit.logic().newRegister(Role::Data, array.width);
@@ -56,8 +55,7 @@ std::vector<Word> serve(const Wiring& unit, std::span<const Request> reads,
                                "in Dynamatic's testbench");
         }
         words.push_back(word);
-        unit.access(read.input, false, read.granted, address.offset, 0);
-        unit.insight().accesses.back().word = word;
+        unit.access(read.input, false, read.granted, address.offset, word, 0);
         grants.push_back(read.granted);
     }
     if (!reads.empty())
@@ -232,7 +230,7 @@ Behaviour memoryController(std::vector<ControllerPort> ports, Surroundings surro
             unit.in(reads[i].input).accept(reads[i].granted);
             const Link read = unit.link(words[i].width);
             read.offer(reads[i].granted, words[i]);
-            fifo(read, unit.out(i), 1, breaksDataAndValid);
+            unit.shows(i, fifo(read, unit.out(i), 1, breaksDataAndValid));
         }
         Bit stores = unit.bit(false);
         for (const Request& write : writes) {

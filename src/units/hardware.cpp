@@ -77,9 +77,9 @@ std::string whyRingLoops(const Circuit& circuit, const IdVector<ChannelId, Link>
 Hardware::Hardware(const Circuit& circuit, Shapes shapes, Notes notes,
                    std::span<const ChannelId> cut)
     : circuit_(circuit),
-      insight_(circuit.units.size(), notes == Notes::Lineages ? circuit.channels.size() : 0),
-      shapes_(std::move(shapes)) {
-    if (notes == Notes::Rules)
+      insight_(circuit.units.size(), notes.lineages ? circuit.channels.size() : 0),
+      notesContents_(notes.contents), shapes_(std::move(shapes)) {
+    if (notes.rules)
         rules_.emplace();
     logic_.draft().nodes.reserve(std::min<size_t>(32 * circuit.channels.size(), limits::signals));
     for (const Channel& channel : circuit.channels) {

@@ -21,20 +21,26 @@ struct Switch {
     bool value;
 };
 
+/// What the units state beside their equations takes time to note down, and few runs need it.
+struct Notes {
+    bool lineages = false;
+    bool rules = false;
+    bool contents = false;
+};
+
 /// A circuit on its way to a netlist, and the table that turns the netlist's probes back into units
 /// and channels. Its user drives the circuit's ports and adds probes, and then compiles it.
 class Hardware {
 public:
-    /// What the units state beside their equations takes time to note down, and few runs need it.
-    enum class Notes : uint8_t { None, Lineages, Rules };
     /// The channels in `cut` have a second link for their consumer, and the user joins the two.
-    Hardware(const Circuit& circuit, Shapes shapes, Notes notes = Notes::None,
+    Hardware(const Circuit& circuit, Shapes shapes, Notes notes = {},
              std::span<const ChannelId> cut = {});
 
     const Circuit& circuit() const { return circuit_; }
     logic::Builder& logic() { return logic_; }
     Insight& insight() { return insight_; }
     const Insight& insight() const { return insight_; }
+    bool notesContents() const { return notesContents_; }
     /// Null unless they are noted.
     Rules* rules() { return rules_ ? &*rules_ : nullptr; }
     const Link& link(ChannelId channel) const { return links_[channel]; }
@@ -81,6 +87,7 @@ private:
     const Circuit& circuit_;
     logic::Builder logic_;
     Insight insight_;
+    bool notesContents_;
     std::optional<Rules> rules_;
     IdVector<ChannelId, Link> links_;
     std::map<ChannelId, Link> farLinks_;

@@ -15,6 +15,12 @@ Lane Insight::laneOf(const Circuit& circuit, Pin pin, bool isOutput) const {
     return {runOf(0, unit.inputs.size()), runOf(0, unit.outputs.size())};
 }
 
+std::vector<AccessPort> Insight::allAccesses() const {
+    std::vector<AccessPort> all = accesses;
+    all.insert(all.end(), opaqueAccesses.begin(), opaqueAccesses.end());
+    return all;
+}
+
 std::vector<size_t> runOf(size_t first, size_t count) {
     std::vector<size_t> pins(count);
     std::iota(pins.begin(), pins.end(), first);
@@ -61,7 +67,7 @@ void Wiring::explainSelection(std::span<const Bit> named, std::span<const Bit> s
     });
 }
 
-void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int rank,
+void Wiring::access(size_t input, bool writes, Bit happens, Word offset, Word word, int rank,
                     size_t dataInput) const {
     const Unit& unit = hardware_.circuit().units[unit_];
     hardware_.insight().accesses.push_back({accessAt(input),
@@ -72,7 +78,8 @@ void Wiring::access(size_t input, bool writes, Bit happens, Word offset, int ran
                                             rank,
                                             dataInput,
                                             {unit_, static_cast<uint32_t>(input)},
-                                            unit.traits().ordersAccesses});
+                                            unit.traits().ordersAccesses,
+                                            word});
 }
 
 void Wiring::guesses(Bit right, Bit wrong, Bit dropped) const {
@@ -118,6 +125,16 @@ void Wiring::chooses(size_t output, Bit fires, size_t steering, std::span<const 
 
 void Wiring::holds(std::vector<Word> counts) const {
     hardware_.insight().holdings[unit_] = std::move(counts);
+}
+
+bool Wiring::notesContents() const {
+    return hardware_.notesContents();
+}
+
+void Wiring::addContents(size_t output, std::function<std::vector<HeldToken>(const Storage&)> get,
+                         size_t firstLimb) const {
+    insight().contents.push_back(
+        {circuit().units[unit_].outputs[output], std::move(get), firstLimb});
 }
 
 Insight& Wiring::insight() const {

@@ -5,7 +5,8 @@
 #include <map>
 #include <optional>
 
-#include "units/wiring.h"
+#include "units/lsq_plain.h"
+#include "units/rules.h"
 
 namespace sluice::units {
 
@@ -65,7 +66,7 @@ struct AccessPort {
     size_t dataInput = 0; ///< of a write
     Pin pin = {};         ///< the memory unit's first input for it
     bool ordered = false; ///< by a queue that has the array to itself, so it cannot race
-    Word word = {};       ///< that is read or written, if the port is one of Dynamatic's
+    Word word = {};       ///< that is read or written
 };
 
 /// A number that only rises, such as the most entries that a queue has had.
@@ -137,6 +138,16 @@ struct QueueOrder {
     UnitId unit;
     std::vector<Group> groups;
     uint64_t storeDepth;
+    /// Its entries between two cycles, from all the registers of the netlist.
+    std::function<dynamatic::PlainQueue(LimbSpan)> read = {};
+};
+
+/// Some of the tokens that are inside a unit, on their way to one output.
+struct Contents {
+    ChannelId channel;
+    /// The oldest is first.
+    std::function<std::vector<HeldToken>(const Storage&)> get;
+    size_t firstLimb = 0; ///< of the channel's data in their values
 };
 
 struct Insight {
@@ -145,6 +156,9 @@ struct Insight {
 
     /// The lane that has this pin. A unit that names none has one of all its ports.
     Lane laneOf(const Circuit& circuit, Pin pin, bool isOutput) const;
+
+    /// With the opaque ones.
+    std::vector<AccessPort> allAccesses() const;
 
     IdVector<UnitId, Explain> explainers;
     IdVector<UnitId, std::vector<Lane>> lanes;
@@ -158,6 +172,10 @@ struct Insight {
     std::vector<Timer> timers;
     std::vector<DeviceEvents> devices;
     std::vector<QueueOrder> queues;
+    /// Empty unless they were asked for. Of those for one channel, the nearest to it is first.
+    std::vector<Contents> contents;
+    /// A run writes the address of its journal into these.
+    std::vector<logic::RegisterId> journalWords;
     IdVector<ChannelId, Lineage> lineages;            ///< empty unless they were asked for
     std::vector<std::pair<UnitId, Passage>> passages; ///< likewise
     std::map<size_t, UnitId> faults; ///< the unit that each is reported at, by its tag

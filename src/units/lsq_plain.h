@@ -72,7 +72,7 @@ struct PlainQueue {
         };
         for (size_t i = 0; i < loads.size(); ++i) {
             Load& load = loads[i];
-            keep(load.hasAddress && (!load.hasData || load.mayRead), load.address, 4 * i);
+            keep(load.hasAddress && !load.hasLeft, load.address, 4 * i);
             keep((load.hasCopied || load.hasData) && !load.hasLeft, load.data, 4 * i + 1);
         }
         for (size_t i = 0; i < stores.size(); ++i) {

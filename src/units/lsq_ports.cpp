@@ -39,7 +39,10 @@ QueuePorts::QueuePorts(const Wiring& unit, const QueueShape& shape, size_t first
             input += access == Access::Load ? 1 : 2;
         }
     }
-    explainQueue(unit, shape, device_, pins);
+    order.read = [shape, first = device_.first.index](LimbSpan registers) {
+        return makeQueueDevice(shape)->read(&registers[first]);
+    };
+    explainQueue(unit, order, pins);
     unit.insight().queues.push_back(std::move(order));
     for (const Access kind : {Access::Load, Access::Store}) {
         const logic::Register peak = unit.logic().newRegister(logic::Role::Data, 32);

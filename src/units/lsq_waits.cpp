@@ -100,11 +100,9 @@ DeviceEvents queueEvents(const QueueLayout& at, std::span<const std::vector<Bit>
     return causes;
 }
 
-void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
-                  const QueuePins& pins) {
-    unit.explain({}, [=](const Question& q) {
-        Answer answer = answerFor(
-            entriesOf(makeQueueDevice(shape)->read(&q.registers[device.first.index])), pins, q);
+void explainQueue(const Wiring& unit, const QueueOrder& queue, const QueuePins& pins) {
+    unit.explain({}, [read = queue.read, pins](const Question& q) {
+        Answer answer = answerFor(entriesOf(read(q.registers)), pins, q);
         answer.despiteStalls = !answer.inputs.empty();
         return answer;
     });

@@ -18,7 +18,6 @@ DeviceEvents queueEvents(const QueueLayout& at, std::span<const std::vector<Bit>
                          Bit readTaken, Bit writeTaken, Bit replied);
 
 /// Has a queue say which entry blocks it.
-void explainQueue(const Wiring& unit, const QueueShape& shape, const logic::DeviceWords& device,
-                  const QueuePins& pins);
+void explainQueue(const Wiring& unit, const QueueOrder& queue, const QueuePins& pins);
 
 } // namespace sluice::units::dynamatic

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "circuit/journal.h"
 #include "sluice/random.h"
 #include "units/basic.h"
 #include "units/dynamatic.h"
 #include "units/insight.h"
+#include "units/journal.h"
 
 namespace sluice::units {
 namespace {
 
 /// Passes each token on when its time has come, and has room for one in every cycle until then.
-void answerLater(const Wiring& unit, const Link& in, const Link& out, const AnswerTime& time,
+Fifo answerLater(const Wiring& unit, const Link& in, const Link& out, const AnswerTime& time,
                  uint64_t seed) {
     logic::Builder& logic = unit.logic();
     // The clock stands still while nothing is due, so that a circuit which hangs comes to rest.
@@ -34,7 +34,7 @@ void answerLater(const Wiring& unit, const Link& in, const Link& out, const Answ
     const Link oldest = unit.link(stamped.data.width);
     stamped.offer(in.valid, tupleOf(unit, {due, in.data}));
     in.accept(stamped.ready);
-    fifo(stamped, oldest, time.most + 1, dynamatic::breaksEverything);
+    const Fifo waiting = fifo(stamped, oldest, time.most + 1, dynamatic::breaksEverything);
     const Word word{&logic, oldest.data.limb(0).signal, out.data.width};
     const Bit ripe = !decide(apply(logic::Op::LtU, clock, oldest.data.limb(0)));
     const logic::Register inside = logic.newRegister(logic::Role::Data, 32);
@@ -43,6 +43,7 @@ void answerLater(const Wiring& unit, const Link& in, const Link& out, const Answ
     unit.insight().timers.push_back({unit.id(), ripe, Delay::Latency, in.transfer, inside});
     out.offer(oldest.valid & ripe, out.data.width ? word.limbsFrom(1) : Word{});
     oldest.accept(out.transfer);
+    return waiting;
 }
 
 Link serveLoad(const Wiring& unit, size_t input) {
@@ -52,7 +53,7 @@ Link serveLoad(const Wiring& unit, size_t input) {
     const Link answer = unit.link(unit.array().width);
     answer.offer(request.valid, unit.array()[address.offset]);
     request.accept(answer.ready);
-    unit.access(input, false, answer.transfer, address.offset, 0);
+    unit.access(input, false, answer.transfer, address.offset, answer.data, 0);
     return answer;
 }
 
@@ -70,30 +71,54 @@ Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
     dynamatic::joinInto(unit, request, answer);
     checkRange(unit, input, answer.valid, address, "writes");
     unit.array().write(answer.transfer & address.inside, address.offset, data);
-    unit.access(input, true, answer.transfer, address.offset, 1, input + inputs - 1);
+    unit.access(input, true, answer.transfer, address.offset, data, 1, input + inputs - 1);
     return answer;
 }
 
-/// Its words are a flag that asks for a call, the results, the arguments, and a count of the calls.
-/// With that count no state comes back, as it must not: the function may have a state of its own.
+/// Its words are a flag that asks for a call, the results, the arguments, a count of the calls, and
+/// the address of the run's journal. With that count no state comes back, as it must not: the
+/// function may have a state of its own.
 class CallDevice final : public logic::Device {
 public:
-    using Function = std::function<Limbs(uint64_t number, LimbSpan arguments)>;
-
-    CallDevice(Function function, size_t results, size_t arguments)
-        : function_(std::move(function)), results_(results), arguments_(arguments) {}
+    CallDevice(Caller caller, size_t results, size_t arguments)
+        : caller_(std::move(caller)), results_(results), arguments_(arguments) {}
 
     void step(uint64_t* words) const override {
         if (!std::exchange(words[0], 0))
             return;
-        const uint64_t number = words[1 + results_ + arguments_]++;
-        std::ranges::copy(function_(number, {words + 1 + results_, arguments_}), words + 1);
+        uint64_t* const own = words + 1 + results_ + arguments_;
+        Journal& journal = *std::bit_cast<Journal*>(own[1]);
+        std::ranges::copy(journal.answer(caller_, own[0]++, {words + 1 + results_, arguments_}),
+                          words + 1);
     }
 
 private:
-    Function function_;
+    Caller caller_;
     size_t results_, arguments_;
 };
+
+/// The first stage of a call, which is the results of its device.
+struct Answered {
+    Flag full;
+    logic::Register results;
+
+    std::vector<HeldToken> get(const Storage& storage) const {
+        return std::vector(storage[full],
+                           HeldToken{0, {storage[results].begin(), storage[results].end()}});
+    }
+};
+
+/// Whether at least `interval` cycles have passed since `fires` last held.
+Bit hasRested(const Wiring& unit, Bit fires, uint64_t interval) {
+    if (interval <= 1)
+        return unit.bit(true);
+    const logic::Register left = unit.logic().newRegister(logic::Role::Data, bitsToIndex(interval));
+    const Bit rested = decide(equal(left, 0));
+    left.load(fires | !rested,
+              select(fires, left.like(static_cast<int64_t>(interval) - 1), left - left.like(1)));
+    unit.insight().timers.push_back({unit.id(), rested, Delay::Busy, fires});
+    return rested;
+}
 
 } // namespace
 
@@ -105,7 +130,8 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
         for (; input < hasDone.size(); output += hasDone[input++] ? 2 : 1) {
             const Links outs = unit.outs().subspan(output, hasDone[input] ? 2 : 1);
             const Link answer = hasDone[input] ? outs[0].another() : outs[0];
-            answerLater(unit, serveLoad(unit, input), answer, time, seeds.next());
+            unit.shows(output,
+                       answerLater(unit, serveLoad(unit, input), answer, time, seeds.next()), 1);
             unit.lane({{input}, runOf(output, outs.size())});
             unit.isPatient({.lane = Lane{{input}, runOf(output, outs.size())},
                             .room = time.most + 1,
@@ -118,8 +144,10 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
         }
         for (; output < unit.outs().size(); ++output) {
             const size_t inputs = unit.inputType(input).is(Type::Kind::Tuple) ? 1 : 2;
-            answerLater(unit, serveStore(unit, input, inputs), unit.out(output), time,
-                        seeds.next());
+            unit.shows(output,
+                       answerLater(unit, serveStore(unit, input, inputs), unit.out(output), time,
+                                   seeds.next()),
+                       1);
             unit.lane({runOf(input, inputs), {output}});
             unit.isPatient({.lane = Lane{runOf(input, inputs), {output}},
                             .room = time.most + 1,
@@ -133,22 +161,19 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
 
 Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> arguments,
                   std::vector<Type> results) {
-    const uint64_t latency = callback->latency;
-    const auto call = [callback = std::move(callback), arguments = std::move(arguments),
-                       results = std::move(results)](LimbSpan limbs) {
-        return callback->call(arguments, results, limbs);
+    const auto makeBody = [callback, arguments = std::move(arguments),
+                           results = std::move(results)] {
+        return Caller::Body(std::bind_front(callback->make(), arguments, results));
     };
-    auto equations = [=](Wiring& unit) {
-        const auto function = [call, journal = unit.circuit().journal,
-                               caller = unit.name()](uint64_t number, LimbSpan limbs) {
-            return journal ? journal->answer(caller, number, limbs, call) : call(limbs);
-        };
+    auto equations = [makeBody, callback = std::move(callback)](Wiring& unit) {
         const Word operands = tupleOf(unit, each(unit.ins(), &Link::data));
         const unsigned width = tupleWidth(unit.outs());
         const uint32_t shared = 1 + width / 64 + operands.limbs();
         const logic::DeviceWords device = unit.logic().device(
-            {std::make_shared<CallDevice>(function, width / 64, operands.limbs()),
-             Limbs(shared + 1), shared});
+            {std::make_shared<CallDevice>(Caller{unit.name(), makeBody, callback->isPerRun},
+                                          width / 64, operands.limbs()),
+             Limbs(shared + 2), shared});
+        unit.insight().journalWords.push_back(device.at(shared + 1).index);
         const Link joined = unit.link(0);
         dynamatic::joinInto(unit, unit.ins(), joined);
         const logic::Register asked = device.at(0);
@@ -162,9 +187,11 @@ Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> ar
         const Link last = unit.link(width);
         const Flag full = unit.logic().flag();
         full.next(joined.transfer | (full & !first.ready));
-        joined.accept((!full) | first.ready);
+        joined.accept(((!full) | first.ready) &
+                      hasRested(unit, joined.transfer, callback->interval));
         first.offer(full, device.at(1, width));
-        pipeline(first, last, latency - 1);
+        unit.showsFields(pipeline(first, last, callback->latency - 1));
+        unit.showsFields(Answered{full, device.at(1, width)});
         dynamatic::forkInto(unit, last, unit.outs(), fieldsOf(last.data, unit.outs()));
         unit.computes();
     };

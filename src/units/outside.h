@@ -25,9 +25,13 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time);
 /// A function that a unit calls once for each set of tokens that it takes.
 struct Callback {
     /// From the limbs of all arguments to those of all results.
-    std::function<Limbs(std::span<const Type> arguments, std::span<const Type> results, LimbSpan)>
-        call;
-    uint64_t latency = 1; ///< at least 1
+    using Function = std::function<Limbs(std::span<const Type> arguments,
+                                         std::span<const Type> results, LimbSpan)>;
+
+    std::function<Function()> make;
+    bool isPerRun = false; ///< each that is made has a state of its own
+    uint64_t latency = 1;  ///< at least 1
+    uint64_t interval = 1; ///< the least cycles from one call to the next
 };
 
 /// Joins its inputs into a pipeline, and forks the results.

@@ -3,15 +3,22 @@
 #include <map>
 
 #include "sluice/diagnostic.h"
-#include "support/bits.h"
+#include "support/words.h"
 
 namespace sluice::units {
 
 /// What one output has given.
 struct Delivery {
     uint64_t tokens = 0;
-    Limbs values;
+    /// After a timeline has taken the run back, those of later tokens are still there.
+    Words values = Words();
 
+    void add(uint64_t count, LimbSpan limbs) {
+        const size_t first = tokens * (count == 1 ? limbs.size() : limbs.size() / count);
+        values.resize(std::max(values.size(), first + limbs.size()));
+        values.write(first, limbs);
+        tokens += count;
+    }
     bool operator==(const Delivery&) const = default;
 };
 

@@ -235,7 +235,7 @@ Behaviour commit() {
         const Link& verdict = unit.in(0);
         const Link& x = unit.in(1);
         const Link kept = unit.link(x.data.width);
-        fifo(kept, unit.out(), 1, slot);
+        unit.shows(0, fifo(kept, unit.out(), 1, slot));
         const Bit drops = decide(verdict.data);
         kept.offer(x.valid & ((!isMarked(x)) | (verdict.valid & !drops)), x.data);
         const Bit goes = (kept.ready & x.valid & verdict.valid) | drops;

@@ -47,6 +47,8 @@ struct Insight;
 struct Lineage;
 struct Question;
 struct Rule;
+struct Storage;
+struct HeldToken;
 
 /// What a unit sees while it states its equations.
 class Wiring {
@@ -104,7 +106,7 @@ public:
     /// Explains a mux, whose first input is its select. The bits say which of the others that
     /// names, and which one the output shows.
     void explainSelection(std::span<const Bit> named, std::span<const Bit> shown) const;
-    void access(size_t input, bool writes, Bit happens, Word offset, int rank,
+    void access(size_t input, bool writes, Bit happens, Word offset, Word word, int rank,
                 size_t dataInput = 0) const;
     void gauge(std::string_view label, Word value, Word now, uint64_t capacity) const;
     /// Says where the tokens of an output come from. One of which nothing is said is opaque.
@@ -122,6 +124,19 @@ public:
     void isPatient(Passage passage = {}) const;
     /// The tokens in a buffer are the sum of these registers.
     void holds(std::vector<Word> counts) const;
+    /// Says that the tokens of a part, which has a member `get`, are on their way to an output. Its
+    /// data starts at `firstLimb` of theirs. The part that is nearest to the output comes first.
+    template <class Part>
+    void shows(size_t output, const Part& part, size_t firstLimb = 0) const {
+        if (notesContents())
+            addContents(output, std::bind_front(&Part::get, part), firstLimb);
+    }
+    /// The same for all outputs, whose data the part has as a tuple.
+    template <class Part>
+    void showsFields(const Part& part) const {
+        for (size_t i = 0, limb = 0; i < outs_.size(); limb += outs_[i++].token.limbs())
+            shows(i, part, limb);
+    }
     /// For what only one kind of unit has to say.
     Insight& insight() const;
     UnitId id() const { return unit_; }
@@ -145,6 +160,9 @@ public:
 private:
     UnitId accessAt(size_t input) const;
     bool notesLineages() const;
+    bool notesContents() const;
+    void addContents(size_t output, std::function<std::vector<HeldToken>(const Storage&)> get,
+                     size_t firstLimb) const;
     bool statesRules() const;
     void add(Rule rule) const;
 

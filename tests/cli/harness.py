@@ -89,7 +89,7 @@ def read_vcd(path, last=False):
         value, code = (word[1:], next(words)) if word[0] == "b" else (word[0], word[1:])
         if names[code] == ["clock"] and value == "1":
             edges[-1 if last else len(edges) :] = [dict(values)]
-        values.update((name, None if value == "x" else int(value, 2)) for name in names[code])
+        values.update((name, None if "x" in value else int(value, 2)) for name in names[code])
     return edges
 
 

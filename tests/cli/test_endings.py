@@ -155,9 +155,7 @@ def test_junit_counts_a_crash_as_an_error_and_holds_any_text(tmp_path):
     assert [case[0].tag for case in suite] == ["error", "failure"]
 
 
-def test_a_waveform_starts_with_dumpvars_and_is_never_called_fst(tmp_path):
+def test_a_waveform_starts_with_dumpvars(tmp_path):
     gcd = ("simulate", EXAMPLES / "gcd.mlir", 4, 6, "--vcd")
     run(*gcd, tmp_path / "w.vcd")
     assert "$enddefinitions $end\n#0\n$dumpvars\n" in (tmp_path / "w.vcd").read_text()
-    assert "vcd2fst" in run(*gcd, tmp_path / "w.fst").stderr
-    assert not (tmp_path / "w.fst").exists()

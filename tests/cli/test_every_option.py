@@ -22,6 +22,7 @@ QUEUE = (
 )
 SORTED = (EXAMPLES / "sorter.mlir", "--in=x=1,2", "--unordered=y")
 WAVE = (*CURVE, "--vcd=w.vcd")
+PAGE = (*CURVE, "--html=p.html")
 RACE = (OWN / "reports/race-two-writers.mlir", "--in=urgent=0,1", "--in=k=2,2", "--in=x=5,6")
 
 # For each option of the table: a run, and a value that makes a difference to it.
@@ -74,6 +75,10 @@ TRIES = {
     "vcd-around": (WAVE, "end"),
     "vcd-span": ((*WAVE, "--vcd-around=end"), "1"),
     "vcd-occupancy": (WAVE, None),
+    "html": (CURVE, "p.html"),
+    "html-cycles": (PAGE, "2..3"),
+    "html-around": (PAGE, "%y@3"),
+    "html-span": ((*PAGE, "--html-around=end"), "1"),
     "queues": (QUEUE, None),
     "pareto": (CURVE, None),
     "vary": (SORTED, "inputs"),
@@ -90,6 +95,8 @@ COMMANDS = [
     "profile",
     "trace",
     "why",
+    "state",
+    "debug",
     "bench",
     "size",
     "diff",
@@ -112,8 +119,13 @@ def test_the_walk_knows_every_option():
 
 def words_for(command, circuit, folder):
     if command != "test":
-        more = {"why": ["--of=0"], "size": ["-o", "sized.mlir"], "diff": [circuit]}.get(command, [])
-        return [command, circuit, *more]
+        more = {
+            "why": ["--of=0"],
+            "size": ["-o", "sized.mlir"],
+            "diff": [circuit],
+            "state": ["--at=0"],
+        }
+        return [command, circuit, *more.get(command, [])]
     # Its message shows the cycles and the values, since this case cannot hold.
     shutil.copy(folder / circuit, folder / "c.mlir")
     (folder / "c.json").write_text('{"expect": {"status": "limit", "cycles": 0}}')
@@ -123,8 +135,11 @@ def words_for(command, circuit, folder):
 def observed(words, folder):
     """All that a run says and writes, but for its times."""
     before = set(folder.iterdir())
-    done = run(*words, "--json", cwd=folder)
-    written = {path.name: path.read_text() for path in set(folder.iterdir()) - before}
+    done = run(*words, "--json", cwd=folder, text="state *\ngoto end\nstate *\nstep\nprint 0\n")
+    written = {
+        path.name: re.sub(r"\([\d.]+ ms.*?\)", "", path.read_text())
+        for path in set(folder.iterdir()) - before
+    }
     for name in written:
         (folder / name).unlink()
     said = re.sub(r'[\d.]+ ms|(?<=second":)[\d.e+]+|(?<=seconds":)[\d.e+-]+', "", done.stdout)
@@ -177,12 +192,13 @@ def test_a_case_cannot_bring_in_what_a_command_refuses(tmp_path):
     assert done.returncode == 2 and "c.json:1" in done.stderr
 
 
-RUN_OUTPUTS = ["--out=y={}", "--vcd={}", "--save-case={}"]
+RUN_OUTPUTS = ["--out=y={}", "--vcd={}", "--save-case={}", "--html={}"]
 OUTPUTS = {
     "simulate": RUN_OUTPUTS,
-    "profile": [*RUN_OUTPUTS, "--html={}"],
+    "profile": RUN_OUTPUTS,
     "trace": RUN_OUTPUTS,
     "why --of=y": RUN_OUTPUTS,
+    "state --at=0": RUN_OUTPUTS,
     "bench": RUN_OUTPUTS,
     "verify": RUN_OUTPUTS,
     "size": ["--output={}"],

@@ -9,6 +9,7 @@ import pytest
 from harness import EXAMPLES, ROOT, SLUICE, over, run
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROMPTED = r"\(sluice\) (.*\n)"
 FAILS = "first difference|failed in trial|FAIL |, expected"
 
 
@@ -27,15 +28,21 @@ def test_the_commands_print_what_is_shown(page, tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     (tmp_path / "tests").symlink_to(EXAMPLES.with_name("tests"))
     (tmp_path / "build").symlink_to(Path(SLUICE).parent)
-    for command, shown in sessions(page):
+    for command, session in sessions(page):
+        typed, shown = "".join(re.findall(PROMPTED, session)), re.sub(PROMPTED, "", session)
         done = subprocess.run(
-            f"{command} 2>&1", shell=True, cwd=tmp_path, stdout=subprocess.PIPE, text=True
+            f"{command} 2>&1",
+            shell=True,
+            cwd=tmp_path,
+            input=typed,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         parts = re.split(r"\s*\.\.\.\s*", without_times(shown))
         pattern = ".*".join(map(re.escape, parts))
         assert re.fullmatch(pattern, without_times(done.stdout), re.S), done.stdout
         wanted = 3 if "error: deadlock" in shown else 1 if re.search(FAILS, shown) else 0
-        assert done.returncode == wanted
+        assert done.returncode == (0 if typed else wanted)
 
 
 @over("page", PAGES)
@@ -44,12 +51,25 @@ def test_the_links_lead_somewhere(page):
         assert (page.parent / file).exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text(), re.M)
-            assert anchor in [h.lower().replace("`", "").replace(" ", "-") for h in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 @pytest.mark.parametrize(
     "command",
-    ["simulate", "check", "profile", "size", "trace", "why", "diff", "verify", "test", "kernel"],
+    [
+        "simulate",
+        "check",
+        "profile",
+        "size",
+        "trace",
+        "why",
+        "state",
+        "debug",
+        "diff",
+        "verify",
+        "test",
+        "kernel",
+    ],
 )
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in PAGES)

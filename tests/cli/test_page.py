@@ -1,12 +1,15 @@
-"""The profile's page, in headless Chromium and Firefox."""
+"""The page, in headless Chromium and Firefox."""
 
+import base64
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from harness import EXAMPLES, ROOT, ask, run
+from harness import EXAMPLES, OWN, ROOT, ask, run
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -140,7 +143,7 @@ def test_it_zooms_by_keyboard_and_keeps_its_place(browser, large):
     browser.get(large.as_uri())
     ids = browser.execute_script("return [...document.querySelectorAll('[id]')].map((e) => e.id)")
     assert len(ids) == len(set(ids)) and len(browser.find_elements(By.CLASS_NAME, "view")) > 2
-    browser.find_elements(By.TAG_NAME, "summary")[-3].send_keys(Keys.ENTER)
+    browser.find_elements(By.CSS_SELECTOR, "main summary")[-3].send_keys(Keys.ENTER)
     link = [a for a in browser.find_elements(By.CSS_SELECTOR, "td a[href^='#c']:not([tabindex])")][
         -1
     ]
@@ -159,6 +162,188 @@ def test_it_zooms_by_keyboard_and_keeps_its_place(browser, large):
     browser.refresh()
     assert look(browser, line)["label"] == zoomed["label"]
     assert abs(browser.execute_script(scrolled) - place) < 2 < place
+
+
+SIGNS = {"transfer": "▶", "stall": "■", "accept": "▽", "idle": ""}
+ARROWS = """return Object.fromEntries([...document.querySelectorAll('.view:not([hidden]) .edge')]
+  .map((edge) => ['title', 'text'].map((part) => edge.querySelector(part).textContent)))"""
+NAMES = """return [...document.querySelectorAll('.view:not([hidden]) .edge title')]
+  .map((title) => title.textContent)"""
+PLACE = """const [canvas, chooser] = ['canvas', 'chooser'].map((id) => document.getElementById(id));
+  return [canvas.scrollLeft, canvas.scrollTop, chooser.selectedIndex]"""
+CURVE = (EXAMPLES / "curve.mlir", "1,-2,3,4,50000,6,7,8")
+
+
+def cycle_of(browser):
+    return int(browser.find_element(By.ID, "cycle").text.split()[1])
+
+
+def wait_for(browser, holds):
+    WebDriverWait(browser, 5, 0.05).until(lambda _: holds())
+
+
+def press(browser, keys):
+    ActionChains(browser).send_keys(keys).perform()
+
+
+def choose_last_view(browser):
+    browser.execute_script(
+        "const c = document.getElementById('chooser'); c.selectedIndex = c.length - 1; c.onchange()"
+    )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        (EXAMPLES / "dot.mlir", "0.1,-2,3e20,4,5,6,7,8", "1,1,1,1,2,2,2,2", "--latency=addf=2"),
+        (OWN / "dynamatic/unit-lsq.mlir", "--case", OWN / "dynamatic/unit-lsq.json"),
+    ],
+)
+def test_it_plays_what_state_says_in_both_directions(browser, words, tmp_path):
+    assert (
+        run("simulate", *words, "--html", tmp_path / "p.html", "--html-cycles=2..17").returncode
+        == 0
+    )
+    browser.get((tmp_path / "p.html").as_uri())
+    choose_last_view(browser)
+    for keys, cycle in [("", 2), (">.", 13), (",,", 11), (">>", 17), ("<<<.", 3)]:
+        press(browser, keys)
+        arrows = browser.execute_script(ARROWS)
+        assert cycle_of(browser) == cycle
+        state = ask("state", *words, "--at", cycle)
+        names = [channel["name"] for channel in state["channels"]]
+        shown = [channel for channel in state["channels"] if channel["name"] in arrows]
+        assert len(shown) > len(names) / 2
+        # A fork that sluice has added gives its name to all its arrows.
+        once = browser.execute_script(NAMES)
+        for channel in (channel for channel in shown if once.count(channel["name"]) == 1):
+            sign, text = arrows[channel["name"]][:1], arrows[channel["name"]][1:]
+            assert sign == SIGNS[channel["state"]]
+            assert text.endswith("…") or (float(text) if text else None) == channel["value"]
+
+
+def test_buffers_show_their_tokens_and_the_address_keeps_cycle_and_waveform(browser, tmp_path):
+    run("simulate", *CURVE, "--html", tmp_path / "p.html")
+    browser.get((tmp_path / "p.html").as_uri())
+    choose_last_view(browser)
+    browser.find_element(By.ID, "slider").send_keys(Keys.RIGHT * 3)
+    held = [
+        label.text for label in browser.find_elements(By.CSS_SELECTOR, ".view:not([hidden]) .held")
+    ]
+    assert sorted(held) == ["●1 ●-2", "●1 ●4 ●9"]
+    arrow = "//*[@class='view' and not(@hidden)]//*[*[local-name()='title' and .='%waiting']]"
+    browser.find_element(By.XPATH, f"{arrow}/*[local-name()='text']").click()
+    wait_for(browser, lambda: re.search(r"#c\d+-L11&cycle=3&waves=\d+$", browser.current_url))
+    assert (
+        browser.find_element(By.ID, "status").text
+        == "%waiting: stall 1, from buffer %waiting to addi %y"
+    )
+
+    address = browser.current_url
+    browser.get("about:blank")
+    browser.get(address)
+    cells = browser.find_elements(By.CSS_SELECTOR, "#waves td")
+    assert cycle_of(browser) == 3
+    assert [cell.get_attribute("textContent") for cell in cells[:6]] == [
+        "",
+        "■1",
+        "■1",
+        "■1",
+        "▶1",
+        "▶-2",
+    ]
+    cells[5].click()
+    assert cycle_of(browser) == 5
+
+
+def window_of(page):
+    return [
+        int(re.search(rf'"{key}":(\d+)', page.read_text())[1])
+        for key in ("first", "cycles", "start")
+    ]
+
+
+def test_the_window_is_round_the_trouble_or_in_the_slowest_loop(tmp_path):
+    page = tmp_path / "p.html"
+    run("simulate", EXAMPLES / "hang.mlir", "1,2,3", "--pause=x=0..999", "--html", page)
+    assert window_of(page) == [812, 200, 1002]
+    cycles = ask(
+        "simulate", EXAMPLES / "dot.mlir", "--random", "--latency=addf=99", "--html", page
+    )["cycles"]
+    first, length, _ = window_of(page)
+    assert 100 < first < cycles / 2 < first + length < cycles - 100
+    run("simulate", *CURVE, "--html", page, "--html-around=%y@3", "--html-span=2")
+    assert window_of(page) == [8, 5, 10]
+    assert (
+        "plays nothing" in ask("simulate", *CURVE, "--html", page, "--html-cycles=99..")["messages"]
+    )
+    assert (
+        "can play 20,000"
+        in ask("simulate", *CURVE, "--pause=x=0..30000", "--html", page, "--html-cycles=1..")[
+            "messages"
+        ]
+    )
+
+    answer = ask("verify", EXAMPLES / "sorter.mlir", "--in=x=1,2,3,4", "--html", page)
+    assert answer["verdict"] == "failed" and window_of(page)[1] == answer["cycles"]
+    assert answer["mismatches"][0]["what"] in page.read_text()
+
+
+def test_a_drag_picks_nothing_and_back_restores_the_drawing(browser, large):
+    browser.get(large.as_uri())
+    choose_last_view(browser)
+    unit = browser.find_element(By.CSS_SELECTOR, ".view:not([hidden]) .node.own a")
+    unit.send_keys(Keys.ENTER)
+    ActionChains(browser, 0).click_and_hold(unit).perform()
+    before, address = browser.execute_script(PLACE), browser.current_url
+    ActionChains(browser, 0).move_by_offset(30, 20).move_by_offset(30, 20).release().perform()
+    dragged = browser.execute_script(PLACE)
+    assert dragged[:2] == pytest.approx([before[0] - 60, before[1] - 40], abs=2)
+
+    neighbour = browser.find_element(By.CSS_SELECTOR, ".view:not([hidden]) .node:not(.own) a")
+    browser.execute_script("arguments[0].focus({preventScroll: true})", neighbour)
+    press(browser, Keys.ENTER)
+    assert browser.execute_script(PLACE)[2] != before[2]
+    assert browser.execute_script("return document.activeElement.closest('.picked') !== null")
+    browser.back()
+    wait_for(browser, lambda: browser.execute_script(PLACE) == pytest.approx(dragged, abs=2))
+    assert browser.current_url == address
+
+    browser.find_element(By.ID, "canvas").send_keys("p")
+    assert browser.switch_to.active_element.tag_name == "aside"
+    press(browser, "p")
+    assert browser.switch_to.active_element.tag_name == "main"
+
+
+def test_the_timeline_the_links_the_legend_and_the_print_explain_themselves(browser, tmp_path):
+    page = tmp_path / "p.html"
+    run(
+        "profile",
+        OWN / "dynamatic/prog-saxpy.mlir",
+        "--random",
+        "--pause=start=0..500",
+        "--html",
+        page,
+    )
+    browser.get(page.as_uri())
+    assert "each bar is the mean of 4 cycles" in browser.find_element(By.ID, "timeline").text
+    assert len(browser.find_elements(By.CSS_SELECTOR, "#timeline .along span")) > 2
+    assert (
+        browser.find_element(By.CSS_SELECTOR, "#timeline title")
+        .get_attribute("textContent")
+        .endswith("cycles 0 to 2")
+    )
+    legend = browser.find_element(By.ID, "legend").get_attribute("textContent")
+    assert all(word in legend for word in ("Blue", "grey", "dashed", "the ring"))
+
+    browser.find_element(By.PARTIAL_LINK_TEXT, "channels").click()
+    table = browser.find_element(By.XPATH, "//details[@open][starts-with(summary, 'channels')]")
+    assert (
+        0 < browser.execute_script("return arguments[0].getBoundingClientRect().top", table) < 200
+    )
+    (tmp_path / "p.pdf").write_bytes(base64.b64decode(browser.print_page()))
+    info = subprocess.check_output(["pdfinfo", tmp_path / "p.pdf"], text=True)
+    assert int(re.search(r"Pages: +(\d+)", info)[1]) > 3
 
 
 def test_without_graphviz_the_page_has_the_tables_and_says_so(tmp_path):

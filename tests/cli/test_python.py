@@ -298,3 +298,24 @@ def test_verify_fits_an_assertion():
     assert not failed and failed.finding.unit.op == "merge" and "--pause y=2" in repr(failed)
     paused = sorter.simulate({"x": [0, 1]}, pause={"y": [2, range(7, 9)]})
     assert list(paused.results["y"]) == [3, 0]
+
+
+def test_a_run_has_the_moves_of_the_debugger():
+    design = sluice.load(EXAMPLES / "curve.mlir")
+    inputs = {"x": [1, 2, 3, 4, 5, 6]}
+    cycles = [token.cycle for token in design.trace(inputs, channels="%y").tokens]
+    run = design.debug(inputs)
+    number = run.break_at("%y")
+    assert [run.cycles for _ in iter(run.resume, None)] == cycles
+    assert (run.reverse(), run.cycles, run.why("%y").steps[0].value) == (number, cycles[-1], 42)
+    run.delete(number)
+    run.goto("%x=3")
+    run.back(2)
+    assert run.state().json == {
+        key: design.state(inputs, at=run.cycles).json[key] for key in run.state().json
+    }
+    assert "on the way" in run.waits("%y") and run.command("print %waiting").endswith(
+        "holds 1, 2\n"
+    )
+    with pytest.warns(UserWarning, match="deadlock"):
+        assert sluice.load(EXAMPLES / "hang.mlir").debug(inputs).cycles == 2

@@ -1,3 +1,5 @@
+import csv
+import re
 import subprocess
 
 from harness import (
@@ -76,3 +78,66 @@ def test_a_failed_run_leaves_the_old_file(tmp_path):
 def test_a_full_disk_is_an_error():
     answer = ask(*GCD, "--vcd", "/dev/full")
     assert answer["exit"] == 2 and "No space left" in answer["messages"]
+
+
+PEAK = ("simulate", EXAMPLES / "units/peak.mlir", "3,9,4", "--rtl", EXAMPLES / "units/peak.v")
+
+
+def test_fst_has_what_vcd_has_and_a_save_file_of_its_signals(tmp_path):
+    for words in (PEAK, ("simulate", f"{NESTED}.mlir", f"--case={NESTED}.json", "--vcd-occupancy")):
+        for name in ("w.vcd", "w.fst"):
+            assert run(*words, "--vcd", tmp_path / name).returncode == 0
+        subprocess.run(["fst2vcd", tmp_path / "w.fst", "-o", tmp_path / "back.vcd"], check=True)
+        edges = read_vcd(tmp_path / "w.vcd")
+        assert read_vcd(tmp_path / "back.vcd") == edges
+
+        lines = (tmp_path / "w.gtkw").read_text().splitlines()
+        saved = {line.split(".", 1)[1].split("[")[0] for line in lines if line[0] not in "[@-"}
+        signals = {name.replace("/", ".") for name in edges[0]}
+        valids = {
+            name for name in signals if name.endswith("_valid") and f"{name[:-6]}_ready" in signals
+        }
+        assert valids < saved <= signals and lines.count("@800200") == len(valids)
+
+
+def test_fst_leaves_a_users_save_file_and_names_its_converter(tmp_path):
+    (tmp_path / "w.gtkw").write_text("[*] mine\n")
+    assert run(*GCD, "--vcd", tmp_path / "w.fst").returncode == 0
+    assert (tmp_path / "w.gtkw").read_text() == "[*] mine\n"
+    before = (tmp_path / "w.fst").read_bytes()
+    done = run(*GCD, "--vcd", tmp_path / "w.fst", env={"PATH": ""})
+    assert done.returncode == 2 and "gtkwave" in done.stderr
+    assert (tmp_path / "w.fst").read_bytes() == before
+
+
+def test_the_visualizers_csv_has_the_edges_of_the_file_and_the_measured_transfers(tmp_path):
+    case = OWN / "dynamatic/unit-lsq.json"
+    options = (case.with_suffix(".mlir"), "--case", case, "--transfers")
+    answer = ask("simulate", *options, "--vcd", tmp_path / "w.csv")
+    assert answer["exit"] == 0
+    heading, *rows = csv.reader((tmp_path / "w.csv").open(), skipinitialspace=True)
+    assert heading == [
+        "cycle",
+        "src_component",
+        "src_port",
+        "dst_component",
+        "dst_port",
+        "state",
+        "data",
+    ]
+    edges = {tuple(row[1:5]) for row in rows}
+    # An argument has its position, and the array is the queue's operand 0.
+    assert {("a_start", "4", "lsq0", "1"), ("lsq0", "1", "a_end", "1")} <= edges
+
+    for channel, (count, first, last) in answer["transfers"].items():
+        if (end := re.fullmatch(r"(\w+)#(\d+)", channel)) and first >= 0:
+            changes = {int(row[0]): row[5] for row in rows if tuple(row[1:3]) == end.groups()}
+            state, cycles = None, []
+            for cycle in range(answer["cycles"]):
+                state = changes.get(cycle, state)
+                cycles += [cycle] * (state == "transfer")
+            assert [len(cycles), *(cycles or [0])[:1], *(cycles or [0])[-1:]] == [
+                count,
+                first,
+                last,
+            ]

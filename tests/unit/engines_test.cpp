@@ -3,7 +3,7 @@
 #include "catch.h"
 #include "engine/code/program.h"
 #include "random_circuit.h"
-#include "report/vcd.h"
+#include "report/waveform/waveform.h"
 #include "run.h"
 #include "sluice/files.h"
 
@@ -21,11 +21,12 @@ Watched watch(const Bench& bench, const engine::Tuning& tuning, bool withWavefor
     const auto path =
         std::filesystem::temp_directory_path() / fmt::format("sluice-{}.vcd", getpid());
     OutputFiles files({});
-    std::optional<report::VcdWriter> writer;
+    std::optional<report::Waveform> writer;
+    report::WaveformSettings settings = bench.settings.waveform;
+    settings.file = path;
     Probes probes{.transfers = true};
     if (withWaveform)
-        probes.watchers = {
-            &writer.emplace(bench.circuit(), files.open(path), bench.settings.waveform)};
+        probes.watchers = {&writer.emplace(bench.circuit(), files, settings)};
     Run run(bench.on(tuning), probes);
     run.run(bench.settings.maxCycles);
     const Outcome outcome = outcomeOf(run);

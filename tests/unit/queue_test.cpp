@@ -38,7 +38,7 @@ public:
         size_t result = 0;
         for (const Port& port : ports_)
             if (port.loads)
-                REQUIRE(outcome.results[result++].values == port.data);
+                REQUIRE(outcome.results[result++].values.unpacked() == port.data);
         for (const engine::Tuning& tuning : fastTunings())
             REQUIRE(transcript(bench, bench.run(tuning)) == transcript(bench, outcome));
     }

@@ -137,7 +137,7 @@ TEST_CASE("a callback's mistakes are errors that name them") {
     CHECK_THROWS_WITH(runWith({[](const Tokens&) -> Tokens { throw std::runtime_error("mine"); }}),
                       "mine");
     CHECK_THROWS_WITH(runWith({[](const Tokens& all) { return all; }, 0}),
-                      ContainsSubstring("a latency from 1"));
+                      ContainsSubstring("a latency and an interval from 1"));
     CHECK_THROWS_WITH(Design::parse(caller, {}, {{"f", {[](const Tokens& all) { return all; }}}}),
                       ContainsSubstring("no external function 'f'"));
 }

@@ -32,15 +32,14 @@ std::string Bench::result(const Outcome& outcome, size_t index) const {
     std::vector<std::string> texts;
     texts.reserve(tokens);
     for (size_t i = 0; i < tokens; ++i)
-        texts.push_back(
-            formatLiteral(LimbSpan(values).subspan(i * type.limbs(), type.limbs()), type));
+        texts.push_back(formatLiteral(WordSpan(values).token(i, type.limbs()), type));
     return fmt::format("{}", fmt::join(texts, ", "));
 }
 
 std::string transcript(const Bench& bench, const Outcome& outcome) {
     std::string text = fmt::format("{} at {}\n", nameOf(outcome.status), outcome.cycles);
     for (const units::Delivery& result : outcome.results)
-        text += fmt::format("result of {}: {}\n", result.tokens, result.values);
+        text += fmt::format("result of {}: {}\n", result.tokens, result.values.unpacked());
     for (const Words& memory : outcome.memories)
         text += fmt::format("memory {}\n", memory.unpacked());
     for (const ChannelId id : outcome.transfers.ids()) {

@@ -3,7 +3,7 @@
 #include "analysis/profile/profile.h"
 #include "catch.h"
 #include "random_circuit.h"
-#include "report/vcd.h"
+#include "report/waveform/waveform.h"
 #include "run.h"
 #include "sluice/files.h"
 
@@ -48,7 +48,7 @@ TEST_CASE("no kind of watcher changes how a run ends") {
         ++endings[plain.status];
 
         OutputFiles files({});
-        report::VcdWriter waveform(bench.circuit(), files.open("/dev/null"), {});
+        report::Waveform waveform(bench.circuit(), files, {"/dev/null", {}, {}});
         analysis::Profiler profiler;
         analysis::OccupancyMeter occupancy;
         for (const Probes& probes :

@@ -98,11 +98,12 @@ Edits Repairs::feeding(const Trials& trials, const Difference& suspect) const {
     std::ranges::transform(twins, std::back_inserter(channels), &Twins::good);
     std::vector<Limbs> values(channels.size());
     size_t words = 0;
-    TokenTap tap(channels, 0, UINT64_MAX, [&](const TokenTap::Tapped& token) {
+    TokenTap tap({channels}, [&](const TokenTap::Tapped& token) {
         if ((words += token.value.size()) <= mostWordsFed)
             std::ranges::copy(token.value, std::back_inserter(values[token.channel]));
     });
-    Run run({good_.models, good_.stimulus, trials.base().supervision}, {.watchers = {&tap}});
+    Run run({good_.models, good_.stimulus, trials.base().supervision, good_.journal},
+            {.watchers = {&tap}});
     run.run(patience_);
     tap.finish(run);
 

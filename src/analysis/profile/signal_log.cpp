@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "simulation/checkpoints.h"
-
 namespace sluice::analysis {
 
 SignalLog::SignalLog(Run& run, uint64_t end)

@@ -8,7 +8,7 @@
 #include "analysis/profile/profile.h"
 #include "analysis/profile/walker.h"
 #include "simulation/aftermath.h"
-#include "simulation/checkpoints.h"
+#include "simulation/timeline.h"
 
 namespace sluice::analysis {
 namespace {
@@ -86,11 +86,11 @@ private:
     void walkWhole(Run& run) {
         const uint64_t stride = std::clamp<uint64_t>(
             changesInWindow / run.model().compiled().netlist.nodes.size(), 16, 1 << 14);
-        Checkpoints checkpoints(run, stride);
+        Timeline timeline(run);
         // Windows share a cycle, since a change is known only with the cycle before.
         for (uint64_t end = profile_.steps; end > 1 || profile_.walked == 0;) {
             const uint64_t first = (std::max<uint64_t>(end, 2) - 2) / stride * stride;
-            checkpoints.seek(first);
+            timeline.returnTo(first);
             SignalLog log(run, end);
             for (; log.hasBefore(); log.goBack())
                 visit(run, log);
@@ -123,7 +123,7 @@ private:
                 end = std::max(end, window->second);
                 wanted += even.contains(*window) ? cyclesInSample : 0;
             }
-            runToStep(run, first);
+            run.runToStep(first);
             SignalLog log(run, end);
             for (; log.hasBefore(); log.goBack())
                 visit(run, log, end - log.step() <= wanted);

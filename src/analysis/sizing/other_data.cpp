@@ -82,8 +82,9 @@ std::vector<Measurement> measureBest(SlotSearch& search, const std::vector<Other
     search.trials().inOrder(
         all.size(),
         [&](const Trials& own, size_t i) {
-            return search.measureOn({variant.models, variant.stimulus, own.base().supervision},
-                                    all[i].data, timesLongerShuffled * all[i].bound);
+            return search.measureOn(
+                {variant.models, variant.stimulus, own.base().supervision, variant.journal},
+                all[i].data, timesLongerShuffled * all[i].bound);
         },
         [&](size_t, Measurement result) {
             results.push_back(std::move(result));

@@ -42,7 +42,8 @@ std::optional<OtherData> findWorseTiming(const SlotSearch& search, const SizingC
             const SizingCase paused{stimulus};
             const auto survives = [&](const Experiment& variant) {
                 const Measurement result = search.measureOn(
-                    {variant.models, stimulus, own.base().supervision}, paused, bound);
+                    {variant.models, stimulus, own.base().supervision, variant.journal}, paused,
+                    bound);
                 return result.finished() && result.values == plain.values;
             };
             if (!survives(sized) && survives(own.base()))

@@ -13,11 +13,11 @@ constexpr size_t mostWindows = 8;
 
 } // namespace
 
-History::History(const Experiment& experiment, uint64_t steps)
+History::History(const Experiment& experiment, uint64_t steps, Acts acts)
     : steps_(steps), stride_(std::clamp<uint64_t>(
                          tokensInWindow / (experiment.circuit().channels.size() + 1), 16, 4096)),
       run_(experiment, {.data = true, .lineages = true, .watchers = {this}}),
-      checkpoints_(run_, stride_) {
+      timeline_(run_, std::move(acts)) {
     const auto offers = offersAt(steps);
     leftOver_.assign(offers.begin(), offers.end());
     leftOver_.resize(tallies_.size());
@@ -84,16 +84,12 @@ void History::addFirings(units::Hardware& hardware, logic::Word now) {
 }
 
 IdVector<ChannelId, std::optional<History::Event>> History::offersAt(uint64_t step) {
-    checkpoints_.seek((std::max<uint64_t>(step, 1) - 1) / stride_ * stride_);
-    runToStep(run_, step);
+    timeline_.goTo(step);
     IdVector<ChannelId, std::optional<Event>> offers(circuit().channels.size());
     for (const ChannelId id : circuit().channels.ids()) {
         const units::Link& link = run_.model().hardware().link(id);
-        if (!run_.value(link.valid))
-            continue;
-        Event& offer = offers[id].emplace(Event{run_.value(offered_[id]), step, {}});
-        for (unsigned i = 0; i < link.data.limbs(); ++i)
-            offer.value.push_back(run_.value(link.data.limb(i)));
+        if (run_.value(link.valid))
+            offers[id] = {run_.value(offered_[id]), step, run_.limbs(link.data)};
     }
     return offers;
 }
@@ -105,14 +101,15 @@ const History::Window& History::windowAt(uint64_t step) {
         windows_.splice(windows_.begin(), windows_, kept);
         return windows_.front();
     }
-    checkpoints_.seek(first);
+    timeline_.returnTo(first);
     if (windows_.size() == mostWindows)
         windows_.pop_back();
     Window& window = windows_.emplace_front(Window{first, std::vector<Log>(tallies_.size())});
     for (size_t stream = 0; stream < tallies_.size(); ++stream)
         window.logs[stream].before = run_.engine().settleTallies()[tallies_[stream]].count;
     run_.engine().edit().slots[logging_.index] = 1;
-    run_.run(run_.cyclesIn(std::min(first + stride_, steps_)));
+    timeline_.play(std::min(first + stride_, steps_));
+    run_.engine().edit().slots[logging_.index] = 0;
     return window;
 }
 
@@ -128,8 +125,8 @@ const History::Window& History::windowWith(const Weights& weights, uint64_t inde
             weigh([&](Stream s) { return window.logs[s].before + window.logs[s].steps.size(); }) >
                 index)
             return windowAt(window.first);
-    return windowAt(checkpoints_.lastWhere(steps_, [&](const engine::State& state) {
-        return weigh([&](Stream s) { return state.tallies[tallies_[s]].count; }) <= index;
+    return windowAt(timeline_.lastWhere(steps_, stride_, [&](const std::vector<Tally>& tallies) {
+        return weigh([&](Stream s) { return tallies[tallies_[s]].count; }) <= index;
     }));
 }
 
@@ -198,7 +195,8 @@ std::optional<History::Place> History::lastWrite(MemoryId memory, uint64_t offse
     const uint64_t first = std::min(step, steps_ - 1) / stride_ * stride_;
     if (const auto write = latestIn(windowAt(first)))
         return write;
-    const Words& written = checkpoints_.stateAt(first).arrays[writtenAt_[memory].index];
+    timeline_.returnTo(first);
+    const Words& written = run_.engine().state().arrays[writtenAt_[memory].index];
     const uint64_t after = offset < written.size() ? written[offset] : 0;
     return after ? latestIn(windowAt(after - 1)) : std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "simulation/checkpoints.h"
+#include "simulation/timeline.h"
 
 namespace sluice::analysis {
 
@@ -17,8 +17,8 @@ struct Token {
     }
 };
 
-/// Any token or access of a run that has ended, in bounded memory. It runs the cycles around each
-/// question again, from the nearest checkpoint.
+/// Any token or access of a run so far, in bounded memory. It runs the cycles around each question
+/// again, with probes of its own.
 class History final : private Watcher {
 public:
     /// The transfers of a channel, or the accesses of a port of a memory.
@@ -35,7 +35,7 @@ public:
     };
 
     /// `steps` is how far the run went.
-    History(const Experiment& experiment, uint64_t steps);
+    History(const Experiment& experiment, uint64_t steps, Acts acts = {});
 
     const Circuit& circuit() const { return run_.circuit(); }
     const units::Insight& insight() const { return run_.model().hardware().insight(); }
@@ -95,7 +95,7 @@ private:
         writtenAt_;             ///< for each word, 1 more than the step of its last write
     std::list<Window> windows_; ///< the last in use first
     Run run_;
-    Checkpoints checkpoints_;
+    Timeline timeline_;
     std::vector<uint64_t> totals_;
     std::vector<std::optional<Event>> leftOver_; ///< what each stream is about to have at the end
 };

@@ -219,8 +219,9 @@ std::optional<Maker> Provenance::storeAt(std::optional<History::Place> write) {
     return store;
 }
 
-std::optional<Maker> Provenance::lastStore(MemoryId memory, uint64_t offset) {
-    return storeAt(history_.lastWrite(memory, offset, history_.steps(), INT32_MIN));
+std::optional<Maker> Provenance::lastStore(MemoryId memory, uint64_t offset, uint64_t before) {
+    return storeAt(
+        history_.lastWrite(memory, offset, std::min(before, history_.steps()), INT32_MIN));
 }
 
 } // namespace sluice::analysis

@@ -32,8 +32,8 @@ public:
     Maker makerOf(Token token);
     /// Tokens without data are left out, unless `withControl`.
     Origin originOf(const Maker& made, bool withControl = false);
-    /// The last store of the run to a word.
-    std::optional<Maker> lastStore(MemoryId memory, uint64_t offset);
+    /// The last store to a word, before a step or in the whole run.
+    std::optional<Maker> lastStore(MemoryId memory, uint64_t offset, uint64_t before = UINT64_MAX);
 
 private:
     std::optional<Token> handedOn(Token token);

@@ -4,35 +4,42 @@
 
 namespace sluice::analysis {
 
-/// The step of a channel's first token with this value, or else of the one with this number.
-std::optional<uint64_t> stepOfToken(const Experiment& experiment, ChannelId channel,
-                                    uint64_t number, const std::optional<Limbs>& value,
-                                    uint64_t maxCycles);
-
-/// Hands the tokens of some channels to a function, by cycle and then in the order of the channels.
+/// Hands the tokens of some channels, or the accesses to a memory, to a function: by cycle, and
+/// then in the order of the channels or ports.
 class TokenTap final : public Watcher {
 public:
     struct Tapped {
-        size_t channel; ///< its position among those that are tapped
-        uint64_t number;
+        size_t channel;  ///< its position among those that are tapped, or among the ports
+        uint64_t number; ///< for an access, its offset
         uint64_t step;
         Limbs value;
+        bool stalls = false; ///< it is not taken in this step
+    };
+    struct Wanted {
+        std::vector<ChannelId> channels;
+        MemoryId memory = {};
+        uint64_t first = 0, end = UINT64_MAX; ///< steps
+        /// Also the first of those steps in which a token stalls.
+        bool stalls = false;
     };
 
-    /// It takes the steps from `first` to before `end`.
-    TokenTap(std::vector<ChannelId> channels, uint64_t first, uint64_t end,
-             std::function<void(const Tapped&)> take)
-        : channels_(std::move(channels)), first_(first), end_(end), take_(std::move(take)) {}
+    TokenTap(Wanted wanted, std::function<void(const Tapped&)> take)
+        : wanted_(std::move(wanted)), take_(std::move(take)) {}
 
     void attach(units::Hardware& hardware) override;
     void finish(Run& run) override;
+    /// Those of the memory, once it is attached.
+    const std::vector<units::AccessPort>& ports() const { return ports_; }
 
 private:
+    void tap(units::Hardware& hardware, logic::Bit when, size_t position,
+             std::array<logic::Word, 2> numberAndValue, bool stalls);
     void flush();
 
-    std::vector<ChannelId> channels_;
-    uint64_t first_, end_;
+    Wanted wanted_;
     std::function<void(const Tapped&)> take_;
+    std::vector<units::AccessPort> ports_;
+    std::vector<logic::Word> counts_;
     std::vector<Tapped> cycle_;
     bool ended_ = false;
 };

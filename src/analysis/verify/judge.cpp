@@ -50,22 +50,22 @@ Variants::Variants(const Question& asked)
 Experiment Variants::of(const Trial& trial, const Supervision& supervision) const {
     const Variant& variant = trial.isRoomy ? roomy : plain;
     if (trial.isPlain())
-        return {variant.models, trial.inputs, supervision};
+        return {variant.models, trial.inputs, supervision, question.plain.journal};
     const auto stimulus = std::make_shared<Stimulus>(*trial.inputs);
     stimulus->gates = variant.gates;
     stimulus->pauses.insert(stimulus->pauses.end(), trial.pauses.begin(), trial.pauses.end());
-    return {variant.models, stimulus, supervision};
+    return {variant.models, stimulus, supervision, question.plain.journal};
 }
 
 Experiment Variants::referenceFor(const Trial& trial, const Supervision& supervision) const {
     if (!question.against)
-        return {plain.models, trial.inputs, supervision};
+        return {plain.models, trial.inputs, supervision, question.plain.journal};
     const auto stimulus = std::make_shared<Stimulus>(*trial.inputs);
     stimulus->pauses.clear();
     for (const MemoryId id : question.plain.circuit().memories.ids())
         if (!stimulus->memories[id].given)
             stimulus->memories[id] = question.against->stimulus->memories[id];
-    return {question.against->models, stimulus, supervision};
+    return {question.against->models, stimulus, supervision, question.against->journal};
 }
 
 Expected Judge::valuesOf(Run& run) const {

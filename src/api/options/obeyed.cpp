@@ -11,7 +11,8 @@ namespace {
 constexpr std::pair<std::string_view, unsigned> commands[] = {
     {"simulate", SimulateOptions::groups}, {"profile", SimulateOptions::groups},
     {"trace", SimulateOptions::groups},    {"why", SimulateOptions::groups},
-    {"bench", SimulateOptions::groups},    {"size", SizeOptions::groups},
+    {"bench", SimulateOptions::groups},    {"state", SimulateOptions::groups},
+    {"debug", DebugOptions::groups},       {"size", SizeOptions::groups},
     {"diff", DiffOptions::groups},         {"test", SuiteOptions::groups},
     {"check", CheckFileOptions::groups},   {"verify", VerifyOptions::groups}};
 
@@ -38,6 +39,8 @@ void requireAmong(unsigned groups, std::string_view command, std::string_view op
              command);
     if (!(groups & bitOf(Group::Run)))
         fail(where, "the option '{}' is for a run, and checking runs nothing", option);
+    if (command == "debug")
+        fail(where, "'debug' writes no file and gives no verdict; give --{} to 'simulate'", option);
     fail(where, "--{} is about one run, and '{}' makes several; give it to 'simulate'", option,
          command);
 }

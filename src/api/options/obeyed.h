@@ -22,6 +22,7 @@ struct Obeyed : Parts... {
 using SimulateOptions =
     Obeyed<RunOptions, OutputOptions, SummaryOptions, CheckOptions, VerdictOptions>;
 using SizeOptions = Obeyed<RunOptions, CheckOptions, VerdictOptions, SizingOptions>;
+using DebugOptions = Obeyed<RunOptions, CheckOptions>;
 using DiffOptions = Obeyed<RunOptions, VerdictOptions>;
 using VerifyOptions =
     Obeyed<RunOptions, OutputOptions, SummaryOptions, CheckOptions, VerdictOptions, SearchOptions>;

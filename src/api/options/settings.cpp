@@ -160,19 +160,31 @@ void setShard(SearchOptions& s, V v) {
     s.shard = *shard;
 }
 
+report::Window& windowFor(OutputOptions& s, V v) {
+    return v.option.starts_with("html") ? s.pageWindow : s.waveform.window;
+}
+
 void setWindow(OutputOptions& s, V v) {
-    const size_t dots = v.text.find("..");
-    if (dots == std::string_view::npos)
+    if (v.text.find("..") == std::string_view::npos)
         bad(v, "FIRST..LAST, of which either may be left out");
-    const report::WaveformSettings whole;
+    const report::Window whole;
     const auto side = [&](std::string_view text, uint64_t otherwise) {
         return text.empty() ? otherwise
                             : std::min(whole.lastCycle, number({v.option, text, v.origin}));
     };
-    s.waveform.firstCycle = side(v.text.substr(0, dots), whole.firstCycle);
-    s.waveform.lastCycle = side(v.text.substr(dots + 2), whole.lastCycle);
-    if (s.waveform.firstCycle > s.waveform.lastCycle)
+    report::Window& window = windowFor(s, v);
+    window.firstCycle = side(sidesOf(v.text)[0], whole.firstCycle);
+    window.lastCycle = side(sidesOf(v.text)[1], whole.lastCycle);
+    if (window.firstCycle > window.lastCycle)
         bad(v, "a first cycle that is not after the last");
+}
+
+void setAround(OutputOptions& s, V v) {
+    windowFor(s, v).around = trim(v.text);
+}
+
+void setSpan(OutputOptions& s, V v) {
+    windowFor(s, v).span = number(v);
 }
 
 void setChannels(OutputOptions& s, V v) {
@@ -244,11 +256,9 @@ void setFailOn(VerdictOptions& s, V v) {
 void setWaveform(OutputOptions& s, V v) {
     s.waveform.file = path(v);
     const std::string extension = lowerCase(s.waveform.file->extension().string());
-    for (const std::string_view other : {".fst", ".ghw", ".lxt", ".lxt2", ".vzt", ".fsdb", ".gz"})
+    for (const std::string_view other : {".ghw", ".lxt", ".lxt2", ".vzt", ".fsdb", ".gz"})
         if (extension == other)
-            fail(v.origin,
-                 "--vcd writes VCD text, which is not what a {} file holds; end the name in .vcd{}",
-                 other, other == ".fst" ? ", and convert it with GTKWave's vcd2fst" : "");
+            fail(v.origin, "--vcd writes no {} file; end the name in .vcd, .fst or .csv", other);
 }
 
 void setTop(CircuitOptions& s, V v) {
@@ -384,16 +394,25 @@ constexpr Option table[] = {
      [](SummaryOptions& s, V v) { s.runner = flag(v); }},
     {"save-case", "FILE", "Record the inputs and the outcome as a case file",
      [](OutputOptions& s, V v) { s.savedCase = path(v); }},
-    {"vcd", "FILE", "Write the waveform", setWaveform},
+    {"vcd", "FILE",
+     "Write the waveform; as FST or for Dynamatic's visualizer, if the name ends in .fst or .csv",
+     setWaveform},
     {"vcd-channels", "PATTERN,...", "Only these channels, as in %12#0,stage.0/*", setChannels},
     {"vcd-cycles", "FIRST..LAST", "Only these cycles", setWindow},
     {"vcd-around", "EVENT",
-     "Only the cycles around CHANNEL@N, CHANNEL=VALUE, fault, deadlock or end",
-     [](OutputOptions& s, V v) { s.waveform.around = trim(v.text); }},
-    {"vcd-span", "N", "So many cycles on either side of that; by default 100",
-     [](OutputOptions& s, V v) { s.waveform.span = number(v); }},
+     "Only the cycles around CHANNEL@N, CHANNEL=VALUE, MEMORY[INDEX], fault, deadlock or end",
+     setAround},
+    {"vcd-span", "N", "So many cycles on either side of that; by default 100", setSpan},
     {"vcd-occupancy", "", "Also how full each buffer and queue is; --vcd-around implies it",
      [](OutputOptions& s, V v) { s.waveform.occupancy = flag(v); }},
+    {"html", "FILE",
+     "Write a self-contained page, with the profile and a drawing that plays the run",
+     [](OutputOptions& s, V v) { s.page = path(v); }},
+    {"html-cycles", "FIRST..LAST",
+     "The cycles that it plays; by default those round the hang, the fault or the slowest loop",
+     setWindow},
+    {"html-around", "EVENT", "The cycles around an event, as for --vcd-around", setAround},
+    {"html-span", "N", "So many cycles on either side of that; by default 100", setSpan},
     {"queues", "", "Also choose the depths of load-store queues",
      [](SizingOptions& s, V v) { s.queues = flag(v); }},
     {"pareto", "", "Also give the front of cycles against slots; -o may then be left out",

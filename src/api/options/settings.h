@@ -4,7 +4,8 @@
 #include <filesystem>
 
 #include "dialects/options.h"
-#include "report/vcd.h"
+#include "engine/tuning.h"
+#include "report/waveform/choice.h"
 #include "sluice/files.h"
 #include "sluice/options.h"
 #include "support/shard.h"
@@ -109,6 +110,8 @@ struct OutputOptions {
 
     std::vector<ForPort<std::filesystem::path>> outputs;
     report::WaveformSettings waveform;
+    std::optional<std::filesystem::path> page;
+    report::Window pageWindow;
     std::optional<std::filesystem::path> savedCase;
     std::optional<std::filesystem::path> simFolder;
 };

@@ -94,7 +94,7 @@ std::optional<verify::Expected> statedIn(const Comparison& comparison, const Cir
     verify::Expected stated{std::vector<std::optional<units::Delivery>>(circuit.results.size()),
                             IdVector<MemoryId, std::optional<Words>>(circuit.memories.size())};
     for (const auto& [index, tokens] : comparison.results())
-        stated.results[index] = {tokens.count, tokens.values->unpacked()};
+        stated.results[index] = {tokens.count, *tokens.values};
     for (const auto& [id, tokens] : comparison.memories())
         stated.memories[id] = *tokens.values;
     return stated;
@@ -136,8 +136,7 @@ verify::Question questionOf(const Design::Data& design, const Design::Data* good
     std::vector<Diagnostic> repeated;
     verify::Question question{design.prepare(options, repeated)};
     const bool hasPortMemories = question.plain.models != design.models;
-    if (question.plain.circuit().callsOut)
-        question.plain.models = std::make_shared<Models>(keepingAnswers(question.plain.circuit()));
+    question.plain.journal = units::Journal::shared();
     question.plain.supervision = supervision;
     const Circuit& circuit = question.plain.circuit();
 

@@ -25,7 +25,7 @@ public:
                 monitor.stage(fmt::format("{} so far", counted(trials, "trial")));
             };
         OutputFiles files(options_.files); // a bad name shows before the search
-        for (const auto& path : {options_.savedCase, options_.waveform.file})
+        for (const auto& path : {options_.savedCase, options_.waveform.file, options_.page})
             if (path)
                 files.open(*path);
     }
@@ -132,8 +132,12 @@ private:
     /// The case is then one without pauses, which expects the values of the calls held apart.
     void savePlainRun() const {
         Job::Data job = jobToShow(ofPlainRun_);
-        static_cast<OutputOptions&>(job.settings) = {
-            .outputs = {}, .waveform = {}, .savedCase = options_.savedCase, .simFolder = {}};
+        static_cast<OutputOptions&>(job.settings) = {.outputs = {},
+                                                     .waveform = {},
+                                                     .page = {},
+                                                     .pageWindow = {},
+                                                     .savedCase = options_.savedCase,
+                                                     .simFolder = {}};
         const Monitor quiet;
         Simulation simulation(design_, job, "verify", Execution::Runs::Once, quiet);
         simulation.replacesCase = true;

@@ -260,10 +260,7 @@ private:
         outlet.pace.skip(storage_, cycles_);
         if (storage_[outlet.done] || slots_[node.count] == 0)
             return;
-        const Limbs& values = runner_.numbers.delivered[node.port];
-        units::Delivery& delivery = record_.deliveries[node.port];
-        delivery.values.insert(delivery.values.end(), values.begin(), values.end());
-        delivery.tokens += slots_[node.count];
+        record_.deliveries[node.port].add(slots_[node.count], runner_.numbers.delivered[node.port]);
         record_.portsBusyUntil = std::max(record_.portsBusyUntil, slots_[node.turn] - epoch);
         if (!storage_[outlet.endless])
             storage_[outlet.delivered][0] += slots_[node.count];

@@ -41,7 +41,7 @@ Setup::Setup(const Circuit& circuit, const Stimulus& stimulus, bool countsTransf
 
 Graph::Graph(const Circuit& circuit, const units::Shapes& shapes, Setup chosen)
     : setup(std::move(chosen)), links(circuit.channels.size()),
-      hardware_(circuit, shapes, units::Hardware::Notes::Rules), rules_(*hardware_.rules()) {
+      hardware_(circuit, shapes, {.rules = true}), rules_(*hardware_.rules()) {
     FormulaCutter cutter(hardware_);
     addPorts(circuit);
     for (const Rule& rule : rules().all)

@@ -1,33 +1,48 @@
+#include "report/page/page.h"
+
 #include <algorithm>
 #include <cmath>
 
 #include "circuit/names.h"
 #include "page_assets.h"
+#include "report/page/recording.h"
+#include "report/page/views.h"
 #include "report/profile_report.h"
-#include "report/views.h"
 #include "support/text.h"
 
 namespace sluice::report {
 namespace {
 
-std::string drawings(const Circuit& circuit, const Views& views, bool hangs,
-                     std::vector<Diagnostic>& warnings) {
+std::string legendMarkup(bool hangs) {
+    return fmt::format(
+        R"(<details id="legend"><summary>legend</summary><ul>
+<li><b class="transfer">▶</b> transfer, <b class="stall">■</b> stall: the token is not taken, <b class="accept">▽</b> accept: ready, but no token. An arrow without a sign is idle.
+<li>A dashed arrow carries tokens without data. ● is a token inside a unit, the oldest first.
+<li>{}
+<li>Blue is what you have picked. A grey unit is a neighbour from another drawing.
+<li>Keys: <kbd>,</kbd> and <kbd>.</kbd> step, <kbd>&lt;</kbd> and <kbd>&gt;</kbd> step by ten, <kbd>p</kbd> jumps between the panes. In the drawing, the arrows pan, and <kbd>+</kbd>, <kbd>-</kbd> and <kbd>0</kbd> zoom.</ul></details>)",
+        hangs
+            ? "The orange units wait for each other, along the arrows with a red band."
+            : "A red band marks the ring in the drawing of a loop, and the run's critical path in "
+              "the others. The darker a unit's orange, the more of those cycles are spent there.");
+}
+
+std::string drawings(const Circuit& circuit, const Views& views, const Recording& recording,
+                     bool hangs, std::vector<Diagnostic>& warnings) {
     std::vector<std::string> graphs;
     graphs.reserve(views.all.size());
     for (const View& view : views.all)
-        graphs.push_back(writeDot(circuit, view.units, view.marks));
+        graphs.push_back(writeDot(circuit, view.units, view.marks, recording.holders));
     const std::vector<std::string> pictures = layOut(graphs);
 
-    std::string status = hangs ? "Red arrows and orange units wait for each other."
-                               : "Red arrows are the critical path. The darker a unit, the more of "
-                                 "its cycles are spent there.";
+    std::string status;
     if (pictures.empty() || views.undrawn > 0) {
         const std::string missing =
             pictures.empty() ? "no drawing of the circuit: Graphviz's dot is missing, or failed"
                              : fmt::format("no drawing of the last {} of this large circuit",
                                            counted(views.undrawn, "unit"));
         warnings.push_back(warningAt({}, "the page has {}", missing));
-        status = fmt::format("{} There is {}.", pictures.empty() ? "" : status, missing);
+        status = fmt::format("There is {}.", missing);
     }
 
     std::string options;
@@ -39,38 +54,69 @@ std::string drawings(const Circuit& circuit, const Views& views, bool hangs,
     return fmt::format(R"(<section id="drawing" aria-label="drawing"><div id="tools">
 <select id="chooser" aria-label="part of the circuit" autocomplete="off">{}</select>
 <button value="-" aria-label="zoom out">&minus;</button><button value="+" aria-label="zoom in">+</button><button value="0">fit</button></div>
-<p id="status" role="status">{}</p>
-<div id="canvas" tabindex="0" role="group" aria-label="Arrow keys pan; plus, minus and 0 zoom">{}</div></section>
+<div id="player"{}><button value="-1" aria-label="step back">◀</button><button value="1" aria-label="step forward">▶</button>
+<input id="slider" type="range" aria-label="cycle" autocomplete="off"><output id="cycle" for="slider"></output></div>{}<p id="missing">{}</p>
+<div id="canvas" tabindex="0" role="group" aria-label="Arrow keys pan; plus, minus and 0 zoom">{}</div>
+<div id="status" role="status"></div><div id="waves" aria-label="waveform"></div></section>
 )",
-                       options, escapeMarkup(status), html);
+                       options, recording.cycles ? "" : " hidden", legendMarkup(hangs),
+                       escapeMarkup(status), html);
+}
+
+/// Round numbers from 0 to `last`, each at its place.
+std::string ticks(uint64_t last) {
+    constexpr uint64_t mostTicks = 5;
+    uint64_t gap = 1;
+    for (int i = 0; last / gap > mostTicks; ++i)
+        gap = i % 3 == 1 ? gap / 2 * 5 : gap * 2;
+    std::string html;
+    for (uint64_t cycle = 0; cycle <= last; cycle += gap)
+        html += fmt::format(R"(<span style="left:{:.1f}%">{}</span>)",
+                            100.0 * static_cast<double>(cycle) /
+                                static_cast<double>(std::max<uint64_t>(last, 1)),
+                            grouped(cycle));
+    return html;
 }
 
 std::string timeline(const EndedRun& report, const analysis::Profile& profile) {
-    std::vector<double> rates;
+    struct Bar {
+        int64_t first, end;
+        double rate;
+    };
+    std::vector<Bar> all;
+    double most = 1;
     for (uint64_t first = 0; const uint64_t transfers : profile.activity) {
-        rates.push_back(static_cast<double>(transfers) /
-                        static_cast<double>(
-                            std::clamp<uint64_t>(profile.steps - first, 1, profile.cyclesPerSpan)));
+        const uint64_t steps =
+            std::clamp<uint64_t>(profile.steps - first, 1, profile.cyclesPerSpan);
+        const Bar bar{std::max<int64_t>(0, report.circuit.cycleAt(first)),
+                      report.circuit.cycleAt(first + steps),
+                      static_cast<double>(transfers) / static_cast<double>(steps)};
+        if (bar.first < bar.end)
+            most = std::max(most, std::ceil(all.emplace_back(bar).rate));
         first += profile.cyclesPerSpan;
     }
-    const double most = std::ceil(std::max(1.0, rates.empty() ? 0 : std::ranges::max(rates)));
     std::string bars;
-    for (size_t i = 0; i < rates.size(); ++i)
+    for (const auto& [first, end, rate] : all)
         bars += fmt::format(
-            R"(<rect x="{}" y="{:.1f}" width="{}" height="100"><title>{:.1f} from cycle {}</title></rect>)",
-            i * profile.cyclesPerSpan, 100 - 100 * rates[i] / most, profile.cyclesPerSpan, rates[i],
-            report.circuit.cycleAt(i * profile.cyclesPerSpan));
+            R"(<rect x="{}" y="{:.1f}" width="{}" height="100"><title>{}</title></rect>)", first,
+            100 - 100 * rate / most, end - first,
+            end == first + 1
+                ? fmt::format("{:.0f} in cycle {}", rate, first)
+                : fmt::format("a mean of {:.1f} in cycles {} to {}", rate, first, end - 1));
     const bool hangs = report.outcome.status == Status::Deadlock;
     const uint64_t cycles = report.outcome.cycles;
     return fmt::format(
         R"(<div id="timeline"><div class="axis up"><span>{}</span><span>0</span></div>
 <div class="plot"><svg role="img" aria-label="transfers in each cycle" viewBox="0 0 {} 100" preserveAspectRatio="none">{}</svg>{}</div>
-<div class="axis along{}"><span>0</span><span>cycle</span><span>{}</span></div></div>
+<div class="along{}">{}</div><div class="caption">cycle{}</div></div>
 )",
-        most, std::max<uint64_t>(1, profile.steps), bars,
+        most, std::max<uint64_t>(1, cycles), bars,
         hangs ? fmt::format("<div class=\"hang\">deadlock from cycle {} on</div>", grouped(cycles))
               : "",
-        hangs ? " hung" : "", grouped(cycles));
+        hangs ? " hung" : "", ticks(cycles),
+        profile.cyclesPerSpan > 1
+            ? fmt::format("; each bar is the mean of {} cycles", grouped(profile.cyclesPerSpan))
+            : "");
 }
 
 std::string tableMarkup(const Circuit& circuit, const ReportTable& table) {
@@ -171,27 +217,45 @@ std::string numberedLines(std::string_view text) {
 
 } // namespace
 
-std::string writePage(const EndedRun& report, const analysis::Profile& profile,
+std::string writePage(const Profiled& found, const Supervision& supervision,
                       std::vector<Diagnostic>& warnings) {
+    const EndedRun& report = found.run;
+    const analysis::Profile& profile = found.profile;
     const Circuit& circuit = report.circuit;
+    const Recording recording(found, supervision);
+    if (recording.cycles == 0 && found.window != Window())
+        warnings.push_back(warningAt({}, "the run ended before cycle {}, so the page plays nothing",
+                                     found.window.firstCycle));
     const Views views(report, profile);
-    std::string html = fmt::format(
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{0}</title>\n"
-        "<meta name=\"viewport\" content=\"width=device-width, "
-        "initial-scale=1\"><style>{1}</style>\n"
-        "<main tabindex=\"0\"><h1>Profile of @{0}</h1>\n{2}<h2>Transfers in each "
-        "cycle</h2>\n{3}<h2>Loops, the busiest first</h2>\n{4}{5}",
-        escapeMarkup(circuit.name), pageStyle, summaryMarkup(report, profile),
+
+    std::string links = R"(<a href="#loops">loops</a>)";
+    std::string tables;
+    for (size_t i = 0; const ReportTable& table : tablesOf(circuit, profile)) {
+        links += fmt::format(R"( <a href="#table{}">{}</a>)", i,
+                             table.title.substr(0, table.title.find(',')));
+        tables +=
+            fmt::format("<details id=\"table{}\"{}><summary>{} ({})</summary>\n{}</details>\n", i,
+                        i == 0 && profile.loops.empty() ? " open" : "", table.title,
+                        grouped(table.rows.size()), tableMarkup(circuit, table));
+        ++i;
+    }
+    return fmt::format(
+        R"(<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><title>{0}</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><style>{1}</style>
+<main tabindex="0"><h1>A run of @{0}</h1><nav>{2}</nav>
+{3}<h2>Transfers in each cycle</h2>
+{4}<h2 id="loops">Loops, the busiest first</h2>
+{5}{6}{7}</main>
+{8}<aside tabindex="0" aria-label="source">{9}</aside>
+<script>"use strict";
+{10}start({11});</script></html>
+)",
+        escapeMarkup(circuit.name), pageStyle, links, summaryMarkup(report, profile),
         timeline(report, profile), loopsMarkup(report, profile, views),
-        profile.critical.remedy ? adviceMarkup(profile.critical, report.outcome.cycles) : "");
-    for (bool first = true; const ReportTable& table : tablesOf(circuit, profile))
-        html += fmt::format("<details{}><summary>{} ({})</summary>\n{}</details>\n",
-                            std::exchange(first, false) && profile.loops.empty() ? " open" : "",
-                            table.title, grouped(table.rows.size()), tableMarkup(circuit, table));
-    return html + fmt::format("</main>\n{}<aside tabindex=\"0\" "
-                              "aria-label=\"source\">{}</aside>\n<script>{}</script></html>\n",
-                              drawings(circuit, views, report.deadlock.has_value(), warnings),
-                              numberedLines(circuit.source->text()), pageScript);
+        profile.critical.remedy ? adviceMarkup(profile.critical, report.outcome.cycles) : "",
+        tables, drawings(circuit, views, recording, report.deadlock.has_value(), warnings),
+        numberedLines(circuit.source->text()), pageScript, recording.json);
 }
 
 } // namespace sluice::report

@@ -1,4 +1,4 @@
-#include "report/views.h"
+#include "report/page/views.h"
 
 #include <algorithm>
 #include <map>
