@@ -18,6 +18,7 @@ from part_sizes import two_sizes
 from part_sizing import sizing
 from part_speculation import speculation
 from part_stress import stress_circuits
+from part_timeline import timeline
 from part_verify import verifying
 
 
@@ -48,6 +49,7 @@ def available_parts(
         "scaling": lambda: scaling(programs.program),
         "sizing": lambda: sizing(programs),
         "verify": lambda: verifying(programs.program),
+        "timeline": lambda: timeline(programs.program),
         "library": lambda: library(programs.program, cache),
         "kernels": lambda: kernels(programs),
         "data": lambda: data(programs.program),
@@ -89,7 +91,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing,"
-        " verify, library, kernels, data, folders or verilated; by default all",
+        " verify, timeline, library, kernels, data, folders or verilated; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(
