@@ -25,8 +25,8 @@ constexpr const char* filling = R"(
       %held = buffer [1] seq %next : index
       %at = arith.andi %i, %mask : index
       %done = memory [ld = 0, st = 1] (%i, %at) {id = 0 : i32, lsq = false} : memref<65536xindex>, (index, index) -> none
-      %zero = arith.constant 0 : index
-      %end = arith.cmpi ult, %held, %zero : index
+      %last = arith.constant -1 : index
+      %end = arith.cmpi eq, %held, %last : index
       %out, %back = cond_br %end, %held : index
       return %out : index
     })";
