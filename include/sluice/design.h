@@ -34,6 +34,9 @@ public:
         uint64_t interval = 1; ///< the least cycles from one call to the next
         /// In place of `call`: makes one with a state of its own, for each instance in each run.
         std::function<Call()> make = {};
+        /// Each result gets any number of tokens from a call, all the same number, and they leave
+        /// one in each cycle. No results stand for no tokens.
+        bool yields = false;
     };
     /// By the names of the functions, without `@`.
     using Externals = std::map<std::string, External>;

@@ -64,6 +64,8 @@ public:
     Figures before() const;
     Figures after() const;
     std::string sizedCircuit() const;
+    /// That of a point of `sizing().pareto`.
+    std::string sizedCircuit(size_t point) const;
 
     /// Of `trace`.
     const std::vector<found::Token>& tokens() const;

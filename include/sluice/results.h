@@ -15,6 +15,7 @@ struct Unit {
     std::string name;
     std::string op;
     int line = 0;
+    std::string origin = {}; ///< the `FILE:LINE` of its `loc`, if it has one
 };
 
 struct Wait {
@@ -82,6 +83,7 @@ struct Run {
     uint64_t checked = 0;
     std::vector<Mismatch> mismatches = {};
     std::optional<Rtl> rtl = {};
+    uint64_t bits = 0; ///< of the data in those slots
 };
 
 struct Hop {
@@ -96,6 +98,13 @@ struct Remedy {
     uint64_t cycles = 0;
 };
 
+/// A way round a loop, with the iterations per cycle that Dynamatic's solver has planned for it.
+struct Cfdfc {
+    uint64_t number = 0;
+    std::vector<int> blocks;
+    double throughput = 0;
+};
+
 struct Loop {
     Unit header;
     uint64_t iterations = 0;
@@ -105,6 +114,8 @@ struct Loop {
     uint64_t entries = 0;
     std::vector<Hop> hops = {};
     std::optional<Remedy> remedy = {};
+    double iiMedian = 1;
+    std::vector<Cfdfc> cfdfcs = {};
 };
 
 struct Profile {
@@ -122,6 +133,7 @@ struct Profile {
         Unit unit;
         std::string of; ///< "tokens", "loads" or "stores"
         uint64_t highest = 0, capacity = 0;
+        std::vector<uint64_t> histogram = {}; ///< the cycles that start at each level, from 0
     };
 
     struct Left {
@@ -138,12 +150,28 @@ struct Profile {
     std::vector<Left> left;
 };
 
+/// A buffer that sizing has changed or added, by its channel.
+struct Resized {
+    std::string channel;
+    uint64_t from = 0, to = 0; ///< slots
+};
+
+/// The depths of a queue, for loads and for stores.
+struct Depths {
+    std::string unit;
+    std::array<uint64_t, 2> from = {}, to = {};
+};
+
 /// Over all cases: the first status that is not `Finished`, and the most cycles.
 struct Figures {
     Status status = Status::Finished;
     uint64_t cycles = 0;
     uint64_t slots = 0;
-    uint64_t entries = 0; ///< of queues
+    uint64_t entries = 0;             ///< of queues
+    uint64_t bits = 0, queueBits = 0; ///< of the slots, and of the entries
+    std::vector<Resized> changes = {};
+    std::vector<Depths> queues = {};
+    std::string file = {}; ///< where a point of the front was written
 };
 
 struct Sizing {

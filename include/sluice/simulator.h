@@ -91,6 +91,8 @@ public:
     class Snapshot {
     public:
         struct Data;
+        /// What had been done to the run until then, as bytes for `replay`.
+        std::string history() const;
 
     private:
         friend class Simulator;
@@ -103,6 +105,9 @@ public:
     /// simulator of the same design that has followed the same channels, and opened a port if this
     /// one has. A waveform cannot follow, so it is refused with one.
     void restore(const Snapshot& snapshot);
+    /// Does all that again, which brings a run with the same inputs and open ports to the same
+    /// moment. It must not have moved yet.
+    void replay(std::string_view history);
 
     /// How many have been run. After a deadlock, the first in which nothing useful moved.
     uint64_t cycles();

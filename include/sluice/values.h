@@ -41,8 +41,8 @@ public:
     struct Data;
     explicit Values(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
-    /// From a list as `--in` takes it, such as "1.5,-2". The type is an integer, `index` or a
-    /// float.
+    /// From a list as `--in` takes it, such as "1.5,-2". The type is as MLIR spells it. Tuples and
+    /// vectors take their numbers in turn.
     static Values parse(std::string_view type, std::string_view list);
     template <class Number>
     static Values of(std::string_view type, Number number) {
@@ -67,6 +67,10 @@ public:
     /// A copy of the numbers. Where they are used, they take the type that is needed if they fit
     /// it.
     static Values fromArray(const Array& array);
+    /// Tuples or vectors, from the values of each field. `rows` may have the same numbers side by
+    /// side, which then serve where any other type is needed.
+    static Values fromFields(const std::vector<Values>& fields,
+                             const std::optional<Values>& rows = {});
     /// From a value as `--in` takes it, such as "@image.npy", likewise.
     static Values read(std::string_view value);
     /// What `read` has read them from.
@@ -82,7 +86,10 @@ public:
 
     /// That of a memory or an array. A single token has no dimension, and a list one.
     std::vector<int64_t> shape() const;
-    /// Tokens of at most 64 bits, as long as these values live. Bits above a token's width are 0.
+    /// The fields of tuples or the elements of vectors, with the names that a struct gives them.
+    std::vector<std::pair<std::string, Values>> fields() const;
+    /// Numbers of at most 64 bits, or vectors of them with their own axes last, as long as these
+    /// values live. Bits above a token's width are 0.
     Array array() const;
     /// The bytes of a file that has them, in the format of its extension.
     std::string fileContents(const std::filesystem::path& path) const;
@@ -94,7 +101,7 @@ public:
     /// An integer of at most 64 bits. It is signed, but for `i1`, `ui` types and the option
     /// `unsigned`.
     int64_t integer(size_t index = 0) const;
-    /// An `f32` or an `f64`.
+    /// A float of any type.
     double real(size_t index = 0) const;
     /// The bit pattern of a token of at most 64 bits.
     uint64_t bits(size_t index = 0) const;

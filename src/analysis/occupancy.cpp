@@ -24,6 +24,11 @@ Word levelOf(units::Hardware& hardware, UnitId id) {
 }
 
 void OccupancyMeter::attach(units::Hardware& hardware) {
+    Word next; // the number of the cycle that follows
+    if (makesHistograms_) {
+        const Register now = hardware.logic().newRegister(Role::Data, 64);
+        now.next(next = now + now.like(1));
+    }
     for (const UnitId id : hardware.circuit().units.ids()) {
         const Unit& unit = hardware.circuit().units[id];
         if (unit.role() != UnitRole::Buffer || unit.added)
@@ -44,12 +49,23 @@ void OccupancyMeter::attach(units::Hardware& hardware) {
         meter.peak = select(apply(Op::LtU, peak, level), level, peak);
         peak.load(hardware.link(unit.outputs[0]).transfer, meter.peak);
         hardware.keep(meter.peak);
+        if (!makesHistograms_)
+            continue;
+        const Bit changes =
+            hardware.link(unit.inputs[0]).transfer ^ hardware.link(unit.outputs[0]).transfer;
+        const Register changed = hardware.logic().newRegister(Role::Data, 64);
+        changed.load(changes, next);
+        hardware.keep(meter.changed = changed);
+        meter.earlier.emplace(hardware, 2 * std::max(unit.capacity.slots, 1U) + 1)
+            .add(changes, level, next - changed);
     }
 }
 
 void OccupancyMeter::finish(Run& run) {
     highest = atTheEnd = IdVector<UnitId, uint64_t>(run.circuit().units.size());
+    histograms = IdVector<UnitId, std::vector<uint64_t>>(run.circuit().units.size());
     const std::vector<Tally>& tallies = run.engine().settleTallies();
+    const uint64_t steps = run.engine().state().cycle;
     for (const Meter& meter : meters_) {
         highest[meter.unit] = run.value(meter.peak);
         atTheEnd[meter.unit] = run.value(meter.level);
@@ -58,6 +74,17 @@ void OccupancyMeter::finish(Run& run) {
                 std::max(highest[meter.unit], tallies[tally].count > 0 ? tokens : 0);
             ++tokens;
         }
+        if (!makesHistograms_)
+            continue;
+        std::vector<uint64_t>& cycles = histograms[meter.unit] =
+            meter.earlier ? meter.earlier->read(run) : std::vector{steps};
+        for (const TallyId tally : meter.tallies) {
+            cycles.push_back(tallies[tally].count);
+            cycles[0] -= cycles.back();
+        }
+        cycles.resize(highest[meter.unit] + 1);
+        if (meter.earlier)
+            cycles.at(atTheEnd[meter.unit]) += steps - run.value(meter.changed);
     }
 }
 

@@ -20,7 +20,7 @@ Values untyped(values::Given given, InputFiles files = {}) {
     Values::Data data{Type::none(), given.size(), std::make_shared<Words>(), given.shape};
     if (const auto& numbers = given.numbers) {
         const unsigned width = 8 * numbers->words.bytes();
-        const bool real = numbers->kind >= NumberKind::Real && width >= 32;
+        const bool real = numbers->kind >= NumberKind::Real;
         data.type = real                                  ? Type::real(width)
                     : numbers->kind == NumberKind::Signed ? Type::integer(width)
                                                           : Type::integer(width).shownUnsigned();
@@ -50,21 +50,8 @@ values::Given halvesOf(values::Given given, std::string_view what,
     if (std::ranges::any_of(given.items, isHex))
         fail(given.origin, "{} has both numbers and bit patterns; write them all in one way", what);
 
-    Limbs bits = given.tokens(Type::real(64), what, warnings);
-    size_t rounded = 0;
-    for (uint64_t& word : bits) {
-        const double value = toDouble(word);
-        word = values::nearestHalf(value);
-        const double kept = toFloat(values::widenHalf(word));
-        if (std::isinf(kept) != std::isinf(value))
-            fail(given.origin, "{}: {} does not fit in float16", what, value);
-        rounded += kept == value || std::isnan(value) ? 0 : 1;
-    }
-    if (rounded > 0 && warnings)
-        warnings->push_back(
-            warningAt(given.origin, "{}: {} rounded to float16", what, counted(rounded, "value")));
-    return {.numbers = std::make_shared<values::Numbers>(
-                values::Numbers{NumberKind::Unsigned, "float16", Words(2, bits)})};
+    return {.numbers = std::make_shared<values::Numbers>(values::Numbers{
+                NumberKind::Unsigned, "float16", *given.words(Type::real(16), what, warnings)})};
 }
 
 } // namespace
@@ -83,6 +70,31 @@ Values Values::fromArray(const Array& array) {
                     .numbers = std::make_shared<values::Numbers>(values::Numbers{
                         kind, values::numpyName(kind, array.bytes), Words(array.bytes, words)}),
                     .shape = array.shape});
+}
+
+Values Values::fromFields(const std::vector<Values>& fields, const std::optional<Values>& rows) {
+    values::Given given = rows ? givenOf(*rows) : values::Given();
+    for (const Values& field : fields)
+        given.fields.push_back(givenOf(field));
+    return untyped(std::move(given));
+}
+
+std::vector<std::pair<std::string, Values>> Values::fields() const {
+    const Type& own = data_->type;
+    std::vector<std::pair<std::string, Values>> all;
+    size_t first = 0;
+    for (const Type& type : own.fields()) {
+        Words words(type.limbBytes(), size() * type.limbs());
+        for (size_t i = 0; i < size(); ++i)
+            words.write(i * type.limbs(),
+                        WordSpan(*data_->words).subspan(i * own.limbs() + first, type.limbs()));
+        first += type.limbs();
+        all.emplace_back(
+            own.fieldNames().empty() ? "" : own.fieldNames()[all.size()],
+            std::make_shared<Data>(
+                Data{type, size(), std::make_shared<Words>(std::move(words)), data_->shape}));
+    }
+    return all;
 }
 
 Values Values::read(std::string_view value) {
@@ -114,9 +126,11 @@ Values Values::as(std::string_view type, std::string_view what,
                             .data()
                             .type;
     const bool isUnsigned = numbers && numbers->kind == NumberKind::Unsigned;
+    given = given.groupedAs(wanted, what, warnings);
     return Values(
         std::make_shared<Data>(Data{isUnsigned ? wanted.shownUnsigned() : wanted, given.size(),
-                                    given.words(wanted, what, warnings), shape()}));
+                                    given.words(wanted, what, warnings),
+                                    wanted.isComposite() ? std::nullopt : std::optional(shape())}));
 }
 
 Values Values::transposed() const {
@@ -135,14 +149,16 @@ std::vector<int64_t> Values::shape() const {
 }
 
 Values::Array Values::array() const {
-    const Type& own = data_->type;
-    if (own.limbs() != 1 || own.is(Type::Kind::Tuple))
+    const Type& own = data_->type.innermost();
+    if (own.limbs() != 1 || own.isComposite())
         fail({}, "values of type {} are no array of numbers", type());
     const Array::Kind kind = data_->count > wordsIn(shape()) ? Array::Kind::Complex
                              : own.is(Type::Kind::Float)     ? Array::Kind::Real
                              : own.isShownUnsigned()         ? Array::Kind::Unsigned
                                                              : Array::Kind::Signed;
-    return {kind, data_->words->bytes(), shape(), data_->words->data()};
+    std::vector<int64_t> axes = shape();
+    std::ranges::copy(data_->type.dimensions(), std::back_inserter(axes));
+    return {kind, data_->words->bytes(), std::move(axes), data_->words->data()};
 }
 
 std::string Values::fileContents(const std::filesystem::path& path) const {

@@ -52,7 +52,9 @@ struct Report::Data {
 Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
                std::shared_ptr<const Words> words);
 /// What a result has delivered: a list, unless just one token was asked for.
-Values tokensOf(const Port& result, const units::Delivery& delivery, bool single);
+/// They are not copied if they have an owner, which keeps them as they are.
+Values tokensOf(const Port& result, const units::Delivery& delivery, bool single,
+                const std::shared_ptr<const void>& owner = {});
 values::Given givenOf(const Values& values);
 values::Given givenOf(const Values::Numbers& numbers, bool list);
 

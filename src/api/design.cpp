@@ -14,8 +14,10 @@ namespace {
 /// A sweep over the latencies of a memory must not keep a circuit for every one.
 constexpr size_t mostVariants = 8;
 
-Limbs callExternal(const std::string& name, const Design::External::Call& call, bool showsUnsigned,
-                   std::span<const Type> arguments, std::span<const Type> results, LimbSpan limbs) {
+/// The limbs of all results, for each set of them that the call gives.
+std::vector<Limbs> callExternal(const std::string& name, const Design::External::Call& call,
+                                bool showsUnsigned, bool yields, std::span<const Type> arguments,
+                                std::span<const Type> results, LimbSpan limbs) {
     std::vector<Values> tokens;
     for (const Type& type : arguments) {
         if (!type.is(Type::Kind::None))
@@ -23,25 +25,32 @@ Limbs callExternal(const std::string& name, const Design::External::Call& call, 
                                         limbs.first(type.limbs())));
         limbs = limbs.subspan(type.limbs());
     }
-    const std::vector<Values> answers = call(tokens);
-    const size_t wanted =
-        std::ranges::count_if(results, [](const Type& type) { return !type.is(Type::Kind::None); });
-    if (answers.size() != wanted)
-        fail({}, "@{} has {} with data, but its callback gave {}", name, counted(wanted, "result"),
-             answers.size());
-    Limbs all;
-    auto answer = answers.begin();
-    for (const Type& type : results) {
-        if (type.is(Type::Kind::None))
-            continue;
-        const Values& token = *answer++;
-        if (token.size() != 1 || (!token.data().given && token.data().type != type))
-            fail({}, "@{} gives one {} here, but its callback gave {} of type {}", name,
-                 type.spelling(), counted(token.size(), "token"), token.type());
-        std::ranges::copy(givenOf(token).tokens(type, "a result of @" + name),
-                          std::back_inserter(all));
+    std::vector<Values> answers = call(tokens);
+    std::vector<Type> wanted(results.begin(), results.end());
+    std::erase(wanted, Type::none());
+    if (yields && (answers.empty() || wanted.empty()))
+        return std::vector<Limbs>(answers.empty() ? 0 : answers[0].size());
+    if (wanted.size() == 1 && answers.size() > 1 && wanted[0].isComposite())
+        answers = {Values::fromFields(answers)};
+    if (answers.size() != wanted.size())
+        fail({}, "@{} has {} with data, but its callback gave {}", name,
+             counted(wanted.size(), "result"), answers.size());
+    std::vector<Limbs> sets(1);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+        const Type& type = wanted[i];
+        const std::string what = "a result of @" + name;
+        const values::Given given = givenOf(answers[i]).groupedAs(type, what);
+        sets.resize(yields && i == 0 ? given.size() : sets.size());
+        if (given.size() != sets.size() || (given.typed && given.typed->type != type))
+            fail({}, "@{} gives {} {} here, but its callback gave {} of type {}", name,
+                 sets.size() == 1 ? "one" : grouped(sets.size()), type.spelling(),
+                 counted(given.size(), "token"), answers[i].type());
+        const std::shared_ptr<const Words> words = given.words(type, what);
+        for (size_t set = 0; set < sets.size(); ++set)
+            std::ranges::copy(WordSpan(*words).token(set, type.limbs()),
+                              std::back_inserter(sets[set]));
     }
-    return all;
+    return sets;
 }
 
 api::Settings settingsToLoad(const Options& options, const Design::Externals& externals) {
@@ -60,10 +69,10 @@ api::Settings settingsToLoad(const Options& options, const Design::Externals& ex
                 return (*call)(arguments);
             };
             return units::Callback::Function(std::bind_front(
-                callExternal, name, body.make ? body.make() : shared, showsUnsigned));
+                callExternal, name, body.make ? body.make() : shared, showsUnsigned, body.yields));
         };
-        settings.build.bodies[name] = std::make_shared<units::Callback>(
-            units::Callback{make, !external.call, external.latency, external.interval});
+        settings.build.bodies[name] = std::make_shared<units::Callback>(units::Callback{
+            make, !external.call, external.latency, external.interval, external.yields});
     }
     return settings;
 }

@@ -85,7 +85,7 @@ Values Report::result(std::string_view name) const {
     const report::EndedRun& run = endedRun(*data_);
     const size_t index = requireResult(run.circuit, name);
     return tokensOf(run.circuit.results[index], run.outcome.results[index],
-                    run.stimulus.wantsOne(index));
+                    run.stimulus.wantsOne(index), data_);
 }
 
 Values Report::memory(std::string_view name) const {
@@ -134,7 +134,7 @@ std::vector<Report::Speed> Report::speeds() const {
 }
 
 found::Sizing Report::sizing() const {
-    return report::recordOf(partOf<analysis::Sizing>(*data_, "sizing"));
+    return partOf<report::SizeResult>(*data_, "sizing").record;
 }
 
 Report::Figures Report::before() const {
@@ -146,7 +146,15 @@ Report::Figures Report::after() const {
 }
 
 std::string Report::sizedCircuit() const {
-    return partOf<analysis::Sizing>(*data_, "sizing").text;
+    return partOf<report::SizeResult>(*data_, "sizing").text;
+}
+
+std::string Report::sizedCircuit(size_t point) const {
+    const std::vector<std::string>& texts =
+        partOf<report::SizeResult>(*data_, "sizing").textsOfFront;
+    if (point >= texts.size())
+        fail({}, "there is no point {}: the front has {}", point, texts.size());
+    return texts[point];
 }
 
 const std::vector<found::Token>& Report::tokens() const {

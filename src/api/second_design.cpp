@@ -16,7 +16,7 @@ bool wasGiven(const RunOptions& options, std::string_view name) {
 
 /// The second design may have a timing of its own, but no other inputs.
 void requireSameInputs(const RunOptions& first, const RunOptions& second) {
-    constexpr std::array<std::string_view, 6> own{"stall", "pause",  "memory-latency",
+    constexpr std::array<std::string_view, 7> own{"stall", "pause",  "memory", "memory-latency",
                                                   "seed",  "engine", "vectors"};
     for (const GivenOption& option : second.given) {
         const Group group = optionNamed(option.name).group;
@@ -43,6 +43,9 @@ Experiment experimentFor(const Design::Data& second, const Design::Data& first,
     timing.memoryLatencies.insert(timing.memoryLatencies.begin() +
                                       std::ssize(first.settings.memoryLatencies),
                                   own.memoryLatencies.begin(), own.memoryLatencies.end());
+    timing.memoryLimits.insert(timing.memoryLimits.begin() +
+                                   std::ssize(first.settings.memoryLimits),
+                               own.memoryLimits.begin(), own.memoryLimits.end());
     std::vector<Diagnostic> repeated;
     Circuit circuit = second.circuit();
     dialects::attachPortMemories(circuit, chooseMemories(first.circuit(), timing, repeated));

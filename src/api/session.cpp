@@ -122,9 +122,10 @@ size_t Simulator::Session::openArgument(std::string_view name) {
     return index;
 }
 
-void Simulator::Session::push(std::string_view argument, const values::Given& tokens) {
+void Simulator::Session::push(std::string_view argument, const values::Given& given) {
     const size_t index = openArgument(argument);
     const Type& type = run_->circuit().arguments[index].type;
+    const values::Given tokens = given.groupedAs(type, argument);
     if (tokens.random)
         fail({}, "a token that is pushed must have a value, and cannot be 'random'");
     const Limbs limbs = tokens.tokens(type, argument);
@@ -260,7 +261,8 @@ std::vector<Diagnostic> Simulator::Session::diagnostics() {
 }
 
 Simulator::Snapshot::Data Simulator::Session::save() {
-    return {run().snapshot(), timeline_->actsSoFar(), run_->journal().copy(), pulled_, untold_};
+    return {run().snapshot(), timeline_->actsSoFar(), run_->journal().copy(), pulled_,
+            untold_,          run_->steps()};
 }
 
 void Simulator::Session::restore(const Snapshot::Data& saved) {

@@ -15,6 +15,7 @@ struct Simulator::Snapshot::Data {
     units::Journal journal;
     std::vector<uint64_t> pulled;
     std::deque<units::Tapped> untold;
+    uint64_t steps;
 };
 
 /// What a simulator is given, and then its run, which starts when it is first needed.
@@ -64,11 +65,12 @@ public:
     void act(Acts::Kind kind, size_t port, LimbSpan token = {});
     void closeAll();
     std::optional<Values> pull(size_t result, uint64_t cycles);
-    void push(std::string_view argument, const values::Given& tokens);
+    void push(std::string_view argument, const values::Given& given);
     std::vector<Diagnostic> diagnostics();
 
     Snapshot::Data save();
     void restore(const Snapshot::Data& saved);
+    void replay(std::string_view history);
 
 private:
     void start();

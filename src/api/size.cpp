@@ -1,10 +1,13 @@
 #include "api/cases/compare.h"
+
 #include "api/execution.h"
 #include "api/options/memories.h"
 #include "dialects/rebuffer.h"
+#include "report/size_report.h"
 #include "simulation/aftermath.h"
 #include "support/text.h"
 #include "units/edits.h"
+#include <set>
 
 namespace sluice {
 
@@ -104,7 +107,43 @@ struct SizeRequest {
     std::filesystem::path output;
 };
 
-void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Sizing& sizing) {
+/// The circuit, with what the patterns name made fixed. A callee's text stands for all its
+/// instances.
+Circuit withKept(Circuit circuit, const std::vector<std::string>& patterns) {
+    std::set<size_t> offsets;
+    for (const std::string& pattern : patterns) {
+        std::vector<const Unit*> named;
+        if (const UnitId unit = findUnit(circuit, pattern))
+            named.push_back(&circuit.units[unit]);
+        else
+            for (const ChannelAlias& alias : chooseChannels(circuit, {pattern}, "--keep"))
+                named.push_back(&circuit.producer(alias.channel));
+        std::erase_if(named, [](const Unit* unit) {
+            return !unit->is(UnitRole::Buffer) && unit->capacity.depths[0] == 0;
+        });
+        if (named.empty())
+            fail({}, "--keep: '{}' names no buffer and no queue", pattern);
+        for (const Unit* unit : named)
+            offsets.insert(unit->location.offset);
+    }
+    for (Unit& unit : circuit.units)
+        if (unit.location.source == circuit.source.get() &&
+            offsets.contains(unit.location.offset)) {
+            unit.capacity.room = Room::Fixed;
+            unit.capacity.leastDepths = {}; // which no queue that is sized has
+        }
+    return circuit;
+}
+
+/// The search, and what it works on.
+struct SizeWork {
+    Circuit circuit;
+    std::optional<dialects::Rebufferer> rewriter;
+    analysis::Sizing sizing;
+};
+
+void sizeCases(api::Execution& command, const SizeRequest& request, SizeWork& work) {
+    analysis::Sizing& sizing = work.sizing;
     const api::SizeOptions& options = request.cases.back();
     std::vector<Diagnostic> repeated;
     const auto memories = api::chooseMemories(request.design.circuit(), options, repeated);
@@ -122,7 +161,9 @@ void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Si
     if (options.queues && file.circuit().entries() == 0)
         command.say(warningAt({}, "--queues applies to nothing: @{} has no load-store queue",
                               file.circuit().name));
-    const dialects::Rebufferer rewriter(file.circuit(), options.build, memories, options.queues);
+    work.circuit = withKept(file.circuit(), options.kept);
+    const dialects::Rebufferer& rewriter =
+        work.rewriter.emplace(work.circuit, options.build, memories, options.queues);
     sizeBuffers(file, rewriter, cases, request.goal, sizing);
 
     const auto target = request.goal.target;
@@ -136,14 +177,18 @@ void sizeCases(api::Execution& command, const SizeRequest& request, analysis::Si
             "file survives, so nothing is written; 'verify' shows what depends on the timing"));
         return;
     }
+    if (const auto note = report::noteOnLatency(work.circuit, rewriter.sites(), sizing))
+        command.say(*note);
     if (sizing.incurable)
         explainIncurable(command, cases);
     if (target && sizing.after.status == Status::Finished && sizing.after.cycles > *target)
         command.say(warningAt({}, "room alone does not reach {}; the fewest found are {}",
                               counted(*target, "cycle"), grouped(sizing.after.cycles)));
 
-    Experiment sized = file.on(
-        rewriter.loadAs(request.output.empty() ? "<sized>" : request.output.string(), sizing.text));
+    const std::string_view unwritten =
+        work.circuit.source->name() == Source::built ? Source::built : "<sized>";
+    Experiment sized = file.on(rewriter.loadAs(
+        request.output.empty() ? std::string(unwritten) : request.output.string(), sizing.text));
     for (size_t i = 0; i < cases.size(); ++i) {
         sized.stimulus = cases[i].stimulus;
         verify(command, sized, request.cases[i]);
@@ -156,27 +201,41 @@ Report Job::size(const std::filesystem::path& output, std::optional<uint64_t> ta
                  const Monitor& monitor) const {
     SizeRequest request{*design_.data_, optionsOfCases(*data_), {}, output};
     const api::SizeOptions& options = request.cases.back();
-    request.goal = {targetCycles, options.pareto, options.seed};
+    request.goal = {targetCycles, options.pareto || options.paretoFolder, options.seed};
+    if (options.paretoFolder && !is_directory(*options.paretoFolder))
+        fail({}, "--pareto-out: there is no folder {}", options.paretoFolder->string());
     if (monitor.stage)
         request.goal.progress = [&](uint64_t simulations, const analysis::SizeFigures& best) {
             monitor.stage(fmt::format("{} so far; the best is: {}, {}, {}",
                                       counted(simulations, "simulation"), nameOf(best.status),
-                                      counted(best.cycles, "cycle"), counted(best.slots, "slot")));
+                                      counted(best.cycles, "cycle"), counted(best.bits, "bit")));
         };
 
     api::Execution command(request.design, *data_, options, options, api::Execution::Runs::Again,
                            monitor);
     OutputFile* const file = output.empty() ? nullptr : &command.files.open(output);
-    analysis::Sizing sizing;
+    SizeWork search;
+    const analysis::Sizing& sizing = search.sizing;
     const auto conclude = [&](bool writes) {
         if (file && writes && !sizing.fragile)
             file->write(sizing.text);
+        report::SizeResult result{
+            report::recordOf(search.circuit, search.rewriter->sites(), sizing), sizing.text, {}};
+        for (size_t i = 0; i < sizing.front.size(); ++i) {
+            result.textsOfFront.push_back(search.rewriter->text(sizing.front[i].slots, false));
+            if (!options.paretoFolder || !writes || sizing.fragile)
+                continue;
+            found::Figures& point = result.record.pareto[i];
+            point.file = *options.paretoFolder /
+                         fmt::format("{}-{}.mlir", identifierOf(search.circuit.name), point.cycles);
+            command.files.open(point.file).write(result.textsOfFront.back());
+        }
         command.files.commit();
-        return report::Result(std::move(sizing));
+        return report::Result(std::move(result));
     };
 
     const auto work = [&] {
-        sizeCases(command, request, sizing);
+        sizeCases(command, request, search);
         return conclude(command.status == Status::Finished ||
                         !exists(output)); // a failed run leaves what is there
     };

@@ -1,6 +1,8 @@
 #include "api/data.h"
+#include "dialects/load.h"
 #include "support/limits.h"
 #include "support/literal.h"
+#include "support/reals.h"
 #include "support/text.h"
 
 namespace sluice {
@@ -12,19 +14,9 @@ Limbs tokenAt(const Values::Data& data, size_t index) {
     return WordSpan(*data.words).token(index, data.type.limbs());
 }
 
-Type numberType(std::string_view name) {
-    if (name == "index")
-        return Type::index();
-    if (name == "f32" || name == "f64")
-        return Type::real(name == "f32" ? 32 : 64);
-    const auto width = name.starts_with('i') ? toNumber<unsigned>(name.substr(1)) : std::nullopt;
-    if (!width || *width < 1 || *width > limits::integerBits)
-        fail({}, "'{}' is no type such as i32, index or f64", clip(name));
-    return Type::integer(*width);
-}
-
-Values valuesOf(std::string_view typeName, const values::Given& given) {
-    const Type type = numberType(typeName);
+Values valuesOf(std::string_view typeName, const values::Given& numbers) {
+    const Type type = dialects::typeNamed(typeName);
+    const values::Given given = numbers.groupedAs(type, "a value");
     return Values(std::make_shared<Values::Data>(
         Values::Data{type, given.size(), given.words(type, "a value")}));
 }
@@ -34,15 +26,21 @@ Values valuesOf(std::string_view typeName, const values::Given& given) {
 Values wordsOf(const Memory& memory, std::vector<int64_t> shape,
                std::shared_ptr<const Words> words) {
     const Type& type = memory.type.element();
+    if (words->bytes() != type.limbBytes())
+        words = std::make_shared<Words>(type.limbBytes(), *words);
     return Values(std::make_shared<Values::Data>(
         Values::Data{type, words->size() / type.limbs(), std::move(words), std::move(shape)}));
 }
 
-Values tokensOf(const Port& result, const units::Delivery& delivery, bool single) {
+Values tokensOf(const Port& result, const units::Delivery& delivery, bool single,
+                const std::shared_ptr<const void>& owner) {
+    const size_t limbs = delivery.tokens * result.type.limbs();
     Values::Data data =
-        makeValues(result.type, delivery.tokens,
-                   WordSpan(delivery.values).subspan(0, delivery.tokens * result.type.limbs()))
-            .data();
+        owner && delivery.values.size() == limbs &&
+                delivery.values.bytes() == result.type.limbBytes()
+            ? Values::Data{result.type, delivery.tokens, {owner, &delivery.values}}
+            : makeValues(result.type, delivery.tokens, WordSpan(delivery.values).subspan(0, limbs))
+                  .data();
     if (!single)
         data.shape = {static_cast<int64_t>(delivery.tokens)};
     return Values(std::make_shared<Values::Data>(std::move(data)));
@@ -79,7 +77,7 @@ Values Values::fromNumbers(std::string_view type, const Numbers& numbers) {
 }
 
 Values Values::fromBits(std::string_view type, std::vector<uint64_t> bits) {
-    const Type own = numberType(type);
+    const Type own = dialects::typeNamed(type);
     if (own.limbs() != 1 ||
         std::ranges::any_of(bits, [&](uint64_t word) { return word > maskOf(own.width()); }))
         fail({}, "these are no bit patterns of {}", type);
@@ -123,7 +121,7 @@ int64_t Values::integer(size_t index) const {
 double Values::real(size_t index) const {
     if (!data_->type.is(Type::Kind::Float))
         fail({}, "a value of type {} is no float", type());
-    return realValue(tokenAt(*data_, index)[0], data_->type.width());
+    return realValue(tokenAt(*data_, index)[0], data_->type);
 }
 
 std::string Values::text(size_t index) const {

@@ -32,6 +32,34 @@ uint64_t Circuit::entries() const {
     return sum;
 }
 
+uint64_t Circuit::bits() const {
+    uint64_t total = 0;
+    for (const Unit& unit : units)
+        if (unit.capacity.slots > 0)
+            total += uint64_t{unit.capacity.slots} * channels[unit.outputs[0]].type.wires();
+    return total;
+}
+
+uint64_t Circuit::bitsOfEntry(const Unit& queue) const {
+    // One in front of a controller has the array only through that.
+    for (const ChannelId output : queue.memory ? std::vector<ChannelId>() : queue.outputs)
+        if (const Unit& next = consumer(behindAddedBuffers(*this, output)); next.memory)
+            return bitsOfEntry(next);
+    if (!queue.memory)
+        return 0;
+    const Type& array = memories[queue.memory].type;
+    const bool isSized = std::ranges::count(array.shape(), Type::dynamicSize) == 0;
+    return array.element().wires() + (isSized ? bitsToIndex(wordsIn(array.shape())) : 32);
+}
+
+uint64_t Circuit::queueBits() const {
+    uint64_t total = 0;
+    for (const Unit& unit : units)
+        if (const uint64_t entries = unit.capacity.depths[0] + unit.capacity.depths[1])
+            total += entries * bitsOfEntry(unit);
+    return total;
+}
+
 UnitId Circuit::add(Unit unit) {
     const UnitId id = units.add(std::move(unit));
     const Unit& added = units[id];

@@ -88,6 +88,14 @@ enum class BufferSpelling : uint8_t {
     OlderDynamatic,
 };
 
+/// A cycle of basic blocks, with the throughput that Dynamatic's buffer placement has worked out.
+struct SolvedCycle {
+    uint64_t number;
+    std::vector<int> blocks;
+    double throughput;
+    int header = -1; ///< the block by which it is entered
+};
+
 /// The token graph of one function: units, joined by channels that have one end each.
 struct Circuit {
     std::shared_ptr<const Source> source;
@@ -104,6 +112,7 @@ struct Circuit {
     IdVector<MemoryId, Memory> memories;
     IdVector<ScopeId, Scope> scopes{1};
     std::vector<ChannelAlias> aliases;
+    std::vector<SolvedCycle> solvedCycles;
     /// What was assumed in reading the file.
     std::vector<Diagnostic> notes;
     /// Those of the options for some kind of op that have met one.
@@ -151,6 +160,10 @@ struct Circuit {
 
     /// Those of all queues, for loads and for stores.
     uint64_t entries() const;
+    /// The data bits of those slots, and those of the entries, of which each has an address too.
+    uint64_t bits() const;
+    uint64_t bitsOfEntry(const Unit& queue) const;
+    uint64_t queueBits() const;
     /// Adds a unit, and makes it the end of the channels that it lists.
     UnitId add(Unit unit);
     void attach(ChannelId channel, Pin to);

@@ -11,6 +11,7 @@ struct Site {
     uint64_t least = 0;   ///< 1 where the buffer is a register that breaks a path
     UnitId queue =
         {}; ///< if the site is the depth of one: for its loads, and the next site for its stores
+    uint64_t width = 0; ///< the bits of a slot
 };
 
 /// Gives a circuit's file with other numbers of slots. Its dialect knows how.

@@ -23,12 +23,23 @@ enum class Room : uint8_t {
     Removable,
 };
 
+/// How many requests a memory behind ports can work on, over all its ports.
+struct Bandwidth {
+    uint32_t outstanding = 0; ///< that it has not answered yet; 0 for any number
+    uint32_t banks = 0;       ///< 0 if no two requests are in each other's way
+    uint32_t interval = 1;    ///< the least cycles between two requests to one bank
+
+    bool isLimited() const { return outstanding > 0 || banks > 0; }
+    bool operator==(const Bandwidth&) const = default;
+};
+
 /// How much a buffer or a queue can hold, and how far that may be changed.
 struct Capacity {
     uint32_t slots = 0; ///< of a buffer, as its op counts them
     Room room = Room::Fixed;
     /// Of a queue, for loads and for stores: those that it has, and the least that its groups need.
     std::array<uint32_t, 2> depths = {}, leastDepths = {};
+    Bandwidth bandwidth = {};
 };
 
 /// What the file says of a unit's op, for those who compare or rewrite files.

@@ -17,6 +17,10 @@
 namespace sluice::cli {
 namespace {
 
+CaseResult crashWith(std::string failure) {
+    return {.name = {}, .failure = std::move(failure), .crashed = true, .status = Status::Internal};
+}
+
 /// A process that writes its answer into a pipe. It is killed if it is not waited for.
 class Child {
 public:
@@ -27,9 +31,12 @@ public:
         if (process_ == 0) {
             dieWithParent();
             restoreSignals();
-            const auto [failure, crashed, warnings] = work(task);
+            const CaseResult result = work(task);
             const std::string answer =
-                nlohmann::json::array({failure, crashed, warnings})
+                nlohmann::json::array({result.failure, result.crashed, result.warnings,
+                                       result.status, result.cycles.has_value(),
+                                       result.cycles.value_or(0), result.slots.value_or(0),
+                                       result.bits.value_or(0)})
                     .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
             std::FILE* const file = fdopen(ends[1], "w");
             std::fwrite(answer.data(), 1, answer.size(), file);
@@ -60,14 +67,21 @@ public:
         int status = 0;
         waitpid(std::exchange(process_, 0), &status, 0);
         if (WIFSIGNALED(status))
-            return {{fmt::format("its process was ended by a signal: {}\n",
-                                 strsignal(WTERMSIG(status))),
-                     true}};
+            return crashWith(fmt::format("its process was ended by a signal: {}\n",
+                                         strsignal(WTERMSIG(status))));
         const auto answer = nlohmann::json::parse(answer_, nullptr, false);
         if (status != 0 || !answer.is_array())
-            return {{"its process gave no answer\n", true}};
-        return {{answer[0].get<std::string>(), answer[1].get<bool>(),
-                 answer[2].get<std::vector<std::string>>()}};
+            return crashWith("its process gave no answer\n");
+        CaseResult result{{},
+                          0,
+                          answer[0].get<std::string>(),
+                          answer[1].get<bool>(),
+                          answer[2].get<std::vector<std::string>>(),
+                          answer[3].get<Status>()};
+        if (answer[4].get<bool>())
+            std::tie(result.cycles, result.slots, result.bits) = std::tuple(
+                answer[5].get<uint64_t>(), answer[6].get<uint64_t>(), answer[7].get<uint64_t>());
+        return result;
     }
 
 private:
@@ -97,7 +111,9 @@ void Children::run(size_t tasks) const {
             if (polled++->revents)
                 answer = child.receive();
             else if (child.seconds() > timeout)
-                answer = Answer{fmt::format("timed out after {} s\n", timeout)};
+                answer = Answer{.name = {},
+                                .failure = fmt::format("timed out after {} s\n", timeout),
+                                .status = Status::Limit};
             if (answer)
                 done(child.task(), *answer, child.seconds());
             return answer.has_value();

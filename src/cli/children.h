@@ -1,18 +1,15 @@
 #pragma once
 
 #include <functional>
-#include <string>
+
+#include "sluice/suite.h"
 
 namespace sluice::cli {
 
 /// Tasks that each run in a process of their own, so that one which crashes, hangs or takes all the
 /// memory harms no other.
 struct Children {
-    struct Answer {
-        std::string failure; ///< empty if the task went well
-        bool crashed = false;
-        std::vector<std::string> warnings = {};
-    };
+    using Answer = CaseResult;
 
     size_t atOnce;
     double timeout; ///< in seconds, for each

@@ -29,7 +29,8 @@ void profile(const Invocation& invocation, Reply& reply) {
 }
 
 void size(const Invocation& invocation, Reply& reply) {
-    if (!invocation.option("output") && !invocation.flag("pareto"))
+    if (!invocation.option("output") && !invocation.flag("pareto") &&
+        !invocation.option("pareto-out"))
         badUsage("say where the sized circuit goes, with -o OUT.mlir");
     const auto target = invocation.number("target-cycles");
     reply.take(jobOf(invocation, reply).size(invocation.file("output"), target, reply.monitor()));
@@ -65,7 +66,7 @@ Command profileCommand() {
 Command sizeCommand() {
     return {"size",
             "FILE [ARG...] -o OUT.mlir",
-            "Write the circuit with as few buffer slots as will do",
+            "Write the circuit with buffers of as few bits as will do",
             "size",
             {{"output", "FILE", "Where the circuit goes", "o"},
              {"target-cycles", "N", "Finish within N cycles; by default as soon as possible"}},

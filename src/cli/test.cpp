@@ -9,6 +9,7 @@
 #include "sluice/files.h"
 #include "sluice/options.h"
 #include "sluice/suite.h"
+#include "suite_summary.h"
 #include "support/cores.h"
 #include "support/shard.h"
 #include "support/text.h"
@@ -17,19 +18,16 @@ namespace sluice::cli {
 namespace {
 
 /// Runs in a process of its own. Whatever sluice itself does wrong there counts as a crash.
-Children::Answer runCase(const SuiteEntry& entry, const Options& options) {
+CaseResult runInChild(const SuiteEntry& entry, const Options& options) {
     spdlog::set_level(spdlog::level::off);
     Reply reply;
-    std::string failure;
-    std::vector<std::string> warnings;
-    const auto note = [&](const Diagnostic& diagnostic) {
-        if (diagnostic.severity == Severity::Warning)
-            warnings.push_back(render(diagnostic));
-    };
-    reply.guard([&] { failure = whyItFails(entry, options, {note}); });
+    CaseResult result;
+    reply.guard([&] { result = runCase(entry, options); });
     for (const Diagnostic& diagnostic : reply.diagnostics())
-        failure += render(diagnostic);
-    return {failure, reply.status == Status::Internal, warnings};
+        result.failure += render(diagnostic);
+    result.crashed = reply.status == Status::Internal;
+    result.status = result.crashed ? Status::Internal : result.status;
+    return result;
 }
 
 /// Every Nth case, so that neighbours, which tend to be alike in length, are spread out.
@@ -52,38 +50,41 @@ Number positiveOption(const Invocation& invocation, std::string_view name, Numbe
     return number;
 }
 
-std::string lineOf(const CaseResult& result) {
-    std::string text = fmt::format("{} {} ({:.0f} ms)", result.failure.empty() ? "pass" : "FAIL",
-                                   result.name, result.seconds * 1e3);
-    std::string details = result.failure;
-    for (const std::string& warning : result.warnings)
-        details += warning;
-    for (const char c :
-         details.empty() ? "" : '\n' + details.substr(0, details.find_last_not_of('\n') + 1))
-        text.append(1, c).append(c == '\n' ? 4 : 0, ' ');
-    return text + '\n';
+/// That finding is about the suite, so no case gets it.
+bool takeFailOnSlower(Options& options) {
+    bool fails = false;
+    for (auto& [name, value] : options) {
+        if (name != "fail-on")
+            continue;
+        std::vector<std::string_view> findings = splitList(value);
+        fails = std::erase(findings, "slower") > 0;
+        if (fails)
+            value = findings.empty() ? "" : fmt::to_string(fmt::join(findings, ","));
+        if (value.empty() && fails)
+            name.clear();
+    }
+    std::erase_if(options, [](const auto& option) { return option.first.empty(); });
+    return fails;
 }
 
-void sumUp(const std::vector<CaseResult>& results, Reply& reply) {
-    auto cases = nlohmann::ordered_json::array();
-    uint64_t failed = 0;
-    uint64_t warned = 0;
-    for (const auto& [name, seconds, failure, crashed, warnings] : results) {
-        cases.push_back({{"name", name},
-                         {"result", failure.empty() ? "passed" : "failed"},
-                         {"seconds", seconds},
-                         {"message", failure},
-                         {"warnings", warnings.size()}});
-        warned += warnings.size();
-        failed += failure.empty() ? 0 : 1;
+void judgeChange(const SuiteChange& change, size_t inBaseline, bool failsOnSlower, Reply& reply) {
+    const size_t matched =
+        std::ranges::count_if(change.cases, [](const auto& own) { return own.before.has_value(); });
+    const size_t slower = std::ranges::count(change.cases, true, &SuiteChange::Case::isSlower);
+    if (matched == 0 && !change.cases.empty()) {
+        reply.say({Severity::Error, "--baseline: none of its cases has the name of one of these"});
+        reply.failed = true;
+    } else if (matched < inBaseline) {
+        reply.say({Severity::Note,
+                   fmt::format("--baseline: {} of its {} did not run now",
+                               grouped(inBaseline - matched), counted(inBaseline, "case"))});
     }
-    reply.failed |= failed > 0;
-    reply.text = warned ? counted(warned, "warning") + '\n' : "";
-    reply.text += fmt::format("{} passed, {} failed\n", results.size() - failed, failed);
-    reply.addKeys({{"passed", results.size() - failed},
-                   {"failed", failed},
-                   {"warnings", warned},
-                   {"cases", cases}});
+    if (failsOnSlower && slower > 0) {
+        reply.say({Severity::Error,
+                   fmt::format("--fail-on slower: {} slower than in the baseline",
+                               counted(slower, "case") + (slower > 1 ? " are" : " is"))});
+        reply.failed = true;
+    }
 }
 
 void test(const Invocation& invocation, Reply& reply) {
@@ -96,15 +97,22 @@ void test(const Invocation& invocation, Reply& reply) {
     });
     if (invocation.flag("verify"))
         options.emplace_back("jobs", "1");
+    const bool failsOnSlower = invocation.option("baseline") && takeFailOnSlower(options);
     checkOptions(options, "test"); // a bad option is bad usage, and not a failure of each case
     const std::vector<SuiteEntry> all = findCases(invocation.words);
     const auto entries = shardOf(all, invocation.option("shard").value_or("1/1"));
     const std::filesystem::path report = invocation.file("junit");
+    const std::filesystem::path table = invocation.file("csv");
     InputFiles inputs;
-    for (size_t i = 0; i < all.size() && exists(report); ++i) // a new file can be no input
+    const auto baseline = invocation.option("baseline")
+                              ? readBaseline(invocation.file("baseline"), inputs)
+                              : std::vector<CaseResult>();
+    for (size_t i = 0; i < all.size() && (exists(report) || exists(table));
+         ++i) // a new file can be no input
         inputs.add(filesOf(all[i], options));
     OutputFiles files(std::move(inputs));
     OutputFile* const junit = report.empty() ? nullptr : &files.open(report);
+    OutputFile* const csv = table.empty() ? nullptr : &files.open(table);
     if (all.empty()) {
         reply.say({Severity::Error,
                    "no case found: X.json and X.LABEL.json are cases if X.mlir is beside them"});
@@ -114,23 +122,30 @@ void test(const Invocation& invocation, Reply& reply) {
     const auto start = std::chrono::steady_clock::now();
     std::vector<CaseResult> results(entries.size());
     const auto record = [&](size_t i, Children::Answer answer, double seconds) {
-        results[i] = {entries[i].path.string(), seconds, std::move(answer.failure), answer.crashed,
-                      std::move(answer.warnings)};
+        results[i] = std::move(answer);
+        results[i].name = entries[i].path.string();
+        results[i].seconds = seconds;
         if (!reply.asJson && (!invocation.flag("quiet") || !results[i].failure.empty()))
             writeStandardOutput(lineOf(results[i]));
     };
     Children{positiveOption(invocation, "jobs", usableCores()),
              positiveOption(invocation, "timeout", 60.0),
-             [&](size_t i) { return runCase(entries[i], options); }, record}
+             [&](size_t i) { return runInChild(entries[i], options); }, record}
         .run(entries.size());
     std::erase_if(results, [](const CaseResult& result) { return result.name.empty(); });
-    sumUp(results, reply);
+    const auto change = baseline.empty() ? std::nullopt : std::optional(compare(results, baseline));
+    sumUp(results, change, reply);
     if (interrupted()) {
         reply.status = Status::Interrupted;
-    } else if (junit) {
-        junit->write(junitOf(results, secondsSince(start)));
-        files.commit();
+        return;
     }
+    if (change)
+        judgeChange(*change, baseline.size(), failsOnSlower, reply);
+    if (junit)
+        junit->write(junitOf(results, secondsSince(start)));
+    if (csv)
+        csv->write(csvOf(results, change));
+    files.commit();
 }
 
 } // namespace
@@ -143,6 +158,8 @@ Command testCommand() {
             {{"jobs", "N", "How many cases run at once; by default one for each core", "j"},
              {"shard", "I/N", "Run only the Ith of N parts of the suite, from 1"},
              {"junit", "FILE", "Also write a JUnit report"},
+             {"csv", "FILE", "Also write a table of each case's cycles, slots and bits"},
+             {"baseline", "FILE", "Compare those with what an earlier run with --json has printed"},
              {"timeout", "SECONDS", "A case fails if it takes longer; by default 60"}},
             test};
 }

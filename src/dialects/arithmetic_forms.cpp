@@ -25,8 +25,18 @@ bool isReal(const Type& type) {
     return type.is(Type::Kind::Float);
 }
 
+/// A bit for a number, or for each element of a vector.
+Type bitsLike(const Type& type) {
+    return type.is(Type::Kind::Vector)
+               ? Type::vector(type.fields().size(), bitsLike(type.element()))
+               : Type::integer(1);
+}
+
 /// Whether an op of this signature can turn `from` into `to`.
 bool allows(Signature signature, const Type& from, const Type& to) {
+    if (from.is(Type::Kind::Vector) && signature != Select)
+        return from.dimensions() == to.dimensions() &&
+               allows(signature, from.innermost(), to.innermost());
     const bool integers = from.isIntegral() && to.isIntegral();
     const bool reals = isReal(from) && isReal(to);
     switch (signature) {
@@ -42,8 +52,8 @@ bool allows(Signature signature, const Type& from, const Type& to) {
     case IntExtend: return integers && from.width() <= to.width();
     case IntTruncate: return integers && from.width() >= to.width();
     case IndexCast: return integers;
-    case RealExtend: return reals && from.width() <= to.width();
-    case RealTruncate: return reals && from.width() >= to.width();
+    case RealExtend: return reals && (from.width() < to.width() || from == to);
+    case RealTruncate: return reals && (from.width() > to.width() || from == to);
     case IntToReal: return from.isIntegral() && isReal(to);
     case RealToInt: return isReal(from) && to.isIntegral();
     case Bitcast:
@@ -90,7 +100,7 @@ void parseArithmetic(ir::Parser& parser, ir::Operation& op, Signature signature)
         op.resultTypes = {parser.parseType()};
     } else if (signature == IntCompare || signature == RealCompare || signature == RealTest) {
         op.resultTypes = {type.hasMark() ? Type::integer(1).writtenAs("<i1, [spec: i1]>").withMark()
-                                         : Type::integer(1)};
+                                         : bitsLike(type)};
     } else if (signature == AddExtended) {
         parser.expect(",");
         op.resultTypes.push_back(parser.parseType());
@@ -126,18 +136,22 @@ void checkTypes(const OpSite& site, Signature signature) {
             refuse(site.op().location, "sluice does not model '{}' on {}", site.op().name,
                    type->spelling());
 
-    if (signature == RealAndInt)
-        site.expectIndex(site.in(1));
+    if (signature == RealAndInt && site.in(1).dimensions() == from.dimensions())
+        site.expectIndex(site.in(1).innermost());
     else
         site.expectIns(from, signature == Select ? 1 : 0);
-    if (signature == RealAndInt && site.in(1).limbs() != 1)
+    if (signature == RealAndInt &&
+        (site.in(1).innermost().limbs() != 1 || !site.in(1).innermost().isIntegral()))
         refuse(site.op().location, "sluice does not model an exponent of type {}",
                site.in(1).spelling());
     if (signature == Select)
-        site.expectIn(0, Type::integer(1));
+        site.expectIn(0, site.in().is(Type::Kind::Vector) && !to.innermost().isComposite()
+                             ? bitsLike(to)
+                             : Type::integer(1));
     if (twoResults)
-        site.expectOut(1, signature == AddExtended ? Type::integer(1) : to);
-    if (!allows(signature, from, to))
+        site.expectOut(1, signature == AddExtended ? bitsLike(to) : to);
+    if (!allows(signature, from, to) ||
+        (site.in().is(Type::Kind::Vector) && site.op().name.starts_with("comb.")))
         site.reject("cannot take {} and give {}", from.spelling(), to.spelling());
 }
 
@@ -148,7 +162,10 @@ units::Operation checkArithmetic(const OpSite& site, const units::ArithmeticOp& 
         refuse(mode->location(), "sluice does not model any rounding but to_nearest_even");
 
     const auto predicates = units::predicatesOf(op.signature);
-    return {&op, predicates.empty() ? 0 : readPredicate(site, predicates)};
+    return {&op,
+            predicates.empty() ? 0 : readPredicate(site, predicates),
+            {},
+            site.in().is(Type::Kind::Vector)};
 }
 
 std::optional<uint64_t> latencyOption(const OpSite& site, const units::ArithmeticOp& op) {

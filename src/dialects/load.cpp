@@ -267,6 +267,25 @@ std::vector<std::string> dialectNames() {
     return names;
 }
 
+Type typeNamed(std::string_view spelling) {
+    const Source source("", std::string(spelling));
+    const ir::Module module{&circt::today(), {}, {}};
+    std::optional<Type> type;
+    try {
+        ir::Parser parser({&source, 0, spelling.size()}, module);
+        if (Type read = parser.parseType(); parser.at(ir::TokenKind::End))
+            type = std::move(read);
+    } catch (const Error& error) {
+        if (error.status() == Status::Unsupported)
+            refuse({}, "{}", error.diagnostic().message);
+    }
+    if (!type || type->is(Type::Kind::MemRef))
+        fail({}, "'{}' is no type such as i32, index, f64 or vector<4xf16>", clip(spelling));
+    if (!type->isModelled())
+        refuse({}, "sluice does not model the type {}", type->spelling());
+    return *type;
+}
+
 Circuit loadCircuit(const std::shared_ptr<const Source>& source, const BuildOptions& options) {
     const std::vector<ir::Span> parts = partsOf(*source, options);
     if (parts.size() > 1)

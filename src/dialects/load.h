@@ -8,6 +8,9 @@ namespace sluice::dialects {
 /// The names that `--dialect` takes.
 std::vector<std::string> dialectNames();
 
+/// The type of a token, as a program spells it. Stops if sluice does not model it.
+Type typeNamed(std::string_view spelling);
+
 /// The circuit of a file's top function, with its instances inlined.
 Circuit loadCircuit(const std::shared_ptr<const Source>& source, const BuildOptions& options);
 

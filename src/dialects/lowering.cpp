@@ -1,6 +1,7 @@
 #include "dialects/lowering.h"
 
 #include "circuit/edit.h"
+#include "dialects/function_attributes.h"
 #include "dialects/rtl_ops.h"
 #include "support/text.h"
 #include "units/basic.h"
@@ -71,7 +72,7 @@ void defineResults(Lowering& lowering, const ir::Operation& op) {
         values.push_back({op.resultTypes[i], op.location, "", &op, static_cast<uint32_t>(i)});
     if (op.results.empty())
         for (size_t i = 0; i < op.resultTypes.size(); ++i)
-            values[next + i].name = fmt::format("{}:{}#{}", op.name, op.location.line(), i);
+            values[next + i].name = fmt::format("{}:{}#{}", op.name, op.location.lineInText(), i);
     for (const auto& [name, count, location] : op.results) {
         defineGroup(lowering, name, next, count, location);
         for (unsigned i = 0; i < count; ++i, ++next) {
@@ -245,7 +246,7 @@ MemoryId Lowering::addMemory(std::string name, const Type& type, Location locati
     if (!type.isModelled() || type.element().limbs() == 0)
         refuse(location, "sluice does not model the type {}", type.spelling());
     if (!memoryNames.insert(name).second)
-        name += fmt::format(":{}", location.line());
+        name += fmt::format(":{}", location.lineInText());
     return circuit.memories.add({std::move(name), type, location});
 }
 
@@ -277,6 +278,8 @@ Circuit lowerFunction(const Functions& functions, const Function& function, cons
         fail(circuit.location, "the body of @{} does not end in a return", function.name);
     buildArguments(lowering);
     connect(lowering);
+    readUnsignedNames(lowering);
+    readSolvedCycles(lowering);
     if (options.rtl.units)
         options.rtl.units->bind(circuit);
     dialect.finishFunction(circuit, options);

@@ -160,7 +160,7 @@ std::string nameOfUnit(const ir::Operation& op, const ir::Module& module) {
         return older->keyword();
     if (!op.results.empty())
         return std::string(op.results[0].name);
-    return fmt::format("{}:{}", withoutDialect(op.name), op.location.line());
+    return fmt::format("{}:{}", withoutDialect(op.name), op.location.lineInText());
 }
 
 std::string OpSite::unitName() const {

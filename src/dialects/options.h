@@ -24,6 +24,7 @@ struct PortMemory {
     /// The names of each port's results, and then those of the arguments that take its answer.
     std::vector<std::vector<std::string>> loads, stores;
     units::AnswerTime time;
+    Bandwidth bandwidth;
 
     bool operator==(const PortMemory&) const = default;
 };

@@ -52,6 +52,7 @@ public:
                                               .written = !ports.stores.empty(),
                                               .reach = uint64_t{1} << std::min(63U, addressBits_)});
         unit_.behaviour = units::portMemory(loadsWithDone_, ports.time);
+        unit_.capacity.bandwidth = ports.bandwidth;
         circuit_.add(std::move(unit_));
     }
 

@@ -70,12 +70,16 @@ Rebufferer::Rebufferer(const Circuit& circuit, BuildOptions options, PortMemorie
             sites_.push_back({id});
     }
     for (const UnitId id : circuit.units.ids())
-        if (const Unit& unit = circuit.units[id]; withQueues && unit.capacity.depths[0] > 0 &&
-                                                  unit.location.source == circuit.source.get() &&
-                                                  seen.insert(unit.location.offset).second)
+        if (const Unit& unit = circuit.units[id];
+            withQueues && unit.capacity.leastDepths != Capacity().leastDepths &&
+            unit.location.source == circuit.source.get() &&
+            seen.insert(unit.location.offset).second)
             for (size_t i = 0; i < 2; ++i)
                 sites_.push_back(
                     {{}, unit.capacity.depths.at(i), unit.capacity.leastDepths.at(i), id});
+    for (Site& site : sites_)
+        site.width = site.queue ? circuit.bitsOfEntry(circuit.units[site.queue])
+                                : circuit.channels[site.channel].type.wires();
 }
 
 Circuit Rebufferer::loadAs(std::string name, std::string text) const {

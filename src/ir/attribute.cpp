@@ -70,7 +70,59 @@ FunctionType AttributeValue::functionType() const {
     return readAll([](Parser& text) { return text.parseFunctionType(); });
 }
 
+namespace {
+
+/// The words of `dense<"0x...">`, which has little-endian bytes.
+std::vector<std::string> hexWords(const Token& token, const Type& word) {
+    const std::string_view digits = token.text.substr(3, token.text.size() - 4);
+    const size_t perWord = 2 * ((word.width() + 7) / 8);
+    std::vector<std::string> words;
+    for (size_t at = 0; at + perWord <= digits.size(); at += perWord) {
+        std::string& text = words.emplace_back("0x");
+        for (size_t byte = perWord; byte > 0; byte -= 2)
+            text += digits.substr(at + byte - 2, 2);
+    }
+    return words;
+}
+
+} // namespace
+
+Limbs AttributeValue::dense(const Type& element, uint64_t count) const {
+    Parser text = parser();
+    text.expect("dense");
+    text.expect("<");
+    std::vector<std::string> items;
+    if (text.at(TokenKind::String) && text.peek().text.starts_with("\"0x"))
+        items = hexWords(text.take(), element);
+    for (; !text.at(">") && !text.at(TokenKind::End); text.take())
+        if (!text.at("[") && !text.at("]") && !text.at(","))
+            items.emplace_back(text.peek().text);
+
+    if (items.size() != 1 && items.size() != count)
+        fail(location(), "the array has {}, but this gives {}", counted(count, "word"),
+             items.size());
+    Limbs values;
+    try {
+        for (const std::string& item : items)
+            parseLiteral(item, element, values);
+    } catch (const BadLiteral& bad) {
+        fail(location(), "{}", bad.what());
+    }
+    return values;
+}
+
 Constant AttributeValue::constant(const Type& otherwise) const {
+    if (Parser text = parser(); text.accept("dense")) {
+        text.skipBalanced();
+        Constant constant{text.accept(":") ? text.parseType() : otherwise, {}};
+        if (!constant.type.is(Type::Kind::Vector) || constant.type.innermost().isComposite())
+            refuse(location(), "sluice does not model a dense constant of type {}",
+                   constant.type.spelling());
+        const Limbs given = dense(constant.type.innermost(), constant.type.scalars().size());
+        while (constant.value.size() < constant.type.limbs())
+            constant.value.insert(constant.value.end(), given.begin(), given.end());
+        return constant;
+    }
     return readAll([&](Parser& text) {
         const bool truth = text.at("true") || text.at("false");
         const Token number = truth ? text.take() : text.expect(TokenKind::Number, "a number");

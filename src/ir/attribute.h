@@ -35,7 +35,9 @@ public:
     std::string keyword() const;
     Type type() const;
     FunctionType functionType() const;
-    /// A number. Without a type of its own, it has the type `otherwise`.
+    /// `dense<...>`: one value for all of `count` words, a list of them, or their bytes.
+    Limbs dense(const Type& element, uint64_t count) const;
+    /// A number, or a dense vector. Without a type of its own, it has the type `otherwise`.
     Constant constant(const Type& otherwise) const;
     /// `[a, b]` or `array<i64: a, b>`.
     std::vector<AttributeValue> list() const;

@@ -19,8 +19,7 @@ std::optional<std::string_view> integerWidth(std::string_view word) {
 }
 
 bool isOtherBuiltinType(std::string_view word) {
-    constexpr std::array prefixes{"tensor", "vector", "complex", "f16", "bf16", "tf32",
-                                  "f128",   "f80",    "f8E",     "f6E", "f4E"};
+    constexpr std::array prefixes{"tensor", "complex", "tf32", "f128", "f80", "f8E", "f6E", "f4E"};
     return std::ranges::any_of(prefixes, [&](const char* p) { return word.starts_with(p); });
 }
 
@@ -104,6 +103,12 @@ Type Parser::parseNamedType() {
         return Type::none();
     if (accept("index"))
         return Type::index();
+    if (accept("f16"))
+        return Type::real(16);
+    if (accept("bf16"))
+        return Type::bfloat();
+    if (accept("vector"))
+        return parseVector(where);
     if (accept("f32"))
         return Type::real(32);
     if (accept("f64"))
@@ -126,6 +131,35 @@ Type Parser::parseTuple() {
         fields.push_back(parseType());
     });
     return Type::tuple(std::move(fields));
+}
+
+Type arrayType(int64_t size, const Type& element, Location where) {
+    if (size < 1 || element.limbs() == 0 || !element.isModelled())
+        refuse(where, "sluice does not model a vector or an array of {} of type {}",
+               counted(size, "element"), element.spelling());
+    if (size > limits::vectorElements / element.limbs())
+        fail(where, "a vector or an array may have at most {} numbers of up to 64 bits",
+             grouped(limits::vectorElements));
+    return withinLimits(Type::vector(size, element), where);
+}
+
+Type Parser::parseVector(Location where) {
+    const Span whole = [&] {
+        Cursor ahead = *this;
+        ahead.skipBalanced();
+        return ahead.spanFrom(where.offset);
+    }();
+    if (whole.text().find_first_of("[?") != std::string_view::npos) // it has no fixed size
+        return foreignType(where.offset);
+    expect("<");
+    const std::vector<int64_t> shape = parseShape();
+    Type type = parseType();
+    expect(">");
+    if (shape.empty() || !type.isModelled())
+        return Type::foreign(std::string(whole.text()));
+    for (size_t i = shape.size(); i-- > 0;)
+        type = arrayType(shape[i], type, where);
+    return type.writtenAs(std::string(whole.text()));
 }
 
 std::vector<int64_t> Parser::parseShape() {

@@ -68,6 +68,7 @@ private:
     Type parseNamedType();
     Type parseMemRef(size_t begin);
     Type parseTuple();
+    Type parseVector(Location where);
     Type foreignType(size_t begin);
     void parseResults(Operation& op);
     void parseGenericForm(Operation& op);
@@ -80,6 +81,8 @@ private:
 
 /// Refuses a type that is too wide, or nested too deeply.
 Type withinLimits(Type type, Location where);
+/// A vector of one dimension, within those limits.
+Type arrayType(int64_t size, const Type& element, Location where);
 
 /// Gives the operands from `first` on their types. The counts must agree.
 void assignTypes(Operation& op, const std::vector<Type>& types, size_t first = 0);

@@ -55,7 +55,7 @@ std::string_view shapeOf(UnitRole role) {
 
 std::string anchorOf(const Circuit& circuit, UnitId unit, ChannelId channel) {
     return fmt::format("#{}{}-L{}", channel ? 'c' : 'u', channel ? channel.index : unit.index,
-                       circuit.units[unit].location.line());
+                       circuit.units[unit].location.lineInText());
 }
 
 std::string writeDot(const Circuit& circuit, std::span<const UnitId> units, const Marks& marks,

@@ -6,6 +6,7 @@
 
 #include "report/values.h"
 #include "support/literal.h"
+#include "support/reals.h"
 
 namespace sluice::report {
 namespace {
@@ -21,9 +22,14 @@ Value tokenValue(LimbSpan token, const Type& type) {
     if (type.isIntegral() && type.limbs() == 1)
         return type.isShownUnsigned() ? Value(token[0])
                                       : Value(signedValue(token[0], type.width()));
-    if (type.is(Type::Kind::Float) && std::isfinite(realValue(token[0], type.width())))
-        return shortestDouble(token[0], type.width());
-    return formatLiteral(token, type);
+    if (type.is(Type::Kind::Float) && std::isfinite(realValue(token[0], type)))
+        return shortestDouble(token[0], type);
+    if (!type.is(Type::Kind::Vector) || type.innermost().isComposite())
+        return formatLiteral(token, type);
+    Value elements = Value::array();
+    for (size_t at = 0, limbs = type.element().limbs(); at < token.size(); at += limbs)
+        elements.push_back(tokenValue(token.subspan(at, limbs), type.element()));
+    return elements;
 }
 
 Value tokenList(WordSpan values, size_t count, const Type& type) {
@@ -40,6 +46,7 @@ Value diagnosticList(const std::vector<Diagnostic>& diagnostics) {
             list.emplace_back(Value{{"severity", nameOf(severity)}, {"message", message}});
         if (place)
             item.update({{"file", place->file}, {"line", place->line}, {"column", place->column}});
+
         if (!notes.empty())
             item["notes"] = diagnosticList(notes);
     }
@@ -54,7 +61,10 @@ Value valueOf(const Values& token) {
 }
 
 Value valueOf(const found::Unit& unit) {
-    return {{"name", unit.name}, {"op", unit.op}, {"line", unit.line}};
+    Value object{{"name", unit.name}, {"op", unit.op}, {"line", unit.line}};
+    if (!unit.origin.empty())
+        object["origin"] = unit.origin;
+    return object;
 }
 
 Value valueOf(const found::Wait& wait) {
@@ -116,7 +126,8 @@ Value valueOf(const found::Profile::Occupancy& level) {
     return {{"unit", valueOf(level.unit)},
             {"of", level.of},
             {"highest", level.highest},
-            {"capacity", level.capacity}};
+            {"capacity", level.capacity},
+            {"histogram", level.histogram}};
 }
 
 Value valueOf(const found::Profile::Left& left) {
@@ -124,10 +135,27 @@ Value valueOf(const found::Profile::Left& left) {
 }
 
 Value valueOf(const found::Figures& figures) {
-    return {{"status", nameOf(figures.status)},
-            {"cycles", figures.cycles},
-            {"slots", figures.slots},
-            {"entries", figures.entries}};
+    Value changes = Value::array();
+    for (const auto& [channel, from, to] : figures.changes)
+        changes.push_back({{"channel", channel}, {"from", from}, {"to", to}});
+    Value queues = Value::array();
+    for (const auto& [unit, from, to] : figures.queues)
+        queues.push_back({{"unit", unit}, {"from", from}, {"to", to}});
+    Value object{{"status", nameOf(figures.status)},
+                 {"cycles", figures.cycles},
+                 {"slots", figures.slots},
+                 {"entries", figures.entries},
+                 {"bits", figures.bits},
+                 {"queue_bits", figures.queueBits},
+                 {"changes", changes},
+                 {"queues", queues}};
+    if (!figures.file.empty())
+        object["file"] = figures.file;
+    return object;
+}
+
+Value valueOf(const found::Cfdfc& cycle) {
+    return {{"number", cycle.number}, {"blocks", cycle.blocks}, {"throughput", cycle.throughput}};
 }
 
 Value valueOf(const found::Sizing::Shuffle& shuffle) {
@@ -245,6 +273,8 @@ Value valueOf(const found::Loop& loop) {
             {"iterations", loop.iterations},
             {"entries", loop.entries},
             {"ii", loop.ii},
+            {"ii_median", loop.iiMedian},
+            {"cfdfcs", valueOf(loop.cfdfcs)},
             {"limit", limit}};
 }
 
@@ -321,11 +351,8 @@ Json toJson(const EndedRun& report) {
     const Circuit& circuit = report.circuit;
     const Outcome& outcome = report.outcome;
     const found::Run run = recordOf(report);
-    Value object{{"function", run.function},
-                 {"dialect", run.dialect},
-                 {"file", run.file},
-                 {"cycles", run.cycles},
-                 {"slots", run.slots}};
+    Value object{{"function", run.function}, {"dialect", run.dialect}, {"file", run.file},
+                 {"cycles", run.cycles},     {"slots", run.slots},     {"bits", run.bits}};
     object["still"] = run.still ? Value(*run.still) : Value();
     addResults(object, report);
 
@@ -359,6 +386,7 @@ Json toJson(const found::Profile& profile) {
 Json toJson(const found::Sizing& sizing) {
     return Json(Value{{"before", valueOf(sizing.before)},
                       {"after", valueOf(sizing.after)},
+                      {"changes", valueOf(sizing.after)["changes"]},
                       {"simulations", sizing.simulations},
                       {"sized_for", sizing.sizedFor},
                       {"shuffled", valueOf(sizing.shuffled)},

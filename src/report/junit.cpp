@@ -9,7 +9,8 @@ std::string junitOf(const std::vector<CaseResult>& results, double seconds) {
     std::string cases;
     size_t failures = 0;
     size_t errors = 0;
-    for (const auto& [name, took, failure, crashed, warnings] : results) {
+    for (const auto& [name, took, failure, crashed, warnings, status, cycles, slots, bits] :
+         results) {
         cases += fmt::format(R"(    <testcase classname="sluice" name="{}" time="{:.3f}">)",
                              escapeMarkup(name), took);
         if (!failure.empty()) {

@@ -5,6 +5,7 @@
 #include "circuit/names.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "report/shell.h"
 #include "support/text.h"
@@ -36,14 +37,35 @@ std::string asColumns(const Circuit& circuit, const ReportTable& table, size_t m
     return text;
 }
 
+/// "0: 12%  1-2: 88%", in a few ranges of levels.
+std::string sharesOf(std::span<const uint64_t> histogram) {
+    constexpr size_t mostRanges = 5;
+    const size_t step = (histogram.size() + mostRanges - 1) / mostRanges;
+    const auto sumOf = [](std::span<const uint64_t> some) {
+        return std::accumulate(some.begin(), some.end(), 0.0);
+    };
+    std::string text;
+    for (size_t first = 0; first < histogram.size(); first += step) {
+        const size_t count = std::min(step, histogram.size() - first);
+        if (const double cycles = sumOf(histogram.subspan(first, count)); cycles > 0)
+            text += fmt::format("{}{}{}: {:.0f}%", text.empty() ? "" : ", ", first,
+                                count > 1 ? fmt::format("-{}", first + count - 1) : "",
+                                100 * cycles / sumOf(histogram));
+    }
+    return text;
+}
+
 std::optional<found::Remedy> remedyOf(const analysis::Limit& limit) {
-    constexpr std::array options{"room", "slots", "lsq-depth"};
+    constexpr std::array options{"room", "slots", "lsq-depth", "memory", "memory", "memory"};
+    constexpr std::array keys{"", "", "", "outstanding:", "banks:", "interval:"};
     if (!limit.remedy)
         return {};
     found::Remedy remedy{{}, limit.remedy->cycles};
     for (const auto& [kind, target, numbers] : limit.remedy->changes)
         remedy.options.emplace_back(options.at(static_cast<size_t>(kind)),
-                                    fmt::format("{}={}", target, fmt::join(numbers, ",")));
+                                    fmt::format("{}={}{}", target,
+                                                keys.at(static_cast<size_t>(kind)),
+                                                fmt::join(numbers, ",")));
     return remedy;
 }
 
@@ -64,7 +86,10 @@ found::Loop loopRecord(const Circuit& circuit, const analysis::LoopProfile& loop
                        {},
                        iterations.count - iterations.gaps,
                        hopRecords(circuit, loop.limit),
-                       remedyOf(loop.limit)};
+                       remedyOf(loop.limit),
+                       iterations.median};
+    for (const auto& [number, blocks, throughput, header] : loop.solved)
+        record.cfdfcs.push_back({number, blocks, throughput});
     for (const UnitId id : loop.limit.ring)
         record.units.push_back(recordOf(circuit, id));
     return record;
@@ -105,6 +130,17 @@ std::string headlineOf(const Circuit& circuit, const analysis::LoopProfile& loop
                        loop.limit.kind == analysis::LimitKind::None
                            ? ""
                            : fmt::format(", limited by {}", nameOf(loop.limit.kind)));
+}
+
+std::string pacesOf(const analysis::LoopProfile& loop) {
+    std::vector<std::string> planned;
+    planned.reserve(loop.solved.size());
+    for (const SolvedCycle& cycle : loop.solved)
+        planned.push_back(fmt::format("{:.3g}", cycle.throughput));
+    return fmt::format("median II {}{}", loop.iterations.median,
+                       planned.empty() ? ""
+                                       : fmt::format("; throughput {:.3g}, where the solver has {}",
+                                                     1 / loop.iterations.ii(), listed(planned)));
 }
 
 ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bool folded) {
@@ -191,12 +227,12 @@ std::vector<ReportTable> tablesOf(const Circuit& circuit, const analysis::Profil
     std::vector<analysis::Level> fullest = profile.levels;
     std::ranges::stable_sort(fullest, std::greater(), &analysis::Level::highest);
     ReportTable levels{"buffers and queues, by highest occupancy",
-                       {"unit", "slots or depth", "highest occupancy"}};
+                       {"unit", "slots or depth", "highest occupancy", "share of the cycles"}};
     for (const analysis::Level& level : fullest)
         levels.rows.push_back(
             {level.unit,
              {nameOfUnit(level.unit), level.capacity ? grouped(level.capacity) : "",
-              counted(level.highest, level.of)}});
+              counted(level.highest, level.of), sharesOf(level.histogram)}});
 
     ReportTable left{"tokens left at the end", {"unit", "tokens"}};
     for (const auto& [unit, count] : leftovers(circuit, profile))
@@ -222,7 +258,7 @@ std::string summarise(const EndedRun& report, const analysis::Profile& profile) 
     std::string text = profile.loops.empty() ? "\nloops: none\n" : "\nloops, the busiest first\n";
     for (size_t i = 0, rings = 0; i < std::min(profile.loops.size(), mostRows); ++i) {
         const analysis::LoopProfile& loop = profile.loops[i];
-        text += headlineOf(circuit, loop) + "\n";
+        text += fmt::format("{}\n  {}\n", headlineOf(circuit, loop), pacesOf(loop));
         if (loop.limit.kind != analysis::LimitKind::None && rings++ < mostRings)
             text += asColumns(circuit, hopsOf(circuit, loop, true), loop.limit.hops.size());
         text += advice(loop.limit);
@@ -274,7 +310,7 @@ found::Profile recordOf(const Circuit& circuit, const analysis::Profile& profile
     }
     for (const analysis::Level& level : profile.levels)
         record.occupancy.push_back({recordOf(circuit, level.unit), fmt::format("{}s", level.of),
-                                    level.highest, level.capacity});
+                                    level.highest, level.capacity, level.histogram});
     for (const auto& [unit, count] : leftovers(circuit, profile))
         record.left.push_back({recordOf(circuit, unit), count});
     return record;

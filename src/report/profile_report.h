@@ -20,6 +20,8 @@ struct ReportTable {
 
 /// "loop at line 7 (%i): II 5.00 over 8 iterations, recurrence"
 std::string headlineOf(const Circuit& circuit, const analysis::LoopProfile& loop);
+/// Its median II, and its throughput beside the solver's.
+std::string pacesOf(const analysis::LoopProfile& loop);
 /// The hops of a loop's ring. With `folded`, those that cost nothing share a row.
 ReportTable hopsOf(const Circuit& circuit, const analysis::LoopProfile& loop, bool folded);
 /// The remedy as a sentence, or why there is none, or nothing.

@@ -21,9 +21,7 @@ struct TextWriter {
         return (*this)(found.run) + summarise(found.run, found.profile);
     }
     std::string operator()(const Traced& found) const { return found.table + askedFor(found.run); }
-    std::string operator()(const analysis::Sizing& sizing) const {
-        return summarise(recordOf(sizing));
-    }
+    std::string operator()(const SizeResult& sizing) const { return summarise(sizing.record); }
     std::string operator()(const Compared& found) const {
         return summarise(found.good->circuit(), found.bad->circuit(), found.diff);
     }
@@ -79,7 +77,7 @@ struct JsonWriter {
         return toJson(recordOf(found.circuit, found.steps));
     }
     Json operator()(const Timed& found) const { return toJson(found.speeds); }
-    Json operator()(const analysis::Sizing& sizing) const { return toJson(recordOf(sizing)); }
+    Json operator()(const SizeResult& sizing) const { return toJson(sizing.record); }
     Json operator()(const Compared& found) const {
         return toJson(recordOf(found.good->circuit(), found.bad->circuit(), found.diff));
     }

@@ -7,6 +7,7 @@
 #include "analysis/profile/profile.h"
 #include "analysis/sizing/sizing.h"
 #include "report/json.h"
+#include "report/size_report.h"
 #include "report/window.h"
 #include "sluice/results.h"
 
@@ -58,7 +59,7 @@ struct Verified {
 
 /// It is empty if the command was interrupted before it had anything.
 using Result = std::variant<std::monostate, EndedRun, Profiled, Traced, Inspected, Explained, Timed,
-                            analysis::Sizing, Compared, Verified, found::Check>;
+                            SizeResult, Compared, Verified, found::Check>;
 
 /// Null if the command has none.
 const EndedRun* runOf(const Result& result);

@@ -21,7 +21,7 @@ found::Deadlock deadlockRecord(const Circuit& circuit, const analysis::Deadlock&
 
 found::Unit recordOf(const Circuit& circuit, UnitId unit) {
     const Unit& own = circuit.units[unit];
-    return {circuit.nameOf(own), std::string(own.op), own.location.line()};
+    return {circuit.nameOf(own), std::string(own.op), own.location.line(), own.location.origin()};
 }
 
 found::Rtl rtlOf(const Circuit& circuit) {
@@ -46,6 +46,7 @@ found::Run recordOf(const EndedRun& report) {
     found::Run run{circuit.name,           std::string(circuit.dialect),
                    circuit.source->name(), report.outcome.cycles,
                    circuit.slots(),        report.still};
+    run.bits = circuit.bits();
     run.checked = report.verdict.checked;
     run.mismatches = report.verdict.mismatches;
     if (circuit.hasRtl)

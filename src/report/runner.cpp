@@ -2,16 +2,17 @@
 
 #include "report/report.h"
 #include "support/literal.h"
+#include "support/reals.h"
 
 namespace sluice::report {
 namespace {
 
 std::string runnerToken(LimbSpan token, const Type& type) {
     if (type.is(Type::Kind::Float))
-        return fmt::format("{:e}", realValue(token[0], type.width()));
+        return fmt::format("{:e}", realValue(token[0], type));
     if (type.isIntegral() && type.width() == 1)
         return token[0] ? "-1" : "0";
-    if (!type.is(Type::Kind::Tuple))
+    if (!type.isComposite())
         return formatLiteral(token, type);
     std::string fields;
     for (const Type& field : type.fields()) {

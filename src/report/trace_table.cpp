@@ -1,27 +1,9 @@
 #include "report/trace_table.h"
 
+#include "report/csv.h"
 #include <fmt/format.h>
 
 namespace sluice::report {
-
-namespace {
-
-std::string asCell(std::string text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos)
-        return text;
-    for (size_t at = text.find('"'); at != std::string::npos; at = text.find('"', at + 2))
-        text.insert(at, 1, '"');
-    return '"' + text + '"';
-}
-
-/// A spreadsheet would run what starts like a formula. An apostrophe makes it text.
-std::string asTextCell(const std::string& name) {
-    const size_t first = name.find_first_not_of(" \t\r\n");
-    return asCell(first != std::string::npos && name.find_first_of("=+-@") == first ? "'" + name
-                                                                                    : name);
-}
-
-} // namespace
 
 template <class Cycle, class Number>
 void TraceTable::addRow(Cycle cycle, std::string_view name, Number number, std::string_view kind,

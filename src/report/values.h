@@ -18,7 +18,7 @@ struct Values::Data {
 
 inline Values makeValues(const Type& type, size_t count, WordSpan limbs) {
     return Values(std::make_shared<Values::Data>(
-        Values::Data{type, count, std::make_shared<Words>(bytesFor(type.width()), limbs)}));
+        Values::Data{type, count, std::make_shared<Words>(type.limbBytes(), limbs)}));
 }
 
 } // namespace sluice

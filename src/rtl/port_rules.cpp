@@ -81,9 +81,10 @@ void connectSide(const Module& module, const Circuit& function, const Unit& unit
         unsigned used = 0;
         for (unsigned i = 0; i < share; ++i, ++channel) {
             const Type& type = function.channels[channels[channel]].type;
-            if (type.is(Type::Kind::Tuple))
-                throw ToolFailure{fmt::format(
-                    "{} {} is a tuple, and sluice connects only numbers to RTL", side, channel)};
+            if (type.isComposite())
+                throw ToolFailure{
+                    fmt::format("{} {} is a {}, and sluice connects only numbers to RTL", side,
+                                channel, type.is(Type::Kind::Tuple) ? "tuple" : "vector")};
             match.connections.push_back({Role::Valid, name + "_valid", 1, i, ofResult, channel});
             match.connections.push_back({Role::Ready, name + "_ready", 1, i, ofResult, channel});
             if (type.width() > 0)

@@ -67,7 +67,7 @@ void Ports::setInlet(engine::State& state, size_t argument) {
     const PortPlan& plan = stimulus_->arguments[argument];
     const unsigned limbs = limbsFor(inlet.ring.width);
     const bool endless = plan.tokens == PortPlan::endless;
-    const bool needsRing = limbs > 0 && (plan.open || plan.values.size() > limbs);
+    const bool needsRing = limbs > 0 && (plan.open || plan.limbs().size() > limbs);
     feeds_[argument] = {.total = endless ? 0 : plan.tokens,
                         .needsRing = needsRing,
                         .open = plan.open,
@@ -79,20 +79,20 @@ void Ports::setInlet(engine::State& state, size_t argument) {
     state.slots[inlet.done.index] = plan.tokens == 0 && !plan.open;
     state.slots[inlet.mask.index] = needsRing ? capacityOf(inlet.ring) - 1 : 0;
     if (!needsRing)
-        writeWords(state, inlet.ring, 0, plan.values);
+        writeWords(state, inlet.ring, 0, plan.limbs());
 }
 
 void Ports::fillRing(engine::State& state, size_t argument, uint64_t end) {
     const logic::Array& ring = model_->testbench().inlets[argument].ring;
-    const LimbSpan planned = stimulus_->arguments[argument].values;
+    const WordSpan planned = stimulus_->arguments[argument].limbs();
     const unsigned limbs = limbsFor(ring.width);
     const uint64_t mask = capacityOf(ring) - 1;
     Feed& feed = feeds_[argument];
-    LimbSpan token;
+    WordSpan token = LimbSpan();
     for (; feed.written < end; ++feed.written) {
         token =
             feed.written >= feed.firstPushed
-                ? LimbSpan(feed.pushed).subspan((feed.written - feed.firstPushed) * limbs, limbs)
+                ? WordSpan(feed.pushed).subspan((feed.written - feed.firstPushed) * limbs, limbs)
             : planned.size() > limbs ? planned.subspan(feed.written * limbs, limbs)
                                      : planned;
         for (unsigned limb = 0; limb < token.size(); ++limb)

@@ -19,13 +19,14 @@ struct PortPlan {
     };
 
     uint64_t tokens = 1;
-    Limbs values = {}; ///< of an argument: for each token, or one for all of them
+    std::shared_ptr<const Words> values = {}; ///< of an argument: for each token, or one for all
     /// Repeats from cycle 0: when an output is ready, or an input may offer its next token.
     std::vector<bool> pattern = {true};
     std::optional<Dice> dice = {};
     bool chosen = false; ///< the user has said how many tokens
     bool open = false;   ///< the run's user may push tokens to it, or hold it back
 
+    WordSpan limbs() const { return values ? WordSpan(*values) : WordSpan(LimbSpan()); }
     bool isPaced() const { return dice || std::ranges::count(pattern, false) > 0; }
     /// The first cycle from this one on in which it may act, as the equations of `Pace` have it.
     std::optional<uint64_t> nextOpen(uint64_t cycle) const;

@@ -56,6 +56,7 @@ std::string render(const Diagnostic& diagnostic) {
     text += fmt::format("{}: {}\n", nameOf(diagnostic.severity), diagnostic.message);
     if (place && !place->lineText.empty())
         text += excerpt(*place);
+
     for (const Diagnostic& note : diagnostic.notes)
         text += render(note);
     return validUtf8(text);

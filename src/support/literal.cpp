@@ -7,6 +7,7 @@
 
 #include "support/big_integer.h"
 #include "support/limits.h"
+#include "support/reals.h"
 #include "support/text.h"
 
 namespace sluice {
@@ -105,6 +106,14 @@ uint64_t parseReal(std::string_view text, const Type& type) {
     return bitsOf(value);
 }
 
+uint64_t parseNarrowReal(std::string_view text, const Type& type) {
+    const double value = toDouble(parseReal<double>(text, type));
+    const uint64_t bits = nearestReal(value, type);
+    if (std::isinf(realValue(bits, type)) != std::isinf(value))
+        tooLarge(text, type);
+    return bits;
+}
+
 void parseTuple(std::string_view text, const Type& type, Limbs& into) {
     if (!text.starts_with('(') || !text.ends_with(')'))
         notA(text, type);
@@ -115,16 +124,16 @@ void parseTuple(std::string_view text, const Type& type, Limbs& into) {
         parseLiteral(items[i], type.fields()[i], into);
 }
 
-std::string formatReal(uint64_t bits, unsigned width) {
+std::string formatReal(uint64_t bits, const Type& type) {
     // Versions of fmt differ on when a float gets an exponent, so its digits go through a double.
-    const double value = shortestDouble(bits, width);
+    const double value = shortestDouble(bits, type);
     return std::isnan(value) ? "nan" : fmt::to_string(value);
 }
 
-std::string formatTuple(LimbSpan value, const Type& type) {
+std::string formatTuple(LimbSpan value, const Type& type, decltype(formatLiteral) format) {
     std::string text;
     for (const Type& field : type.fields()) {
-        text += (text.empty() ? "" : ", ") + formatLiteral(value.first(field.limbs()), field);
+        text += (text.empty() ? "" : ", ") + format(value.first(field.limbs()), field);
         value = value.subspan(field.limbs());
     }
     return "(" + text + ")";
@@ -134,11 +143,12 @@ std::string formatTuple(LimbSpan value, const Type& type) {
 
 void parseLiteral(std::string_view text, const Type& type, Limbs& into) {
     text = trim(text);
-    if (type.is(Kind::Tuple)) {
+    if (type.isComposite()) {
         parseTuple(text, type, into);
     } else if (type.is(Kind::Float) && !isHex(text)) {
-        into.push_back(type.width() == 32 ? parseReal<float>(text, type)
-                                          : parseReal<double>(text, type));
+        into.push_back(type.isNarrowFloat() ? parseNarrowReal(text, type)
+                       : type.width() == 32 ? parseReal<float>(text, type)
+                                            : parseReal<double>(text, type));
     } else if (type.is(Kind::None)) {
         if (text != "none" && text != "0")
             notA(text, type);
@@ -150,19 +160,33 @@ void parseLiteral(std::string_view text, const Type& type, Limbs& into) {
     }
 }
 
-double shortestDouble(uint64_t bits, unsigned width) {
-    const double value = realValue(bits, width);
-    return width == 32 ? toNumber<double>(fmt::to_string(toFloat(bits))).value_or(value) : value;
+double shortestDouble(uint64_t bits, const Type& type) {
+    const double value = realValue(bits, type);
+    for (int digits = 1; type.isNarrowFloat() && std::isfinite(value); ++digits)
+        if (const double near =
+                toNumber<double>(fmt::format("{:.{}g}", value, digits)).value_or(value);
+            nearestReal(near, type) == bits)
+            return near;
+    return type.width() == 32 ? toNumber<double>(fmt::to_string(toFloat(bits))).value_or(value)
+                              : value;
+}
+
+std::string formatExactly(LimbSpan value, const Type& type) {
+    if (type.isComposite())
+        return formatTuple(value, type, formatExactly);
+    return type.is(Kind::Float) && std::isnan(realValue(value[0], type))
+               ? fmt::format("{:#x}", value[0])
+               : formatLiteral(value, type);
 }
 
 std::string formatLiteral(LimbSpan value, const Type& type) {
     const unsigned width = type.width();
-    if (type.is(Kind::Tuple))
-        return formatTuple(value, type);
+    if (type.isComposite())
+        return formatTuple(value, type, formatLiteral);
     if (width == 0)
         return type.is(Kind::Integer) ? "0" : "none";
     if (type.is(Kind::Float))
-        return formatReal(value[0], width);
+        return formatReal(value[0], type);
     if (type.isShownUnsigned())
         return width > 64 ? unsignedInteger(value).str() : fmt::to_string(value[0]);
     if (width > 64)

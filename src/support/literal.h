@@ -19,9 +19,11 @@ struct BadLiteral : std::runtime_error {
 void parseLiteral(std::string_view text, const Type& type, Limbs& into);
 
 /// The double with the same shortest decimal as a float: 0.1 for the f32 that is nearest to 0.1.
-double shortestDouble(uint64_t bits, unsigned width);
+double shortestDouble(uint64_t bits, const Type& type);
 
 /// Integers are signed, but for `i1`. Floats are the shortest decimal that reads back the same.
 std::string formatLiteral(LimbSpan value, const Type& type);
+/// The same, but a NaN is written as its bits, since a circuit can tell one from another.
+std::string formatExactly(LimbSpan value, const Type& type);
 
 } // namespace sluice

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <fmt/format.h>
@@ -14,6 +15,10 @@ namespace sluice {
 /// The text of one input file. Locations and names point into it, so it never moves.
 class Source {
 public:
+    /// The name of a text that a program has made with the builder. Nobody has seen its lines, so
+    /// those of the program stand for them.
+    static constexpr std::string_view built = "<builder>";
+
     Source(std::string name, std::string text);
     Source(const Source&) = delete;
     Source& operator=(const Source&) = delete;
@@ -28,11 +33,14 @@ public:
         return line < lineStarts_.size() ? lineStarts_[line] : text_.size();
     }
     Place placeAt(size_t offset) const;
+    /// What the `loc` on that line names. In a built text, a later one stands in for none.
+    std::optional<Place> originAt(size_t offset) const;
 
 private:
     std::string name_;
     std::string text_;
     std::vector<uint32_t> lineStarts_;
+    std::unordered_map<std::string_view, uint32_t> aliases_; ///< where each `#loc... =` line starts
 };
 
 /// A byte of a source. It becomes a line and a column only when it is shown.
@@ -40,8 +48,15 @@ struct Location {
     const Source* source = nullptr;
     size_t offset = 0;
 
-    int line() const { return source ? source->lineAt(offset) : 0; }
+    /// The one to tell the user.
+    int line() const;
+    int lineInText() const { return source ? source->lineAt(offset) : 0; }
+    /// `FILE:LINE` of its origin, or nothing.
+    std::string origin() const;
 };
+
+/// A line of a program, with its text if the file can be read.
+Place placeInProgram(std::string file, int line);
 
 Diagnostic diagnose(Severity severity, Location location, std::string message);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/words.h"
 
@@ -12,13 +13,50 @@ struct Type::Parts {
     std::vector<Type> fields;
     std::vector<int64_t> shape;
     std::string spelling;
+    std::vector<std::string> names = {};
 };
 
-Type Type::tuple(std::vector<Type> fields) {
+Type Type::tuple(std::vector<Type> fields, std::vector<std::string> names) {
     unsigned limbs = 0;
     for (const Type& field : fields)
         limbs += field.limbs();
-    return {Kind::Tuple, 64 * limbs, std::make_shared<Parts>(Parts{std::move(fields), {}, {}})};
+    return {Kind::Tuple, 64 * limbs,
+            std::make_shared<Parts>(Parts{std::move(fields), {}, {}, std::move(names)})};
+}
+
+Type Type::vector(size_t size, const Type& element) {
+    Type type = tuple(std::vector(size, element));
+    type.kind_ = Kind::Vector;
+    return type;
+}
+
+unsigned Type::wires() const {
+    if (!isComposite())
+        return width_;
+    unsigned total = 0;
+    for (const Type& field : fields())
+        total += field.wires();
+    return total;
+}
+
+std::span<const std::string> Type::fieldNames() const {
+    return parts_ ? parts_->names : std::span<const std::string>{};
+}
+
+std::vector<int64_t> Type::dimensions() const {
+    std::vector<int64_t> sizes;
+    for (const Type* type = this; type->is(Kind::Vector); type = &type->element())
+        sizes.push_back(std::ssize(type->fields()));
+    return sizes;
+}
+
+std::vector<Type> Type::scalars() const {
+    if (!isComposite())
+        return std::vector(width_ > 0 ? 1 : 0, *this);
+    std::vector<Type> all;
+    for (const Type& field : fields())
+        std::ranges::move(field.scalars(), std::back_inserter(all));
+    return all;
 }
 
 Type Type::memref(std::vector<int64_t> shape, Type element) {
@@ -50,7 +88,7 @@ std::span<const int64_t> Type::shape() const {
 }
 
 bool Type::operator==(const Type& other) const {
-    return kind_ == other.kind_ && width_ == other.width_ &&
+    return kind_ == other.kind_ && width_ == other.width_ && isBfloat_ == other.isBfloat_ &&
            std::ranges::equal(fields(), other.fields()) &&
            std::ranges::equal(shape(), other.shape()) &&
            (!is(Kind::Foreign) || parts_->spelling == other.parts_->spelling);
@@ -93,7 +131,12 @@ std::string Type::spelling() const {
     case Kind::None: return "none";
     case Kind::Integer: return fmt::format("i{}", width_);
     case Kind::Index: return "index";
-    case Kind::Float: return fmt::format("f{}", width_);
+    case Kind::Float: return isBfloat_ ? "bf16" : fmt::format("f{}", width_);
+    case Kind::Vector:
+        return innermost().is(Kind::Tuple)
+                   ? fmt::format("!hw.array<{}x{}>", fields().size(), element().written())
+                   : fmt::format("vector<{}x{}>", fmt::join(dimensions(), "x"),
+                                 innermost().spelling());
     case Kind::Tuple:
         for (const Type& field : fields())
             inner += (inner.empty() ? "" : ", ") + field.spelling();

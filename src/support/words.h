@@ -42,6 +42,7 @@ public:
         return all;
     }
 
+    Limbs unpacked() const { return token(0, size_); }
     /// The position of the first limb from `first` on that differs, or that only one of the two
     /// has.
     size_t mismatch(WordSpan other, size_t first = 0) const {
@@ -81,7 +82,7 @@ public:
                    ? storage_ == other.storage_
                    : size() == other.size() && WordSpan(*this).mismatch(other) == size();
     }
-    Limbs unpacked() const { return WordSpan(*this).token(0, size()); }
+    Limbs unpacked() const { return WordSpan(*this).unpacked(); }
 
     uint64_t operator[](size_t i) const { return WordSpan(storage_.data(), 0, bytes_)[i]; }
 

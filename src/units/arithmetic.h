@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "units/wiring.h"
 
 namespace sluice::units {
@@ -58,6 +60,7 @@ struct Operation {
     const ArithmeticOp* op = nullptr;
     unsigned predicate = 0;                              ///< or the lowest bit of an extract
     std::shared_ptr<const std::vector<bool>> table = {}; ///< of a truth table
+    bool isElementwise = false;                          ///< all operands and results are vectors
 };
 
 UnitRole roleOf(const Operation& operation);
@@ -67,22 +70,23 @@ struct Operands {
     Operands(const Wiring& wiring, const Operation& operation, Bit firing);
 
     /// Warns once, in the first cycle in which the op fires while `condition` holds.
-    void warnIf(Word condition, std::string_view message) const {
-        unit.warn(fires & decide(condition), message);
-    }
+    void warnIf(Word condition, std::string_view message) const;
+    void set(size_t operand, Word value);
     /// A pure function of the operands' limbs, whose value has at most 64 bits, as the result.
     Word call(logic::Function function) const {
-        return resize(unit.logic().call(each(unit.ins(), &Link::data), std::min(width, 64U),
-                                        std::move(function)),
-                      width);
+        return resize(unit.logic().call(all, std::min(width, 64U), std::move(function)), width);
     }
 
     const Wiring& unit;
-    Word a, b, c;
-    unsigned width; ///< of the first result
+    std::vector<Word> all;
+    Word a, b, c;   ///< the first three of those
+    Type from, to;  ///< of the first operand, and of the first result
+    unsigned width; ///< of that result
     unsigned predicate;
     std::shared_ptr<const std::vector<bool>> table;
     Bit fires;
+    /// Where the warnings wait until all elements of a vector have had their say.
+    std::map<std::string, Word>* gathered = nullptr;
 };
 
 } // namespace sluice::units

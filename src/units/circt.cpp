@@ -1,7 +1,9 @@
 #include "units/circt.h"
 
+#include "units/aggregates.h"
 #include "units/basic.h"
 #include "units/buffers.h"
+#include "units/elementwise.h"
 #include "units/insight.h"
 
 namespace sluice::units::circt {
@@ -213,14 +215,17 @@ Behaviour sync() {
     return {UnitRole::Operator, equations, {.splits = true}};
 }
 
-Behaviour pack() {
-    return {UnitRole::Operator, [](Wiring& unit) {
-                joinInto(unit, unit.ins(), unit.out(),
-                         tupleOf(unit, each(unit.ins(), &Link::data)));
+Behaviour joined(std::function<Word(const Wiring&)> value) {
+    return {UnitRole::Operator, [value = std::move(value)](Wiring& unit) {
+                joinInto(unit, unit.ins(), unit.out(), value(unit));
                 unit.computes();
                 unit.joins();
                 unit.isPatient();
             }};
+}
+
+Behaviour pack() {
+    return fromElements(false);
 }
 
 Behaviour unpack() {
@@ -400,11 +405,14 @@ Behaviour operation(const Operation& operation, uint64_t stated, Lowered lowered
         const Link joined = latency ? unit.link(width) : out;
 
         const Operands operands(unit, operation, joined.transfer);
-        const Word value = valueOf(*operation.op, operands, lowered);
+        const Word value = evaluate(operation, operands, 0, [&](const Operands& x) {
+            return valueOf(*operation.op, x, operation.isElementwise ? Lowered::ToFirrtl : lowered);
+        });
         joinInto(unit, unit.ins(), joined,
-                 twoResults ? tupleOf(unit, {value, operation.op->second(operands)}) : value);
-        if (operation.op->undefined)
-            operation.op->undefined(operands);
+                 twoResults ? tupleOf(unit, {value, evaluate(operation, operands, 1,
+                                                             operation.op->second)})
+                            : value);
+
         if (latency)
             unit.showsFields(pipeline(joined, out, latency));
         Forked forked{};

@@ -13,6 +13,8 @@ Behaviour join();
 Behaviour fork();
 Behaviour lazyFork();
 Behaviour sync();
+/// Takes a token from each input, and gives a value that is made of theirs.
+Behaviour joined(std::function<Word(const Wiring&)> value);
 Behaviour pack();
 Behaviour unpack();
 Behaviour conditionalBranch();

@@ -25,6 +25,10 @@ void makeEdit(Circuit& circuit, const TurnKnob& edit) {
         unit.behaviour.equations = wire().equations;
 }
 
+void makeEdit(Circuit& circuit, const SetBandwidth& edit) {
+    circuit.units[edit.unit].capacity.bandwidth = edit.bandwidth;
+}
+
 Unit roomOf(BufferSpelling spelling, uint64_t slots) {
     Unit room = spelling == BufferSpelling::CirctStages ? delay(slots) : idealRoom(slots);
     if (spelling == BufferSpelling::Dynamatic || spelling == BufferSpelling::OlderDynamatic)

@@ -14,6 +14,11 @@ struct TurnKnob {
     std::array<uint32_t, 2> value;
 };
 
+struct SetBandwidth {
+    UnitId unit;
+    Bandwidth bandwidth;
+};
+
 struct AddBuffer {
     enum class Kind : uint8_t {
         Ideal,  ///< room without latency
@@ -62,8 +67,8 @@ struct Substitute {
     std::shared_ptr<const Limbs> values;
 };
 
-using Edit = std::variant<TurnKnob, AddBuffer, AddRoomEverywhere, Rewrite, Replace, SwapInputs,
-                          Reconnect, Substitute>;
+using Edit = std::variant<TurnKnob, SetBandwidth, AddBuffer, AddRoomEverywhere, Rewrite, Replace,
+                          SwapInputs, Reconnect, Substitute>;
 using Edits = std::vector<Edit>;
 
 /// Units and channels keep their ids, but for `Rewrite`.

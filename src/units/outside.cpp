@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sluice/random.h"
+#include "units/bandwidth.h"
 #include "units/basic.h"
 #include "units/dynamatic.h"
 #include "units/insight.h"
@@ -14,21 +15,17 @@ namespace {
 
 /// Passes each token on when its time has come, and has room for one in every cycle until then.
 Fifo answerLater(const Wiring& unit, const Link& in, const Link& out, const AnswerTime& time,
-                 uint64_t seed) {
+                 Word latency) {
     logic::Builder& logic = unit.logic();
     // The clock stands still while nothing is due, so that a circuit which hangs comes to rest.
     const logic::Register clock = logic.newRegister(logic::Role::Data, 64);
     const logic::Register horizon = logic.newRegister(logic::Role::Data, 64);
-    const logic::Register dice = logic.newRegister(logic::Role::Data, 64, {&seed, 1});
+
     const Bit ticks = time.most > 1 ? !decide(equal(clock, horizon)) : unit.bit(false);
     const Word now = select(ticks, clock + clock.like(1), clock);
-    const Word extra =
-        (scrambled(dice) >> 32) * logic.constant(time.most - time.least + 1, 64) >> 32;
-    const Word due =
-        now + logic.constant(time.least - 1, 64) + (time.most > time.least ? extra : now.like(0));
+    const Word due = now + (latency - now.like(1));
     clock.load(ticks, now);
     horizon.load(in.transfer, select(apply(logic::Op::LtU, horizon, due), due, horizon));
-    dice.load(in.transfer, dice + logic.constant(Random::stride, 64));
 
     const Link stamped = unit.link(64 + 64 * in.data.limbs());
     const Link oldest = unit.link(stamped.data.width);
@@ -46,7 +43,27 @@ Fifo answerLater(const Wiring& unit, const Link& in, const Link& out, const Answ
     return waiting;
 }
 
-Link serveLoad(const Wiring& unit, size_t input) {
+/// The answer to a request, as it would come at once.
+struct Served {
+    Link answer;
+    Word address;
+};
+
+Fifo answerInTime(const Wiring& unit, Throttle& throttle, const Served& served, const Link& out,
+                  const AnswerTime& time, uint64_t seed) {
+    logic::Builder& logic = unit.logic();
+    Word latency = logic.constant(time.least, 64);
+    if (time.most > time.least) {
+        const logic::Register dice = logic.newRegister(logic::Role::Data, 64, {&seed, 1});
+        dice.load(served.answer.transfer, dice + logic.constant(Random::stride, 64));
+        latency = latency +
+                  ((scrambled(dice) >> 32) * logic.constant(time.most - time.least + 1, 64) >> 32);
+    }
+    return answerLater(unit, throttle.admit(served.answer, served.address, latency), out, time,
+                       latency);
+}
+
+Served serveLoad(const Wiring& unit, size_t input) {
     const Link& request = unit.in(input);
     const Address address = locate(unit, {request.data});
     checkRange(unit, input, request.valid, address, "reads");
@@ -54,10 +71,10 @@ Link serveLoad(const Wiring& unit, size_t input) {
     answer.offer(request.valid, unit.array()[address.offset]);
     request.accept(answer.ready);
     unit.access(input, false, answer.transfer, address.offset, answer.data, 0);
-    return answer;
+    return {answer, address.offset};
 }
 
-Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
+Served serveStore(const Wiring& unit, size_t input, size_t inputs) {
     const Links request = unit.ins().subspan(input, inputs);
     const unsigned width = unit.array().width;
     // In a tuple, the address is what stands before the data.
@@ -72,7 +89,7 @@ Link serveStore(const Wiring& unit, size_t input, size_t inputs) {
     checkRange(unit, input, answer.valid, address, "writes");
     unit.array().write(answer.transfer & address.inside, address.offset, data);
     unit.access(input, true, answer.transfer, address.offset, data, 1, input + inputs - 1);
-    return answer;
+    return {answer, address.offset};
 }
 
 /// Its words are a flag that asks for a call, the results, the arguments, a count of the calls, and
@@ -101,12 +118,26 @@ private:
 struct Answered {
     Flag full;
     logic::Register results;
+    std::optional<logic::Register> hasTokens;
 
     std::vector<HeldToken> get(const Storage& storage) const {
-        return std::vector(storage[full],
+        return std::vector(storage[full] && (!hasTokens || storage[*hasTokens][0]),
                            HeldToken{0, {storage[results].begin(), storage[results].end()}});
     }
 };
+
+/// Makes one set of results of each call. Two words follow it: whether there is one, and whether
+/// more are waiting. Those are given by the next calls, in place of new ones.
+Caller::Body oneAtATime(std::function<std::vector<Limbs>(LimbSpan)> call, size_t limbs) {
+    return [call = std::move(call), limbs, sets = std::vector<Limbs>(),
+            next = size_t{0}](LimbSpan arguments) mutable {
+        if (next >= sets.size())
+            std::tie(sets, next) = std::pair(call(arguments), 0);
+        Limbs answer = sets.empty() ? Limbs(limbs) : std::move(sets[next++]);
+        answer.insert(answer.end(), {!sets.empty(), next < sets.size()});
+        return answer;
+    };
+}
 
 /// Whether at least `interval` cycles have passed since `fires` last held.
 Bit hasRested(const Wiring& unit, Bit fires, uint64_t interval) {
@@ -125,13 +156,16 @@ Bit hasRested(const Wiring& unit, Bit fires, uint64_t interval) {
 Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
     auto equations = [hasDone = std::move(loadsWithDone), time](Wiring& unit) {
         Random seeds(time.seed, unit.arrayName());
+        Throttle throttle(unit);
         size_t input = 0;
         size_t output = 0;
         for (; input < hasDone.size(); output += hasDone[input++] ? 2 : 1) {
             const Links outs = unit.outs().subspan(output, hasDone[input] ? 2 : 1);
             const Link answer = hasDone[input] ? outs[0].another() : outs[0];
-            unit.shows(output,
-                       answerLater(unit, serveLoad(unit, input), answer, time, seeds.next()), 1);
+            unit.shows(
+                output,
+                answerInTime(unit, throttle, serveLoad(unit, input), answer, time, seeds.next()),
+                1);
             unit.lane({{input}, runOf(output, outs.size())});
             unit.isPatient({.lane = Lane{{input}, runOf(output, outs.size())},
                             .room = time.most + 1,
@@ -145,8 +179,8 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
         for (; output < unit.outs().size(); ++output) {
             const size_t inputs = unit.inputType(input).is(Type::Kind::Tuple) ? 1 : 2;
             unit.shows(output,
-                       answerLater(unit, serveStore(unit, input, inputs), unit.out(output), time,
-                                   seeds.next()),
+                       answerInTime(unit, throttle, serveStore(unit, input, inputs),
+                                    unit.out(output), time, seeds.next()),
                        1);
             unit.lane({runOf(input, inputs), {output}});
             unit.isPatient({.lane = Lane{runOf(input, inputs), {output}},
@@ -155,6 +189,7 @@ Behaviour portMemory(std::vector<bool> loadsWithDone, AnswerTime time) {
             unit.derives(output, {Lineage::Rule::Computed, runOf(input, inputs)});
             input += inputs;
         }
+        throttle.finish();
     };
     return {UnitRole::Memory, std::move(equations)};
 }
@@ -163,37 +198,50 @@ Behaviour callOut(std::shared_ptr<const Callback> callback, std::vector<Type> ar
                   std::vector<Type> results) {
     const auto makeBody = [callback, arguments = std::move(arguments),
                            results = std::move(results)] {
-        return Caller::Body(std::bind_front(callback->make(), arguments, results));
+        auto call = std::bind_front(callback->make(), arguments, results);
+        if (callback->yields)
+            return oneAtATime(std::move(call), Type::tuple(results).limbs());
+        return Caller::Body(
+            [call = std::move(call)](LimbSpan limbs) { return std::move(call(limbs)[0]); });
     };
     auto equations = [makeBody, callback = std::move(callback)](Wiring& unit) {
+        const bool yields = callback->yields;
         const Word operands = tupleOf(unit, each(unit.ins(), &Link::data));
         const unsigned width = tupleWidth(unit.outs());
-        const uint32_t shared = 1 + width / 64 + operands.limbs();
-        const logic::DeviceWords device = unit.logic().device(
-            {std::make_shared<CallDevice>(Caller{unit.name(), makeBody, callback->isPerRun},
-                                          width / 64, operands.limbs()),
-             Limbs(shared + 2), shared});
+        const uint32_t answer = width / 64 + (yields ? 2 : 0);
+        const uint32_t shared = 1 + answer + operands.limbs();
+        const logic::DeviceWords device =
+            unit.logic().device({std::make_shared<CallDevice>(
+                                     Caller{unit.name(), makeBody, callback->isPerRun || yields},
+                                     answer, operands.limbs()),
+                                 Limbs(shared + 2), shared});
         unit.insight().journalWords.push_back(device.at(shared + 1).index);
         const Link joined = unit.link(0);
         dynamatic::joinInto(unit, unit.ins(), joined);
-        const logic::Register asked = device.at(0);
-        const logic::Register given = device.at(1 + width / 64, operands.width);
-        asked.load(joined.transfer, asked.like(1));
-        given.load(joined.transfer, operands);
-        device.step(joined.transfer, std::array<Word, 2>{asked, given});
 
         // The device's results are the first stage.
         const Link first = unit.link(width);
         const Link last = unit.link(width);
         const Flag full = unit.logic().flag();
-        full.next(joined.transfer | (full & !first.ready));
-        joined.accept(((!full) | first.ready) &
-                      hasRested(unit, joined.transfer, callback->interval));
-        first.offer(full, device.at(1, width));
+        const Bit hasTokens = yields ? decide(device.at(answer - 1, 1)) : unit.bit(true);
+        const Bit stays = full & hasTokens & !first.ready;
+        const Bit hasMore = yields ? full & decide(device.at(answer, 1)) : unit.bit(false);
+        const Bit steps = joined.transfer | (hasMore & !stays);
+        full.next(steps | stays);
+        joined.accept((!stays) & (!hasMore) & hasRested(unit, joined.transfer, callback->interval));
+        first.offer(full & hasTokens, device.at(1, width));
+
+        const logic::Register asked = device.at(0);
+        const logic::Register given = device.at(1 + answer, operands.width);
+        asked.load(steps, asked.like(1));
+        given.load(joined.transfer, operands);
+        device.step(steps, std::array<Word, 2>{asked, given});
         unit.showsFields(pipeline(first, last, callback->latency - 1));
-        unit.showsFields(Answered{full, device.at(1, width)});
+        unit.showsFields(Answered{full, device.at(1, width),
+                                  yields ? std::optional(device.at(answer - 1, 1)) : std::nullopt});
         dynamatic::forkInto(unit, last, unit.outs(), fieldsOf(last.data, unit.outs()));
-        unit.computes();
+        if (!yields)
+            unit.computes();
     };
     return {UnitRole::Operator, std::move(equations)};
 }

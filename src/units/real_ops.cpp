@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "support/reals.h"
 #include "units/arithmetic.h"
+#include "units/elementwise.h"
 
 namespace sluice::units {
 namespace {
@@ -72,10 +74,6 @@ Word library(X x, Function function) {
 #define SLUICE_LIBRARY(arity, name)                                                                \
     [](X x) { return library<arity>(x, [](auto... v) { return std::name(v...); }); }
 
-uint64_t realOfWidth(double value, unsigned width) {
-    return width == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value);
-}
-
 Word integerPower(X x) {
     return x.call([width = x.width, bits = x.b.width](LimbSpan v) {
         const long double power =
@@ -102,14 +100,18 @@ Word classIs(X x) {
 }
 
 Word convertReal(X x) {
-    return x.call([from = x.a.width, to = x.width](LimbSpan a) {
-        return realOfWidth(realValue(a[0], from), to);
+    if (x.from == x.to)
+        return x.a;
+    if (x.a.width == 32 && x.to.isNarrowFloat())
+        return narrowed(x.a, x.to);
+    return x.call([from = x.a.width, to = x.to](LimbSpan a) {
+        return nearestReal(realValue(a[0], from), to);
     });
 }
 
 /// Rounds once: the bits below the top 64 only say whether any of them is set.
 Word unsignedToReal(X x, Word value) {
-    return x.unit.logic().call({value}, x.width, [width = x.width](LimbSpan limbs) {
+    return x.unit.logic().call({value}, x.width, [to = x.to](LimbSpan limbs) {
         size_t top = limbs.size() - 1;
         while (top > 0 && limbs[top] == 0)
             --top;
@@ -124,8 +126,10 @@ Word unsignedToReal(X x, Word value) {
             leading |= inexact ? 1 : 0;
             exponent = static_cast<int>(64 * top) - gap;
         }
-        return width == 32 ? bitsOf(std::ldexp(static_cast<float>(leading), exponent))
-                           : bitsOf(std::ldexp(static_cast<double>(leading), exponent));
+        if (to.isNarrowFloat())
+            return nearestReal(std::ldexp(static_cast<long double>(leading), exponent), to);
+        return to.width() == 32 ? bitsOf(std::ldexp(static_cast<float>(leading), exponent))
+                                : bitsOf(std::ldexp(static_cast<double>(leading), exponent));
     });
 }
 

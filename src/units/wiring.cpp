@@ -43,6 +43,11 @@ const Type& Wiring::inputType(size_t i) const {
     return circuit.channels[circuit.units[unit_].inputs[i]].type;
 }
 
+const Type& Wiring::outputType(size_t i) const {
+    const Circuit& circuit = hardware_.circuit();
+    return circuit.channels[circuit.units[unit_].outputs[i]].type;
+}
+
 const Circuit& Wiring::circuit() const {
     return hardware_.circuit();
 }

@@ -69,6 +69,7 @@ public:
     const Link& out(size_t i = 0) const { return outs_[i]; }
 
     const Type& inputType(size_t i) const;
+    const Type& outputType(size_t i) const;
     const Circuit& circuit() const;
     std::string name() const;
 
@@ -200,6 +201,10 @@ Word tupleOf(const Wiring& unit, const std::vector<Word>& fields);
 /// Such a tuple taken apart again, into the data of these links.
 std::vector<Word> fieldsOf(Word tuple, Links outs);
 unsigned tupleWidth(Links links);
+/// The field or the element that starts at a limb.
+inline Word partOf(Word whole, size_t limb, const Type& type) {
+    return {whole.builder, whole.limbsFrom(limb).signal, type.width()};
+}
 
 /// One member of each link, such as `&Link::valid`.
 template <class Signal>

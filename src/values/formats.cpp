@@ -31,8 +31,7 @@ Given readValues(const std::shared_ptr<const Source>& source) {
 
 ValueWriter writerFor(const std::filesystem::path& path, const Type& type, Location where) {
     const std::string extension = lowerCase(path.extension().string());
-    const bool tuple = type.is(Type::Kind::Tuple);
-    if ((extension == ".npy" && (tuple || type.limbs() > 1)) || (extension == ".dat" && tuple))
+    if ((extension == ".npy" && !npyHolds(type)) || (extension == ".dat" && type.isComposite()))
         fail(where, "{}: a {} file cannot hold values of type {}; use .csv or .txt", path.string(),
              extension, type.spelling());
     if (extension == ".npy")

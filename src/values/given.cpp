@@ -9,6 +9,7 @@
 #include "sluice/random.h"
 #include "support/limits.h"
 #include "support/literal.h"
+#include "support/reals.h"
 #include "support/shape.h"
 #include "support/text.h"
 
@@ -27,12 +28,12 @@ void addRandomReal(const Type& type, std::string_view bounds, Random& random, Li
     Limbs ends;
     parseLiteral(lowText, type, ends);
     parseLiteral(highText, type, ends);
-    const double low = realValue(ends[0], type.width());
-    const double high = realValue(ends[1], type.width());
+    const double low = realValue(ends[0], type);
+    const double high = realValue(ends[1], type);
     if (!(low <= high) || !std::isfinite(low) || !std::isfinite(high))
         throw BadLiteral(fmt::format("the range {} is empty or has no end", bounds));
     const double value = std::lerp(low, high, random.fraction());
-    into.push_back(type.width() == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value));
+    into.push_back(nearestReal(value, type));
 }
 
 void addRandomInteger(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
@@ -57,7 +58,7 @@ void addRandomInteger(const Type& type, std::string_view bounds, Random& random,
 }
 
 void addRandom(const Type& type, std::string_view bounds, Random& random, Limbs& into) {
-    if (type.is(Type::Kind::Tuple))
+    if (type.isComposite())
         for (const Type& field : type.fields())
             addRandom(field, bounds, random, into);
     else if (type.is(Type::Kind::Float))
@@ -88,16 +89,6 @@ bool isRagged(const Given& given) {
     return std::ranges::count(given.shape, Type::dynamicSize) > 0;
 }
 
-/// "6x4 float64"
-std::string layoutOf(const Given& given) {
-    if (isRagged(given))
-        return fmt::format("{} of different lengths", counted(given.shape[0], "row"));
-    return fmt::format("{} {}",
-                       given.shape.empty() ? fmt::to_string(given.size())
-                                           : fmt::format("{}", fmt::join(given.shape, "x")),
-                       given.numbers ? given.numbers->typeName : "cells");
-}
-
 [[noreturn]] void misshapen(const Given& given, std::string message) {
     Diagnostic error = diagnose(Severity::Error, given.origin, std::move(message));
     if (!given.numbers && given.shape.size() == 2 && given.shape[1] != 1)
@@ -109,6 +100,16 @@ std::string layoutOf(const Given& given) {
 
 } // namespace
 
+std::string Given::layout() const {
+    if (isRagged(*this))
+        return fmt::format("{} of different lengths", counted(shape[0], "row"));
+    return fmt::format(
+        "{} {}", shape.empty() ? fmt::to_string(size()) : fmt::format("{}", fmt::join(shape, "x")),
+        numbers ? numbers->typeName
+        : typed ? typed->type.spelling()
+                : "cells");
+}
+
 Given Given::fromText(std::string_view text) {
     text = trim(text);
     if (text == "random" || text.starts_with("random:"))
@@ -119,7 +120,14 @@ Given Given::fromText(std::string_view text) {
     const auto items = splitList(flat);
     if (items.empty() && !bracketed)
         return {.items = {""}};
-    return {.items = {items.begin(), items.end()}, .list = bracketed || items.size() > 1};
+    Given given{.items = {items.begin(), items.end()}, .list = bracketed || items.size() > 1};
+    for (size_t open = text.find('[', 1); bracketed && open != text.npos;) {
+        const size_t next = text.find_first_of("[]", open + 1);
+        if (text[next] == ']')
+            given.addRow(std::ssize(splitList(text.substr(open + 1, next - open - 1))));
+        open = text.find('[', next);
+    }
+    return given;
 }
 
 Limbs Given::tokens(const Type& type, std::string_view what,
@@ -133,6 +141,8 @@ std::shared_ptr<const Words> Given::words(const Type& type, std::string_view wha
         warnings->push_back(noteAt(origin,
                                    "{}: the values start here; {} above {} taken for a heading",
                                    what, listed(skipped), skipped.size() > 1 ? "are" : "is"));
+    if (!fields.empty() && !numbers && items.empty())
+        fail(origin, "{} needs values of type {}, but these are tuples", what, type.spelling());
     if (rounded && !type.is(Type::Kind::Float))
         fail(origin, "{}: write an integer of this size as a string, so that JSON keeps its digits",
              what);
@@ -150,7 +160,7 @@ std::shared_ptr<const Words> Given::words(const Type& type, std::string_view wha
     if (numbers && numbers->areTokensOf(type))
         return {numbers, &numbers->words};
 
-    const auto packed = std::make_shared<Words>(bytesFor(type.width()), size() * type.limbs());
+    const auto packed = std::make_shared<Words>(type.limbBytes(), size() * type.limbs());
     Limbs limbs;
     size_t inexact = 0;
     for (size_t i = 0; i < size(); ++i) {
@@ -180,21 +190,21 @@ void Given::requireShape(std::span<const int64_t> wanted, const Type& element,
     if (size() != wordsIn(wanted))
         misshapen(*this, fmt::format("{} is {} and so needs {}, but has {}{}", what, array,
                                      counted(wordsIn(wanted), "value"), grouped(size()),
-                                     shape.empty() ? "" : " (" + layoutOf(*this) + ")"));
+                                     shape.empty() ? "" : " (" + layout() + ")"));
     if (isRagged(*this))
         return;
     const auto ours = strides(shape);
     const auto theirs = strides(wanted);
     if (!std::ranges::includes(ours, theirs) && !std::ranges::includes(theirs, ours))
         fail(origin, "{} is {}, but its values are {}; transpose, reshape or flatten them", what,
-             array, layoutOf(*this));
+             array, layout());
 }
 
 void Given::requireFlat(const Type& type, std::string_view what,
                         std::vector<Diagnostic>& warnings) const {
     const auto refuseAs = [&](std::string_view doubt) {
         misshapen(*this, fmt::format("{} needs one row or one column of values, but these are {}{}",
-                                     what, layoutOf(*this), doubt));
+                                     what, layout(), doubt));
     };
     if (isRagged(*this))
         refuseAs("");
@@ -219,7 +229,7 @@ void Given::requireFlat(const Type& type, std::string_view what,
 Words randomTokens(const Type& type, uint64_t count, std::string_view bounds, uint64_t seed,
                    std::string_view name) {
     Random random(seed, name);
-    Words words(bytesFor(type.width()), count * type.limbs());
+    Words words(type.limbBytes(), count * type.limbs());
     Limbs limbs;
     try {
         for (uint64_t i = 0; i < count; ++i) {

@@ -41,6 +41,10 @@ struct Given {
     /// That of a file's array or table. Rows of different lengths have a dynamic size.
     std::vector<int64_t> shape = {};
     std::vector<std::string> skipped = {}; ///< the rows above a table's values
+    /// That of the innermost lists in a list of lists, or -1 if they differ.
+    int64_t rowLength = 0;
+    /// The same values as a list for each field, in case they are to be tuples.
+    std::vector<Given> fields = {};
 
     /// From the command line: `7`, `2,3,4`, `[5]`, `(1, 2)` or `random:0..9`.
     static Given fromText(std::string_view text);
@@ -48,6 +52,13 @@ struct Given {
     size_t size() const {
         return typed ? typed->count : numbers ? numbers->words.size() : items.size();
     }
+    void addRow(int64_t length) { rowLength = rowLength == 0 || rowLength == length ? length : -1; }
+    /// "6x4 float64"
+    std::string layout() const;
+    /// For a tuple or a vector, the tokens that rows of numbers or the fields make. All that
+    /// follows needs this first.
+    Given groupedAs(const Type& type, std::string_view what,
+                    std::vector<Diagnostic>* warnings = nullptr) const;
     /// The items as tokens of a type. `what` names them in a message.
     Limbs tokens(const Type& type, std::string_view what,
                  std::vector<Diagnostic>* warnings = nullptr) const;

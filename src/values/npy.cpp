@@ -153,7 +153,18 @@ Words fromColumnMajor(const Words& words, std::span<const int64_t> shape) {
     return ordered;
 }
 
+bool npyHolds(const Type& type) {
+    return !type.innermost().isComposite() && type.innermost().limbs() <= 1;
+}
+
 std::string writeNpy(WordSpan values, const Type& type, std::span<const int64_t> shape) {
+    if (type.is(Type::Kind::Vector)) {
+        std::vector<int64_t> axes(shape.begin(), shape.end());
+        axes.push_back(std::ssize(type.fields()));
+        return writeNpy(values, type.element(), axes);
+    }
+    if (type == Type::bfloat())
+        return writeNpy(singlesOfBfloats(values), Type::real(32), shape);
     const unsigned bytes = bytesFor(type.width());
     const bool complex = values.size() > wordsIn(shape);
     const char kind = complex                      ? 'c'
@@ -171,8 +182,11 @@ std::string writeNpy(WordSpan values, const Type& type, std::span<const int64_t>
     storeWord(file, 1, 2); // version 1.0
     storeWord(file, header.size(), 2);
     file += header;
-    if (values.bytes() == bytes && type.width() == 8 * bytes)
-        return file.append(values.data(), values.size() * bytes);
+    if (values.bytes() == bytes && type.width() == 8 * bytes) {
+        file.append(values.data(), values.size() * bytes);
+        return file;
+    }
+    file.reserve(file.size() + values.size() * bytes);
     for (size_t i = 0; i < values.size(); ++i)
         storeWord(file, kind == 'i' ? signedValue(values[i], type.width()) : values[i], bytes);
     return file;

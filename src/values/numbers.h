@@ -20,15 +20,13 @@ struct Numbers {
     bool canBe(const Type& type) const;
     /// Whether their bits are tokens of that type already.
     bool areTokensOf(const Type& type) const;
-    /// Appends one as a token, and gives whether that is exact. Only a double can be rounded: any
+    /// Appends one as a token, and gives whether that is exact. Only a float can be rounded: any
     /// other number that would change is a `BadLiteral`.
     bool convert(size_t index, const Type& type, Limbs& into) const;
 };
 
-/// The bits of the f32 that equals an f16.
-uint64_t widenHalf(uint64_t half);
-/// The bits of the nearest f16.
-uint64_t nearestHalf(double value);
+/// The f32 that equal some bf16.
+Words singlesOfBfloats(WordSpan values);
 
 /// "int8", "float16" or "complex64", for words of so many bytes.
 std::string numpyName(Numbers::Kind kind, unsigned bytes);

@@ -237,8 +237,11 @@ Given readTable(const std::shared_ptr<const Source>& source) {
 
 std::string writeTable(WordSpan values, const Type& type, std::span<const int64_t> shape,
                        char separator) {
+    if (type.is(Type::Kind::Vector) && !type.innermost().isComposite())
+        return writeTable(values, type.innermost(),
+                          std::array<int64_t, 2>{0, std::ssize(type.scalars())}, separator);
     const size_t columns = shape.size() > 1 ? shape.back() : 1;
-    const std::string_view quote = type.is(Type::Kind::Tuple) ? "\"" : "";
+    const std::string_view quote = type.isComposite() ? "\"" : "";
     std::string text;
     for (size_t i = 0; i < values.size() / type.limbs(); ++i)
         text.append(quote)

@@ -59,6 +59,7 @@ TRIES = {
     "unordered": (CURVE, "nothing"),
     "drain": ((TRAPS / "surplus.mlir", "--in=x=1,2,3"), None),
     "memory-latency": ((*MEMORY, LOADS, STORES), "m=9"),
+    "memory": ((*MEMORY, LOADS, STORES), "m=banks:1,interval:9"),
     "load-port": ((*MEMORY, STORES), LOADS.split("=", 1)[1]),
     "store-port": ((*MEMORY, LOADS), STORES.split("=", 1)[1]),
     "max-cycles": (CURVE, "3"),
@@ -81,6 +82,8 @@ TRIES = {
     "html-span": ((*PAGE, "--html-around=end"), "1"),
     "queues": (QUEUE, None),
     "pareto": (CURVE, None),
+    "pareto-out": (CURVE, "."),
+    "keep": (CURVE, "*late"),
     "vary": (SORTED, "inputs"),
     "against": (CURVE, "fifo.mlir"),
     "range": ((CURVE[0],), "x=9..1"),
@@ -105,7 +108,7 @@ COMMANDS = [
     "verify",
 ]
 OWN_OPTIONS = {"case", "json", "verbose", "log-code", "quiet", "help", "output", "target-cycles"}
-OWN_OPTIONS |= {"junit", "timeout"}
+OWN_OPTIONS |= {"junit", "timeout", "baseline", "csv"}
 FIFO = "handshake.func @f(%x: i8) -> i8 {\n %y = buffer [3] fifo %x : i8\n return %y : i8\n}\n"
 
 

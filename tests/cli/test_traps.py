@@ -237,15 +237,8 @@ def test_a_select_that_owes_a_token_is_the_limit():
     assert limit["kind"] == "select" and "select0" in [unit["name"] for unit in limit["units"]]
 
 
-def test_a_remedy_can_have_several_channels(tmp_path):
-    run("model", "laplacian", "-o", tmp_path / "l.mlir")
-    slow = [
-        tmp_path / "l.mlir",
-        "--case",
-        tmp_path / "l.json",
-        "--latency=mulf=4",
-        "--latency=addf=6",
-    ]
+def test_a_remedy_can_have_several_channels():
+    slow = [TRAPS / "unbalanced-sum.mlir", "--in=n=200", "--latency=mulf=4", "--latency=addf=6"]
     answer = ask("profile", *slow)
     remedy = answer["loops"][0]["limit"]["remedy"]
     assert len(remedy["options"]) > 2 and remedy["cycles"] < answer["cycles"] / 3

@@ -1,4 +1,5 @@
 #include "analysis/diff/lockstep.h"
+#include "support/reals.h"
 
 #include <algorithm>
 #include <deque>
@@ -109,9 +110,8 @@ struct Listener : Watcher {
 
 bool agree(LimbSpan one, const Type& oneType, LimbSpan other, const Type& otherType) {
     const unsigned width = std::min(oneType.width(), otherType.width());
-    if (oneType.width() != otherType.width() && oneType.is(Type::Kind::Float) &&
-        otherType.is(Type::Kind::Float))
-        return realValue(one[0], oneType.width()) == realValue(other[0], otherType.width());
+    if (oneType != otherType && oneType.is(Type::Kind::Float) && otherType.is(Type::Kind::Float))
+        return realValue(one[0], oneType) == realValue(other[0], otherType);
     for (unsigned i = 0; 64 * i < width; ++i)
         if (((one[i] ^ other[i]) & maskOf(std::min(64U, width - 64 * i))) != 0)
             return false;

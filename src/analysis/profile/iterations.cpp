@@ -1,9 +1,23 @@
 #include "analysis/profile/iterations.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice::analysis {
 namespace {
+
+constexpr uint64_t longGap = 1024;
+
+/// Of an even number of them, the mean of the two in the middle.
+double medianOf(const std::map<uint64_t, uint64_t>& counts, uint64_t total) {
+    const auto at = [&](uint64_t position) {
+        for (const auto& [value, count] : counts)
+            if (std::exchange(position, position - count) < count)
+                return static_cast<double>(value);
+        return 1.0;
+    };
+    return (at((total - 1) / 2) + at(total / 2)) / 2;
+}
 
 std::span<const ChannelId> dataInputs(const Unit& unit) {
     return std::span(unit.inputs).subspan(unit.is(UnitRole::Mux) ? 1 : 0);
@@ -68,15 +82,24 @@ IterationMeter::IterationMeter(units::Hardware& hardware, const Loop& loop, logi
 
         for (const logic::Word word : {last, closed, runs, firstGaps, firstCycles})
             hardware.keep(word);
-        meters_.push_back(
-            {std::move(gate), logic.count(passes), runs, last, closed, firstGaps, firstCycles});
+        const Histogram shortGaps(hardware, longGap);
+        const auto longGaps = std::make_shared<std::map<uint64_t, uint64_t>>();
+        const logic::Word gap = now - last;
+        const logic::Word isShort = below(gap, longGap);
+        shortGaps.add(passes, gap, resize(isShort & ~first, 64));
+        hardware.report(
+            passes & decide(~(isShort | first)), {gap},
+            [longGaps](units::Record&, uint64_t, LimbSpan values) { ++(*longGaps)[values[0]]; });
+        meters_.push_back({std::move(gate), logic.count(passes), runs, last, closed, firstGaps,
+                           firstCycles, shortGaps, longGaps});
     }
 }
 
 Iterations IterationMeter::read(Run& run) const {
     const uint64_t entries = run.value(meters_[0].runs);
     Iterations slowest;
-    for (const auto& [gate, tally, runs, last, closed, firstGaps, firstCycles] : meters_) {
+    for (const auto& [gate, tally, runs, last, closed, firstGaps, firstCycles, shortGaps,
+                      longGaps] : meters_) {
         const Tally passed = run.engine().settleTallies()[tally];
         Iterations own{gate,
                        passed.count,
@@ -84,6 +107,10 @@ Iterations IterationMeter::read(Run& run) const {
                        run.value(closed) + run.value(last),
                        passed.first,
                        passed.last};
+        std::map<uint64_t, uint64_t> lengths = *longGaps;
+        for (uint64_t length = 0; const uint64_t count : shortGaps.read(run))
+            lengths[length++] = count;
+        own.median = medianOf(lengths, own.gaps);
         // The second iteration may wait for a pipeline to fill. If none waits after that, nothing
         // limits the loop.
         const uint64_t later = own.gaps - run.value(firstGaps);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/histogram.h"
 #include "circuit/loops.h"
 #include "simulation/run.h"
 
@@ -23,6 +24,7 @@ struct Iterations {
     uint64_t gaps = 0;   ///< between two iterations of one run of the loop
     uint64_t cycles = 0; ///< of those gaps, without any time in which a pipeline only fills
     uint64_t firstStep = 0, lastStep = 0; ///< of its iterations
+    double median = 1;                    ///< of the gaps
 
     double ii() const { return gaps ? static_cast<double>(cycles) / static_cast<double>(gaps) : 1; }
 };
@@ -41,6 +43,9 @@ private:
         logic::TallyId tally = {};
         logic::Word runs, last, closed;
         logic::Word firstGaps, firstCycles; ///< of the gap after the first iteration of each run
+        /// How many gaps there are of each length. The long ones are few, and are reported.
+        Histogram shortGaps;
+        std::shared_ptr<std::map<uint64_t, uint64_t>> longGaps;
     };
     std::vector<Meter> meters_;
 };

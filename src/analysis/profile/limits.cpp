@@ -22,6 +22,10 @@ constexpr double gainOfLoop = 0.03;
 std::string_view wordsFor(const Unit& unit, const Hop& hop, std::optional<Delay> delay) {
     if (!delay)
         return hop.forRoom ? "for room" : "for a token";
+    if (unit.capacity.bandwidth.outstanding > 0 && delay == Delay::Full)
+        return "for an answer: the memory has all the outstanding requests that it can";
+    if (unit.capacity.bandwidth.banks > 0 && delay == Delay::Busy)
+        return "for a bank of the memory, which is busy";
     switch (*delay) {
     case Delay::Turn: return "for the token before: one passes in each cycle";
     case Delay::Busy: return "for the port, which is busy";
@@ -167,12 +171,16 @@ void describeRun(const Circuit& circuit, const Parts& parts, uint64_t cycles, Li
     std::ranges::stable_sort(limit.hops, std::greater(), &Share::cycles);
 }
 
-void classify(const Parts& parts, Remedies::Goal goal, Remedies& remedies, Limit& limit) {
+void classify(const Circuit& circuit, const Parts& parts, Remedies::Goal goal, Remedies& remedies,
+              Limit& limit) {
     for (const Hops& hops : parts.all)
         for (const Hop& hop : parts.shareOf(cyclesOf(hops)) >= minorShare ? hops : Hops()) {
             if (hop.forRoom)
                 goal.stalled.push_back(hop.channel);
-            if (hop.spentOn(Delay::Full) > 0 && std::ranges::count(goal.queues, hop.unit) == 0)
+            const bool waitsForBank = hop.spentOn(Delay::Busy) > 0 &&
+                                      circuit.units[hop.unit].capacity.bandwidth.isLimited();
+            if ((hop.spentOn(Delay::Full) > 0 || waitsForBank) &&
+                std::ranges::count(goal.queues, hop.unit) == 0)
                 goal.queues.push_back(hop.unit);
         }
     const bool full = parts.shareWith(Delay::Full) >= majorShare && !goal.queues.empty();
@@ -209,7 +217,7 @@ void findLimits(const Experiment& experiment, const Outcome& outcome, Profile& p
         const double gain = std::max(gainPerIteration * static_cast<double>(iterations.gaps),
                                      gainOfLoop * static_cast<double>(iterations.cycles));
         if (iterations.ii() >= noLimit)
-            classify(parts,
+            classify(circuit, parts,
                      {.pulse = circuit.units[iterations.gate.unit].outputs[0],
                       .leastGain = gain / cycles},
                      remedies, loop.limit);
@@ -225,7 +233,7 @@ void findLimits(const Experiment& experiment, const Outcome& outcome, Profile& p
         return hop.channel && !circuit.channels[hop.channel].added;
     });
     if (onChannel != parts.all[0].end())
-        classify(parts, {.pulse = onChannel->channel, .leastGain = gainOfLoop}, remedies,
+        classify(circuit, parts, {.pulse = onChannel->channel, .leastGain = gainOfLoop}, remedies,
                  profile.critical);
 }
 

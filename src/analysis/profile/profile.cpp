@@ -7,6 +7,21 @@
 
 namespace sluice::analysis {
 
+namespace {
+
+std::vector<SolvedCycle> solvedCyclesOf(const Circuit& circuit, const Loop& loop) {
+    std::vector<SolvedCycle> own;
+    const Unit& header = circuit.units[loop.header];
+    std::ranges::copy_if(circuit.solvedCycles, std::back_inserter(own),
+                         [&](const SolvedCycle& cycle) {
+                             return header.scope == ScopeId{0} && cycle.header >= 0 &&
+                                    cycle.header == header.text.block;
+                         });
+    return own;
+}
+
+} // namespace
+
 std::string_view nameOf(LimitKind kind) {
     constexpr std::array names{"none",      "recurrence",  "memory",
                                "buffering", "environment", "select"};
@@ -15,8 +30,11 @@ std::string_view nameOf(LimitKind kind) {
 
 void Profiler::attach(units::Hardware& hardware) {
     occupancy_.attach(hardware);
-    for (const units::Gauge& gauge : hardware.insight().gauges)
+    for (const units::Gauge& gauge : hardware.insight().gauges) {
         hardware.keep(gauge.value);
+        queueLevels_.emplace_back(hardware, gauge.capacity + 1)
+            .add(hardware.logic().bit(true), gauge.now, hardware.logic().constant(1, 64));
+    }
     for (const ChannelId id : hardware.circuit().channels.ids()) {
         const units::Link& link = hardware.link(id);
         tallies_.add({hardware.logic().count(link.transfer),
@@ -66,10 +84,14 @@ void Profiler::finish(Run& run) {
     for (const UnitId id : circuit.units.ids())
         if (circuit.units[id].is(UnitRole::Buffer) && !circuit.units[id].added)
             profile.levels.push_back({id, "token", occupancy_.highest[id], occupancy_.atTheEnd[id],
-                                      circuit.units[id].capacity.slots});
-    for (const units::Gauge& gauge : run.model().hardware().insight().gauges)
-        profile.levels.push_back(
-            {gauge.unit, gauge.label, run.value(gauge.value), 0, gauge.capacity});
+                                      circuit.units[id].capacity.slots, occupancy_.histograms[id]});
+    for (size_t i = 0; const units::Gauge& gauge : run.model().hardware().insight().gauges) {
+        Level level{gauge.unit, gauge.label,    run.value(gauge.value),
+                    0,          gauge.capacity, queueLevels_[i++].read(run)};
+        while (level.histogram.size() > level.highest + 1 && level.histogram.back() == 0)
+            level.histogram.pop_back();
+        profile.levels.push_back(std::move(level));
+    }
 
     for (size_t i = 0; const auto& [right, wrong, dropped] : guessTallies_) {
         Guesses& guesses = profile.guesses[i++];
@@ -78,7 +100,7 @@ void Profiler::finish(Run& run) {
     }
     for (const auto& [loop, meter] : loops_)
         if (const Iterations iterations = meter.read(run); iterations.gaps > 0)
-            profile.loops.push_back({loop, iterations});
+            profile.loops.push_back({loop, iterations, {}, solvedCyclesOf(circuit, loop)});
     std::ranges::stable_sort(profile.loops, std::greater(), [](const LoopProfile& p) {
         return std::pair(p.iterations.count, p.iterations.cycles);
     });

@@ -14,7 +14,7 @@ std::string_view nameOf(LimitKind kind);
 
 /// A part of a remedy, as an option can give it.
 struct Change {
-    enum class Kind : uint8_t { Room, Slots, Depths };
+    enum class Kind : uint8_t { Room, Slots, Depths, Outstanding, Banks, Interval };
 
     Kind kind;
     std::string target; ///< a channel for room, and otherwise a unit
@@ -52,6 +52,7 @@ struct LoopProfile {
     Loop loop;
     Iterations iterations;
     Limit limit = {};
+    std::vector<SolvedCycle> solved = {}; ///< those of which it is the outermost loop
 };
 
 struct ChannelProfile {
@@ -68,6 +69,7 @@ struct Level {
     uint64_t highest = 0;
     uint64_t left = 0;
     uint64_t capacity = 0;
+    std::vector<uint64_t> histogram = {}; ///< the cycles that start at each level
 };
 
 struct Guesses {
@@ -103,7 +105,8 @@ public:
     Profile profile;
 
 private:
-    OccupancyMeter occupancy_;
+    OccupancyMeter occupancy_{true};
+    std::vector<Histogram> queueLevels_;
     std::vector<std::pair<Loop, IterationMeter>> loops_;
     IdVector<ChannelId, std::array<logic::TallyId, 2>> tallies_; ///< of transfers, and of stalls
     std::vector<std::array<logic::TallyId, 3>> guessTallies_;

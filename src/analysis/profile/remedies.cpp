@@ -30,7 +30,16 @@ uint64_t horizonOf(const Circuit& circuit, const Outcome& outcome, const Profile
     return std::min(outcome.cycles, start + cyclesToSearchOn);
 }
 
+/// A limit of a memory is raised by a factor, and all else by a number.
 Change raised(Change change, uint64_t more) {
+    if (uint64_t& number = change.numbers[0]; change.kind >= Change::Kind::Outstanding) {
+        number = change.kind == Change::Kind::Interval
+                     ? std::max<uint64_t>(number / (2 * more), 1)
+                     : std::min(number * 2 * more, change.kind == Change::Kind::Banks
+                                                       ? limits::banks
+                                                       : limits::bufferSlots);
+        return change;
+    }
     for (uint64_t& number : change.numbers)
         number = std::min(number + more, change.kind == Change::Kind::Depths ? limits::queueEntries
                                                                              : limits::bufferSlots);
@@ -72,12 +81,22 @@ Remedies::Key Remedies::keyOf(const Levers& levers) {
 Edits Remedies::editsOf(const Levers& levers) const {
     using Kind = units::AddBuffer::Kind;
     Edits edits;
+    std::map<UnitId, Bandwidth> memories;
     for (const auto& [stated, unit, channels, more, ideal] : levers) {
         if (more == 0)
             continue;
         const std::vector<uint64_t> numbers = raised(stated, more).numbers;
         const std::array value{static_cast<uint32_t>(numbers.front()),
                                static_cast<uint32_t>(numbers.back())};
+        if (stated.kind >= Change::Kind::Outstanding) {
+            Bandwidth& own =
+                memories.try_emplace(unit, circuit_.units[unit].capacity.bandwidth).first->second;
+            (stated.kind == Change::Kind::Outstanding ? own.outstanding
+             : stated.kind == Change::Kind::Banks     ? own.banks
+                                                      : own.interval) = value[0];
+            edits.emplace_back(units::SetBandwidth{unit, own});
+            continue;
+        }
         if (unit && !ideal) {
             edits.emplace_back(units::TurnKnob{unit, value});
             continue;
@@ -112,12 +131,20 @@ Remedies::Levers Remedies::leversOn(const std::vector<ChannelId>& channels,
                                     const std::vector<UnitId>& queues) const {
     Levers levers;
     for (const UnitId id : queues) {
-        const auto [loads, stores] = circuit_.units[id].capacity.depths;
-        levers.push_back(
-            {{Change::Kind::Depths, circuit_.nameOf(circuit_.units[id]), {loads, stores}},
-             id,
-             {},
-             ample});
+        const Capacity& capacity = circuit_.units[id].capacity;
+        const auto add = [&](bool limits, Change::Kind kind, std::vector<uint64_t> numbers) {
+            if (limits)
+                levers.push_back({{kind, circuit_.nameOf(circuit_.units[id]), std::move(numbers)},
+                                  id,
+                                  {},
+                                  ample});
+        };
+        const auto [outstanding, banks, interval] = capacity.bandwidth;
+        add(!capacity.bandwidth.isLimited(), Change::Kind::Depths,
+            {capacity.depths[0], capacity.depths[1]});
+        add(outstanding > 0, Change::Kind::Outstanding, {outstanding});
+        add(banks > 0, Change::Kind::Banks, {banks});
+        add(interval > 1, Change::Kind::Interval, {interval});
     }
     const ChannelIndex index(circuit_);
     for (const ChannelId id : channels)
@@ -302,7 +329,10 @@ void Remedies::seek(const Goal& goal, bool withRoom, Limit& limit) {
         return;
     }
     const bool stages = circuit_.bufferSpelling == BufferSpelling::CirctStages;
-    const Levers levers = stages ? searchStages(goal) : searchIdeal(goal, withRoom);
+    Levers levers =
+        stages && goal.queues.empty() ? Levers() : searchIdeal(goal, withRoom && !stages);
+    if (stages && changesOf(levers).empty())
+        levers = searchStages(goal);
     if (!changesOf(levers).empty()) {
         const auto known = horizon_ == outcome_.cycles ? known_.find(keyOf(levers)) : known_.end();
         const Result result = known != known_.end()

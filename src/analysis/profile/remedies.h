@@ -16,7 +16,7 @@ class Remedies {
 public:
     struct Goal {
         std::vector<ChannelId> stalled = {}; ///< where a path waits for room, the costliest first
-        std::vector<UnitId> queues = {};     ///< that it finds full
+        std::vector<UnitId> queues = {};     ///< that it finds full, and memories at their limits
         ChannelId pulse = {};                ///< a channel whose tokens measure the progress
         double leastGain = 0;                ///< as a share of the run's cycles
     };

@@ -7,7 +7,10 @@ namespace sluice::analysis {
 Measurement measure(const Experiment& variant, std::span<const SizingCase> cases,
                     const Measuring& how) {
     const Circuit& circuit = variant.circuit();
-    Measurement result{{.slots = circuit.slots(), .entries = circuit.entries()}};
+    Measurement result{{.slots = circuit.slots(),
+                        .entries = circuit.entries(),
+                        .bits = circuit.bits(),
+                        .queueBits = circuit.queueBits()}};
     for (size_t i = 0; i < cases.size() && result.finished(); ++i) {
         Run run({variant.models, cases[i].stimulus, variant.supervision, variant.journal},
                 {.watchers = std::vector(how.watcher ? 1 : 0, how.watcher)});

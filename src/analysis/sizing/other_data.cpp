@@ -20,22 +20,23 @@ std::optional<SizingCase> shuffled(const Circuit& circuit, const SizingCase& ori
     Stimulus stimulus = *original.stimulus;
     Random random(seed, "shuffle");
     bool changed = false;
-    const auto shuffle = [&](Limbs& values, size_t limbs) {
-        const Limbs before = values;
-        for (size_t i = limbs ? values.size() / limbs : 0; i > 1; --i)
+    const auto shuffle = [&](std::shared_ptr<const Words>& values, size_t limbs) {
+        if (!values)
+            return;
+        Words words = *values;
+        const size_t bytes = limbs * words.bytes();
+        for (size_t i = limbs ? words.size() / limbs : 0; i > 1; --i)
             if (const size_t other = random.below(i); other + 1 < i)
-                std::ranges::swap_ranges(std::span(values).subspan((i - 1) * limbs, limbs),
-                                         std::span(values).subspan(other * limbs, limbs));
-        changed = changed || values != before;
+                std::swap_ranges(words.data() + (i - 1) * bytes, words.data() + i * bytes,
+                                 words.data() + other * bytes);
+        changed = changed || words != *values;
+        values = std::make_shared<Words>(std::move(words));
     };
     for (size_t i = 0; i < circuit.arguments.size(); ++i)
         shuffle(stimulus.arguments[i].values, circuit.arguments[i].type.limbs());
     for (const MemoryId id : circuit.memories.ids())
-        if (Contents& contents = stimulus.memories[id]; contents.given && contents.values) {
-            Limbs words = contents.values->unpacked();
-            shuffle(words, circuit.memories[id].type.element().limbs());
-            contents.values = std::make_shared<Words>(contents.values->bytes(), words);
-        }
+        if (Contents& contents = stimulus.memories[id]; contents.given)
+            shuffle(contents.values, circuit.memories[id].type.element().limbs());
     SizingCase other = original;
     other.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
     return changed ? std::optional(other) : std::nullopt;

@@ -13,18 +13,15 @@ namespace {
 /// Each doubling of a queue costs much logic, so none grows beyond this.
 constexpr uint64_t deepestQueue = 128;
 /// Other orders of the sites are tried so often, on circuits with fewer units than this.
-constexpr uint64_t otherOrders = 4;
+constexpr uint64_t otherOrders = 3;
 constexpr size_t unitsForOtherOrders = 1000;
 
-/// Of the file's own buffers, those that cut no path grow too. The others get a buffer beside them.
 Slots withRoom(const SlotSearch& search, std::span<const size_t> some, uint64_t depth) {
-    const Circuit& circuit = search.trials().base().circuit();
     Slots slots = search.best.slots;
     for (const size_t i : some)
         if (const Site& site = search.sites()[i]; site.queue)
             slots[i] = std::max(slots[i], std::min(deepestQueue, site.written + depth));
-        else if (site.written == 0 ||
-                 circuit.producer(site.channel).capacity.room == Room::Removable)
+        else if (search.takesRoomWithoutDelay(i))
             slots[i] = std::min(limits::bufferSlots, std::max(slots[i], site.written + depth));
     return slots;
 }
@@ -105,7 +102,7 @@ void tryOtherOrders(SlotSearch& search, const Candidate& roomy, uint64_t cost) {
         },
         [&](size_t, Candidate found) {
             search.charge(found.simulations);
-            if (sumOf(found.slots) < sumOf(search.best.slots)) {
+            if (found.result.figures.cost() < search.best.result.figures.cost()) {
                 search.best = std::move(found);
                 search.publish();
             }
@@ -131,36 +128,10 @@ void addRoom(SlotSearch& search) {
 void trimRoom(SlotSearch& search, bool inSeveralOrders) {
     lowerTogether(search);
     const Candidate roomy = search.best;
-    // New room goes first, so that the file's own buffers stay where they can.
-    std::vector<size_t> order = search.allSites();
-    std::ranges::stable_sort(order, {}, [&](size_t i) { return search.sites()[i].written > 0; });
     const uint64_t left = search.budget().left();
-    search.thin(order);
+    search.thin(search.widestFirst());
     if (inSeveralOrders && search.trials().base().circuit().units.size() < unitsForOtherOrders)
         tryOtherOrders(search, roomy, left - search.budget().left());
-}
-
-std::vector<SizeFigures> findFront(SlotSearch& search) {
-    SlotSearch slower = search.branch(search.trials(), search.budget().left());
-    std::vector<SizeFigures> points{search.best.result.figures};
-    if (search.file.result.finished())
-        points.push_back(search.file.result.figures);
-    for (const double factor :
-         {1.02, 1.05, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 2.5, 3.0, 4.0, 6.0, 10.0, 100.0}) {
-        for (size_t i = 0; i < search.cases().size(); ++i)
-            slower.standard.bounds[i] =
-                static_cast<uint64_t>(factor * static_cast<double>(search.best.result.cycles[i]));
-        slower.thin(search.allSites());
-        search.charge(search.budget().left() - slower.budget().left());
-        points.push_back(slower.best.result.figures);
-    }
-    std::ranges::sort(
-        points, {}, [](const SizeFigures& point) { return std::pair(point.cycles, point.room()); });
-    std::vector<SizeFigures> front;
-    for (const SizeFigures& point : points)
-        if (front.empty() || point.room() < front.back().room())
-            front.push_back(point);
-    return front;
 }
 
 } // namespace sluice::analysis

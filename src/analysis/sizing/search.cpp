@@ -24,6 +24,7 @@ SlotSearch::SlotSearch(const Trials& trials, const Rewriter& rewriter,
     result = {.text = rewriter.text(file.slots, false),
               .before = file.result.figures,
               .after = file.result.figures,
+              .slots = file.slots,
               .simulations = result.simulations,
               .prefix = result.prefix};
     charge(cases.size());
@@ -42,6 +43,22 @@ std::vector<size_t> SlotSearch::allSites() const {
     std::vector<size_t> all(sites().size());
     std::iota(all.begin(), all.end(), 0);
     return all;
+}
+
+std::vector<size_t> SlotSearch::widestFirst() const {
+    std::vector<size_t> order = allSites();
+    // Of those that are as wide, new room goes first, so that the file's own buffers stay.
+    std::ranges::stable_sort(order, std::greater(), [&](size_t i) {
+        return std::pair(sites()[i].width, sites()[i].written == 0);
+    });
+    return order;
+}
+
+bool SlotSearch::takesRoomWithoutDelay(size_t site) const {
+    const Site& own = sites()[site];
+    return !own.queue &&
+           (own.written == 0 ||
+            trials_->base().circuit().producer(own.channel).capacity.room == Room::Removable);
 }
 
 Experiment SlotSearch::variant(const Trials& trials, const Slots& slots, bool withIdealRoom) const {
@@ -84,11 +101,12 @@ void SlotSearch::publish() {
         return;
     result_->text = rewriter_->text(best.slots, false);
     result_->after = best.result.figures;
+    result_->slots = best.slots;
 }
 
 void SlotSearch::accept(Candidate candidate) {
     best = std::move(candidate);
-    if (result_ && best.result.figures.room() < result_->after.room())
+    if (result_ && best.result.figures.cost() < result_->after.cost())
         publish();
 }
 

@@ -54,6 +54,9 @@ public:
     std::span<const Site> sites() const { return rewriter_->sites(); }
     std::span<const SizingCase> cases() const { return cases_; }
     std::vector<size_t> allSites() const;
+    std::vector<size_t> widestFirst() const;
+    /// Of the file's own buffers, those that cut no path do. The others get a buffer beside them.
+    bool takesRoomWithoutDelay(size_t site) const;
     const Budget& budget() const { return budget_; }
     bool affordable() const { return budget_.left() >= 3 * cases_.size(); }
 
@@ -104,6 +107,12 @@ void addRoom(SlotSearch& search);
 /// Takes away the room that does not matter. With `inSeveralOrders`, it keeps the best of several
 /// tries, since which of two places keeps the room depends on the order.
 void trimRoom(SlotSearch& search, bool inSeveralOrders);
+/// Moves room from wide channels to narrower ones, where those serve as well.
+void narrowRoom(SlotSearch& search);
+
+/// The result never has more bits than the file, unless that buys something.
+void preferFile(SlotSearch& search);
+
 /// Today's CIRCT has only stages, which hold two tokens and take a cycle. The ideal buffers have
 /// shown where room is needed. This gives each place the number of stages that serves it best.
 void useStages(SlotSearch& search, std::optional<uint64_t> target);
@@ -115,6 +124,6 @@ std::vector<std::array<SizeFigures, 2>> tryOtherData(SlotSearch& search, const S
 /// file again. Gives false if neither helps.
 bool tryOtherTimings(SlotSearch& search, const Slots& ample, uint64_t seed);
 /// Allows ever more cycles, and thins again each time. The fastest comes first.
-std::vector<SizeFigures> findFront(SlotSearch& search);
+std::vector<SizedPoint> findFront(SlotSearch& search);
 
 } // namespace sluice::analysis

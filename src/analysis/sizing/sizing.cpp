@@ -13,16 +13,28 @@ constexpr uint64_t firstPrefix = 8192;
 /// last.
 constexpr uint64_t prefixGrowth = 8;
 
-/// The case with no more than so many tokens of each output, if that leaves out most of them.
+/// The case with about so many tokens of its longest stream, if that leaves out most of them. An
+/// output that takes what comes is cut short by its inputs.
 std::optional<SizingCase> shortened(const SizingCase& whole, uint64_t tokens) {
-    const std::vector<PortPlan>& results = whole.stimulus->results;
-    if (results.empty() || std::ranges::any_of(results, [&](const PortPlan& plan) {
-            return plan.tokens == PortPlan::endless || plan.tokens < prefixGrowth * tokens;
-        }))
-        return {};
     Stimulus stimulus = *whole.stimulus;
-    for (PortPlan& plan : stimulus.results)
-        plan.tokens = tokens;
+    const bool drains =
+        std::ranges::count(stimulus.results, PortPlan::endless, &PortPlan::tokens) > 0;
+    std::vector<PortPlan*> streams;
+    for (PortPlan& plan : drains ? stimulus.arguments : stimulus.results)
+        if (!drains || (plan.tokens != PortPlan::endless && plan.tokens > 1))
+            streams.push_back(&plan);
+    const uint64_t longest =
+        streams.empty() ? 0 : std::ranges::max(streams, {}, &PortPlan::tokens)->tokens;
+    if (longest < prefixGrowth * tokens)
+        return {};
+    const uint64_t divisor = longest / tokens;
+    for (PortPlan* plan : streams) {
+        if (const WordSpan values = plan->limbs(); drains && values.size() >= plan->tokens)
+            plan->values = std::make_shared<Words>(
+                values.bytes(),
+                values.subspan(0, values.size() / plan->tokens * (plan->tokens / divisor)));
+        plan->tokens /= divisor;
+    }
     SizingCase part = whole;
     part.stimulus = std::make_shared<Stimulus>(std::move(stimulus));
     return part;
@@ -37,10 +49,12 @@ Candidate searchSlots(SlotSearch& search, const SizingGoal& goal, Sizing& result
         return roomy;
     search.allow(goal.target);
     trimRoom(search, !search.rewriter().addsLatency());
+    narrowRoom(search);
     if (search.rewriter().addsLatency())
         useStages(search, goal.target);
     if (!search.best.result.finished())
         return roomy;
+    preferFile(search);
     // A bound function is asked only about the given data.
     if (!search.trials().base().circuit().callsOut) {
         result.shuffled = tryOtherData(search, roomy.slots, goal.seed);

@@ -17,19 +17,28 @@ struct SizeFigures {
     uint64_t cycles = 0;
     uint64_t slots = 0;
     uint64_t entries = 0; ///< of queues
+    uint64_t bits = 0, queueBits = 0;
 
-    uint64_t room() const { return slots + entries; }
+    /// What sizing minimises. A slot for control has no bits, but is not free either.
+    std::pair<uint64_t, uint64_t> cost() const { return {bits + queueBits, slots + entries}; }
+};
+
+/// A circuit that sizing has found.
+struct SizedPoint {
+    SizeFigures figures = {};
+    std::vector<uint64_t> slots = {}; ///< at each site
 };
 
 struct Sizing {
     std::string text = {};
     SizeFigures before = {}, after = {};
+    std::vector<uint64_t> slots = {}; ///< of that text, at each site
     uint64_t simulations = 0;
     bool incurable = false; ///< no room made it finish
     bool fragile = false;   ///< it fails under some pauses that the file survives
     /// The cycles before and after on each shuffle of the data. Before, it may have hung.
     std::vector<std::array<SizeFigures, 2>> shuffled = {};
-    std::vector<SizeFigures> front = {}; ///< the fastest first
+    std::vector<SizedPoint> front = {}; ///< the fastest first
 
     /// If it is not 0, the search saw only this many tokens of each output.
     uint64_t prefix = 0;
@@ -43,9 +52,9 @@ struct SizingGoal {
     std::function<void(uint64_t simulations, const SizeFigures& best)> progress = {};
 };
 
-/// Finds as few slots as it can that finish within the target, or as soon as possible, and give the
-/// same values. On shuffles of the data they are no slower than the file. If something is thrown,
-/// `result` has the best so far.
+/// Finds slots of as few bits as it can that finish within the target, or as soon as possible, and
+/// give the same values. On shuffles of the data they are no slower than the file. If something is
+/// thrown, `result` has the best so far.
 void sizeBuffers(const Experiment& file, const Rewriter& rewriter,
                  std::span<const SizingCase> cases, const SizingGoal& goal, Sizing& result);
 

@@ -1,6 +1,7 @@
 // The step of sizing that turns ideal buffers into stages, each of which takes a cycle.
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/sizing/search.h"
 #include "support/limits.h"
@@ -10,6 +11,8 @@ namespace {
 
 /// With fewer units than this, a stage is also tried where no ideal buffer was needed.
 constexpr size_t unitsForEverySite = 300;
+/// But not if the run is so long, and nearly as fast as with ideal buffers already.
+constexpr uint64_t cyclesOfLongRun = 4096;
 /// Where the file hangs, stages may take so many times the cycles of ideal buffers.
 constexpr uint64_t timesSlower = 100;
 
@@ -46,10 +49,34 @@ bool nudgeEach(SlotSearch& search, const std::vector<size_t>& sites) {
     }
 }
 
+/// New stages next to a buffer of the file become part of that.
+void lengthenOwnBuffers(SlotSearch& search) {
+    const Circuit& circuit = search.trials().base().circuit();
+    const std::span<const Site> sites = search.sites();
+    std::map<UnitId, size_t> own;
+    for (size_t i = 0; i < sites.size(); ++i)
+        if (sites[i].written > 0 && !sites[i].queue)
+            own[circuit.channels[sites[i].channel].from.unit] = i;
+    Slots slots = search.best.slots;
+    for (size_t i = 0; i < sites.size(); ++i)
+        for (const Pin Channel::*end : {&Channel::from, &Channel::to})
+            if (const auto buffer = sites[i].written
+                                        ? own.end()
+                                        : own.find((circuit.channels[sites[i].channel].*end).unit);
+                buffer != own.end() && slots[buffer->second] + slots[i] <= limits::bufferSlots)
+                slots[buffer->second] += std::exchange(slots[i], 0);
+    const auto cost = search.best.result.figures.cost();
+    if (slots != search.best.slots)
+        search.takeFirst(
+            1, [&](size_t) { return slots; },
+            [&](const Measurement& result) { return result.figures.cost() <= cost; });
+}
+
 } // namespace
 
 void useStages(SlotSearch& search, std::optional<uint64_t> target) {
     const Slots ideal = search.best.slots;
+    const uint64_t idealCycles = search.best.result.figures.cycles;
     const Candidate& file = search.file;
     search.ideal = false;
     search.best = file;
@@ -66,15 +93,21 @@ void useStages(SlotSearch& search, std::optional<uint64_t> target) {
                                : std::min(limits::bufferSlots, (ideal[i] * halves + 1) / 2);
             return slots;
         });
-    std::vector<size_t> sites = search.allSites();
-    if (search.trials().base().circuit().units.size() >= unitsForEverySite)
-        std::erase_if(sites, [&](size_t i) { return ideal[i] == 0; });
-    while (nudgeEach(search, sites))
+    std::vector<size_t> needed = search.allSites();
+    std::erase_if(needed, [&](size_t i) { return ideal[i] == 0; });
+    while (nudgeEach(search, needed))
+        continue;
+    const SizeFigures& best = search.best.result.figures;
+    const bool keepsPace = best.status == Status::Finished && idealCycles >= cyclesOfLongRun &&
+                           best.cycles <= idealCycles + idealCycles / 200;
+    while (!keepsPace && search.trials().base().circuit().units.size() < unitsForEverySite &&
+           nudgeEach(search, search.allSites()))
         continue;
     if (!search.best.result.finished())
         return;
     search.allow(target);
-    search.thin(search.allSites());
+    search.thin(search.widestFirst());
+    lengthenOwnBuffers(search);
 }
 
 } // namespace sluice::analysis

@@ -6,6 +6,7 @@
 
 #include "analysis/verify/timings.h"
 #include "simulation/run.h"
+#include "support/reals.h"
 
 namespace sluice::verify {
 namespace {
@@ -13,33 +14,17 @@ namespace {
 constexpr uint64_t longestDrawnStream = 256;
 constexpr uint64_t tamest = 100;
 
-void addCells(const Type& type, std::vector<Input::Cell>& cells) {
-    if (type.is(Type::Kind::Tuple)) {
-        for (const Type& field : type.fields())
-            addCells(field, cells);
-        return;
-    }
-    for (unsigned low = 0; low < type.width(); low += 64)
-        cells.push_back({std::min(64U, type.width() - low), type.is(Type::Kind::Float)});
-}
-
-uint64_t realBits(double value, unsigned width) {
-    return width == 32 ? bitsOf(static_cast<float>(value)) : bitsOf(value);
-}
-
-template <class Real>
-uint64_t specialReal(Random& random) {
-    using Limits = std::numeric_limits<Real>;
-    constexpr std::array<Real, 9> all{0,
-                                      1,
-                                      Limits::infinity(),
-                                      Limits::quiet_NaN(),
-                                      Limits::max(),
-                                      Limits::min(),
-                                      Limits::denorm_min(),
-                                      Limits::epsilon(),
-                                      1 / Limits::epsilon()};
-    return bitsOf(all.at(random.below(all.size())));
+/// 0, 1, infinity, NaN, the largest number, the smallest normal and subnormal ones, and the epsilon
+/// and its inverse.
+uint64_t specialReal(Random& random, const Type& type) {
+    const uint64_t one = nearestReal(1, type);
+    const uint64_t infinity = nearestReal(INFINITY, type);
+    const uint64_t doubling = uint64_t{1} << type.fractionBits();
+    const uint64_t precision = doubling * type.fractionBits();
+    const std::array<uint64_t, 9> all{
+        0,        one, infinity,        nearestReal(NAN, type), infinity - 1,
+        doubling, 1,   one - precision, one + precision};
+    return all.at(random.below(all.size()));
 }
 
 /// The number whose product with an odd one is 1, in any width.
@@ -67,36 +52,37 @@ uint64_t undone(Random& random, uint64_t a, uint64_t b) {
 
 Input::Input(std::string called, const Type& ofToken, size_t position, MemoryId array)
     : name(std::move(called)), type(ofToken), argument(position), memory(array) {
-    addCells(type, cells);
+    for (const Type& scalar : type.scalars())
+        for (unsigned low = 0; low < scalar.width(); low += 64)
+            cells.push_back(scalar.isIntegral() ? Type::integer(std::min(64U, scalar.width() - low))
+                                                : scalar);
 }
 
 Limbs Input::valuesIn(const Stimulus& stimulus) const {
     return memory ? stimulus.memories[memory].values->unpacked()
-                  : stimulus.arguments[argument].values;
+                  : stimulus.arguments[argument].limbs().unpacked();
 }
 
-void Input::set(Stimulus& stimulus, Limbs values) const {
-    if (memory)
-        stimulus.memories[memory].values = std::make_shared<Words>(bytesFor(type.width()), values);
-    else
-        stimulus.arguments[argument].values = std::move(values);
+void Input::set(Stimulus& stimulus, LimbSpan values) const {
+    (memory ? stimulus.memories[memory].values : stimulus.arguments[argument].values) =
+        std::make_shared<Words>(type.limbBytes(), values);
 }
 
 bool Input::allows(uint64_t value) const {
-    const auto [width, isReal] = cells[0];
+    const unsigned width = type.width();
     if (!range)
         return true;
-    if (!isReal)
+    if (!type.is(Type::Kind::Float))
         return ((value - range->low) & maskOf(width)) <=
                ((range->high - range->low) & maskOf(width));
-    const double real = realValue(value, width);
-    return real >= realValue(range->low, width) && real <= realValue(range->high, width);
+    const double real = realValue(value, type);
+    return real >= realValue(range->low, type) && real <= realValue(range->high, type);
 }
 
 std::vector<Input> inputsOf(const Circuit& circuit, const Stimulus& stimulus) {
     std::vector<Input> inputs;
     for (size_t i = 0; i < circuit.arguments.size(); ++i)
-        if (!stimulus.arguments[i].values.empty())
+        if (stimulus.arguments[i].limbs().size() > 0)
             inputs.emplace_back(circuit.arguments[i].name, circuit.arguments[i].type, i,
                                 MemoryId());
     for (const MemoryId id : circuit.memories.ids())
@@ -124,11 +110,13 @@ bool isRowOfCalls(const Circuit& circuit, const Stimulus& stimulus) {
 
 Stimulus withoutCalls(const Circuit& circuit, Stimulus stimulus, uint64_t first, uint64_t count) {
     for (size_t i = 0; i < circuit.arguments.size(); ++i) {
-        Limbs& values = stimulus.arguments[i].values;
-        if (const auto limbs = static_cast<ptrdiff_t>(circuit.arguments[i].type.limbs());
-            std::ssize(values) > limbs) {
-            const auto begin = values.begin() + static_cast<ptrdiff_t>(first) * limbs;
-            values.erase(begin, begin + static_cast<ptrdiff_t>(count) * limbs);
+        const WordSpan values = stimulus.arguments[i].limbs();
+        if (const size_t limbs = circuit.arguments[i].type.limbs(); values.size() > limbs) {
+            const size_t rest = values.size() - (first + count) * limbs;
+            auto kept = std::make_shared<Words>(values.bytes(), values.subspan(0, first * limbs));
+            kept->resize(first * limbs + rest);
+            kept->write(first * limbs, values.subspan((first + count) * limbs, rest));
+            stimulus.arguments[i].values = std::move(kept);
         }
     }
     for (auto* plans : {&stimulus.arguments, &stimulus.results})
@@ -149,12 +137,13 @@ void InputDraws::addConstantsOf(const Experiment& experiment) {
         for (unsigned limb = 0; circuit.producer(id).traits().constant && limb < data.limbs();
              ++limb) {
             const uint64_t bits = run.value(data.limb(limb));
-            if (circuit.channels[id].type.is(Type::Kind::Float))
-                reals_.push_back(bitsOf(realValue(bits, data.width)));
+            const Type& type = circuit.channels[id].type.innermost();
+            if (type.is(Type::Kind::Float))
+                reals_.push_back(bitsOf(realValue(bits, type)));
             else
                 constants_.insert(
                     constants_.end(),
-                    {bits, static_cast<uint64_t>(signedValue(bits, std::min(64U, data.width)))});
+                    {bits, static_cast<uint64_t>(signedValue(bits, std::min(64U, type.width())))});
         }
     }
     for (auto* all : {&constants_, &reals_}) {
@@ -185,19 +174,17 @@ uint64_t InputDraws::drawInteger(Random& random) const {
     }
 }
 
-uint64_t InputDraws::drawReal(Random& random, unsigned width) const {
+uint64_t InputDraws::drawReal(Random& random, const Type& type) const {
     const uint64_t near = random.oneIn(2) ? 0 : random.between(-1, 1);
-    const uint64_t sign = random.below(2) << (width - 1);
+    const uint64_t sign = random.below(2) << (type.width() - 1);
     switch (random.below(5)) {
     case 0:
-    case 1:
-        return sign ^
-               ((width == 32 ? specialReal<float>(random) : specialReal<double>(random)) + near);
-    case 2: return sign ^ (realBits(toDouble(reals_[random.below(reals_.size())]), width) + near);
+    case 1: return sign ^ (specialReal(random, type) + near);
+    case 2: return sign ^ (nearestReal(toDouble(reals_[random.below(reals_.size())]), type) + near);
     case 3:
-        return realBits(static_cast<double>(static_cast<int64_t>(drawInteger(random))) /
-                            (random.oneIn(2) ? 1 : 2),
-                        width);
+        return nearestReal(static_cast<double>(static_cast<int64_t>(drawInteger(random))) /
+                               (random.oneIn(2) ? 1 : 2),
+                           type);
     default: return random.next();
     }
 }
@@ -205,14 +192,16 @@ uint64_t InputDraws::drawReal(Random& random, unsigned width) const {
 /// A wild one if `tameBelow` is 0.
 uint64_t InputDraws::draw(Random& random, const Input& input, size_t limb,
                           uint64_t tameBelow) const {
-    const auto [width, isReal] = input.cellAt(limb);
+    const Type& cell = input.cellAt(limb);
+    const unsigned width = cell.width();
+    const bool isReal = cell.is(Type::Kind::Float);
     uint64_t value = 0;
     if (tameBelow > 0)
-        value = isReal ? realBits(8 * random.fraction() - 4, width) : random.below(tameBelow);
+        value = isReal ? nearestReal(8 * random.fraction() - 4, cell) : random.below(tameBelow);
     else if (!isReal && random.oneIn(8))
         value = (uint64_t{1} << (width - 1)) + random.between(-1, 1);
     else
-        value = isReal ? drawReal(random, width) : drawInteger(random);
+        value = isReal ? drawReal(random, cell) : drawInteger(random);
     value &= maskOf(width);
     if (!input.range || input.allows(value))
         return value;
@@ -222,8 +211,8 @@ uint64_t InputDraws::draw(Random& random, const Input& input, size_t limb,
         return random.oneIn(2) ? low : high;
     if (!isReal)
         return (low + random.below(((high - low) & maskOf(width)) + 1)) & maskOf(width);
-    value = realBits(std::lerp(realValue(low, width), realValue(high, width), random.fraction()),
-                     width);
+    value = nearestReal(std::lerp(realValue(low, cell), realValue(high, cell), random.fraction()),
+                        cell);
     return input.allows(value) ? value : low;
 }
 
@@ -243,7 +232,7 @@ void InputDraws::drawAll(Random& random, Stimulus& stimulus, bool tame) const {
         for (size_t limb = 0; limb < values.size(); ++limb)
             values[limb] =
                 draw(random, input, limb, wildOneIn && random.oneIn(wildOneIn) ? 0 : tameBelow);
-        input.set(stimulus, std::move(values));
+        input.set(stimulus, values);
     }
 }
 
@@ -256,10 +245,10 @@ void InputDraws::mutate(Random& random, Stimulus& stimulus) const {
         if (random.oneIn(4)) { // two words that are equal, or nearly
             const Limbs others = inputs_[random.below(inputs_.size())].valuesIn(stimulus);
             const uint64_t twin = (others[random.below(others.size())] + random.between(-1, 1)) &
-                                  maskOf(input.cellAt(limb).width);
+                                  maskOf(input.cellAt(limb).width());
             values[limb] = input.allows(twin) ? twin : values[limb];
         }
-        input.set(stimulus, std::move(values));
+        input.set(stimulus, values);
     }
 }
 

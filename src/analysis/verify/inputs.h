@@ -15,24 +15,18 @@ struct Input {
     /// A larger one would not fit a command line, so it stays as the user gave it.
     static constexpr size_t mostLimbsInWord = 4096;
 
-    /// One limb of a token.
-    struct Cell {
-        unsigned width;
-        bool isReal;
-    };
-
     Input(std::string called, const Type& ofToken, size_t position, MemoryId array);
 
     Limbs valuesIn(const Stimulus& stimulus) const;
-    void set(Stimulus& stimulus, Limbs values) const;
-    const Cell& cellAt(size_t limb) const { return cells[limb % cells.size()]; }
+    void set(Stimulus& stimulus, LimbSpan values) const;
+    const Type& cellAt(size_t limb) const { return cells[limb % cells.size()]; }
     bool allows(uint64_t value) const;
 
     std::string name;
     Type type;
     size_t argument; ///< unless it is a memory
     MemoryId memory;
-    std::vector<Cell> cells;
+    std::vector<Type> cells; ///< the limbs of a token
     bool isVaried = false;
     std::optional<Range> range;
 };
@@ -60,7 +54,7 @@ public:
 
 private:
     uint64_t drawInteger(Random& random) const;
-    uint64_t drawReal(Random& random, unsigned width) const;
+    uint64_t drawReal(Random& random, const Type& type) const;
     uint64_t draw(Random& random, const Input& input, size_t limb, uint64_t tameBelow) const;
 
     std::vector<Input> inputs_;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "analysis/verify/search.h"
+#include "support/reals.h"
 
 namespace sluice::verify {
 namespace {
@@ -194,17 +195,17 @@ private:
     }
 
     template <class Takes>
-    static void simplifyWord(Input::Cell cell, uint64_t word, Takes takes) {
-        const uint64_t all = maskOf(cell.width);
+    static void simplifyWord(const Type& cell, uint64_t word, Takes takes) {
+        const uint64_t all = maskOf(cell.width());
         const uint64_t sign = all ^ (all >> 1);
-        if (cell.isReal) {
-            const uint64_t one = cell.width == 32 ? bitsOf(1.0F) : bitsOf(1.0);
+        if (cell.is(Type::Kind::Float)) {
+            const uint64_t one = nearestReal(1, cell);
             if (word == one || takes(one) || word == (one | sign) || takes(one | sign))
                 return;
-            for (unsigned bits = cell.width == 32 ? 23 : 52; bits > 0; --bits) // a rounder number
+            for (unsigned bits = cell.fractionBits(); bits > 0; --bits) // a rounder number
                 if (takes(word >> bits << bits))
                     return;
-        } else if (!(word & sign) || cell.width == 1) {
+        } else if (!(word & sign) || cell.width() == 1) {
             lower(word, takes);
         } else if (takes(all >> 1)) {
             lower(all >> 1, takes);

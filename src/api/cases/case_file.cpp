@@ -18,6 +18,8 @@ std::string textOf(const json& value) {
 
 void addItems(const JsonValue& whole, const json& value, Given& given) {
     if (value.is_array()) {
+        if (&value != &whole.json() && !value.empty() && !value[0].is_array())
+            given.addRow(std::ssize(value));
         for (const json& item : value)
             addItems(whole, item, given);
         return;

@@ -7,6 +7,7 @@
 
 #include "circuit/names.h"
 #include "support/literal.h"
+#include "support/reals.h"
 #include "support/text.h"
 
 namespace sluice::api {
@@ -17,7 +18,7 @@ using report::Mismatch;
 /// Any NaN matches any other. With a tolerance, the two zeros match too.
 bool areAlike(LimbSpan expected, LimbSpan actual, const Type& type,
               std::array<double, 2> tolerances) {
-    if (type.is(Type::Kind::Tuple)) {
+    if (type.isComposite()) {
         size_t at = 0;
         for (const Type& field : type.fields()) {
             if (!areAlike(expected.subspan(at, field.limbs()), actual.subspan(at, field.limbs()),
@@ -31,14 +32,14 @@ bool areAlike(LimbSpan expected, LimbSpan actual, const Type& type,
         return true;
     if (!type.is(Type::Kind::Float))
         return false;
-    const double tolerance = tolerances[type.width() == 32 ? 0 : 1];
-    const double a = realValue(expected[0], type.width());
-    const double b = realValue(actual[0], type.width());
+    const double tolerance = tolerances[type.width() <= 32 ? 0 : 1];
+    const double a = realValue(expected[0], type);
+    const double b = realValue(actual[0], type);
     return (std::isnan(a) && std::isnan(b)) || (tolerance > 0 && std::abs(a - b) <= tolerance);
 }
 
 bool isInfinite(LimbSpan token, const Type& type) {
-    return type.is(Type::Kind::Float) && std::isinf(realValue(token[0], type.width()));
+    return type.is(Type::Kind::Float) && std::isinf(realValue(token[0], type));
 }
 
 Limbs sortedTokens(WordSpan words, size_t limbs) {
@@ -83,7 +84,8 @@ std::vector<ChannelId> findChannels(const Circuit& circuit, const Expectation& e
 
 Comparison::Comparison(const Circuit& circuit, const Expectation& expect)
     : circuit_(circuit), expect_(expect), channels_(findChannels(circuit, expect)) {
-    const auto tokensOf = [](const std::string& name, const Type& type, const Given& given) {
+    const auto tokensOf = [](const std::string& name, const Type& type, const Given& written) {
+        const Given given = written.groupedAs(type, name);
         return Tokens{name, type, given.words(type, name), given.size()};
     };
     for (const auto& [name, origin] : expect.unordered)

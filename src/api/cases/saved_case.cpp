@@ -7,6 +7,7 @@
 #include "api/cases/compare.h"
 #include "circuit/names.h"
 #include "report/json.h"
+#include "support/literal.h"
 #include "support/shape.h"
 #include "values/npy.h"
 
@@ -18,9 +19,9 @@ using CaseJson = nlohmann::ordered_json;
 /// A circuit can tell one NaN from another, so an input that is one is written as its bits.
 CaseJson exactTokens(WordSpan values, const Type& type) {
     CaseJson list = report::toJson(values, values.size() / type.limbs(), type).value();
-    for (size_t i = 0; type.is(Type::Kind::Float) && i < values.size(); ++i)
-        if (std::isnan(realValue(values[i], type.width())))
-            list[i] = fmt::format("{:#x}", values[i]);
+    for (size_t i = 0; !type.isIntegral() && i < list.size(); ++i)
+        if (type.isComposite() || list[i].is_string())
+            list[i] = formatExactly(values.token(i, type.limbs()), type);
     return list;
 }
 
@@ -83,10 +84,10 @@ private:
             const Port& port = circuit_.arguments[i];
             const PortPlan& plan = stimulus_.arguments[i];
             if (!port.carriesData() || port.type.limbs() == 0 ||
-                (plan.values.empty() && plan.tokens > 0))
+                (plan.limbs().size() == 0 && plan.tokens > 0))
                 continue;
-            const CaseJson list = listOf(port.name, plan.values, port.type, true);
-            const size_t count = plan.values.size() / port.type.limbs();
+            const CaseJson list = listOf(port.name, plan.limbs(), port.type, true);
+            const size_t count = plan.limbs().size() / port.type.limbs();
             streamed[i] = count == plan.tokens && (stimulus_.streams || count != 1);
             inputs_[nameToSave(circuit_.arguments, i)] =
                 streamed[i] || list.is_string() ? list : list[0];
@@ -115,12 +116,11 @@ private:
     /// The tokens, or the name of a `.npy` file beside the case that has them.
     CaseJson listOf(const std::string& name, WordSpan values, const Type& type, bool isInput,
                     std::vector<int64_t> shape = {}) {
-        if (values.size() <= OutputFiles::mostWordsInCase || type.limbs() != 1 ||
-            type.is(Type::Kind::Tuple))
+        if (values.size() <= OutputFiles::mostWordsInCase || !values::npyHolds(type))
             return isInput ? exactTokens(values, type)
                            : report::toJson(values, values.size() / type.limbs(), type).value();
-        if (wordsIn(shape) != values.size())
-            shape = {static_cast<int64_t>(values.size())};
+        if (wordsIn(shape) != values.size() / type.limbs())
+            shape = {static_cast<int64_t>(values.size() / type.limbs())};
         const auto [file, fileName] =
             files_.openArrayOf(path_, isInput ? "in" : "expect", identifierOf(name));
         file.write(values::writeNpy(values, type, shape));

@@ -2,6 +2,7 @@
 
 #include "api/options/obeyed.h"
 #include "api/options/project.h"
+#include "support/stopwatch.h"
 
 namespace sluice {
 
@@ -35,9 +36,9 @@ std::string whyNothingWasChecked(const SuiteEntry& entry, const api::CheckOption
                : "the case expects nothing; simulate --save-case records what a run gives";
 }
 
-} // namespace
-
-std::string whyItFails(const SuiteEntry& entry, const Options& options, const Monitor& monitor) {
+/// Gives why it fails, and sets the figures.
+std::string judgeCase(const SuiteEntry& entry, const Options& options, const Monitor& monitor,
+                      CaseResult& result) {
     checkOptions(options, "test");
     if (!exists(entry.circuit))
         return fmt::format("the case has no circuit: {} is missing\n", entry.circuit.string());
@@ -59,9 +60,15 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options, const Mo
         status = report.status();
         differences = report.differences();
         errors = errorsOf(report);
-        if (status != Status::Interrupted && report.run().checked == 0)
-            differences +=
-                fmt::format("nothing was checked: {}\n", whyNothingWasChecked(entry, settings));
+        result.status = status;
+        if (status != Status::Interrupted) {
+            const found::Run run = report.run();
+            std::tie(result.cycles, result.slots, result.bits) =
+                std::tie(run.cycles, run.slots, run.bits);
+            if (run.checked == 0)
+                differences +=
+                    fmt::format("nothing was checked: {}\n", whyNothingWasChecked(entry, settings));
+        }
         if (settings.verifies && differences.empty() && status == Status::Finished) {
             Monitor quiet = monitor; // the warnings have been given
             quiet.say = {};
@@ -72,6 +79,7 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options, const Mo
         }
     } catch (const Error& error) {
         status = error.status();
+        result.status = result.cycles ? result.status : status;
         errors = render(error.diagnostic());
     }
 
@@ -80,6 +88,27 @@ std::string whyItFails(const SuiteEntry& entry, const Options& options, const Mo
     if (differences.empty() && (wanted != Status::Finished || errors.empty()))
         differences = fmt::format("status: {}, expected {}\n", nameOf(status), nameOf(wanted));
     return differences + errors;
+}
+
+} // namespace
+
+CaseResult runCase(const SuiteEntry& entry, const Options& options, const Monitor& monitor) {
+    CaseResult result{entry.path.string()};
+    Monitor noting = monitor;
+    noting.say = [&](const Diagnostic& diagnostic) {
+        if (diagnostic.severity == Severity::Warning)
+            result.warnings.push_back(render(diagnostic));
+        if (monitor.say)
+            monitor.say(diagnostic);
+    };
+    const Stopwatch watch;
+    result.failure = judgeCase(entry, options, noting, result);
+    result.seconds = watch.seconds();
+    return result;
+}
+
+std::string whyItFails(const SuiteEntry& entry, const Options& options, const Monitor& monitor) {
+    return runCase(entry, options, monitor).failure;
 }
 
 InputFiles filesOf(const SuiteEntry& entry, const Options& options) {

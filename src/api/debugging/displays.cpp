@@ -104,7 +104,7 @@ std::string showStop(Moves& moves, const Moves::Stop& stop) {
                             isInside ? " in place of " + wordOf(run, condition.memory, hit.offset)
                                      : ", out of range");
     }
-    moves.line = unit.location.line();
+    moves.line = unit.location.lineInText();
     return fmt::format("breakpoint {}, cycle {}: {}\n{:>6}  {}\n", stop.breakpoint, run.cycles(),
                        event, moves.line, report::quoteOp(unit));
 }
@@ -152,7 +152,7 @@ std::string showSource(Moves& moves, std::string_view text) {
     Run& run = moves.session.run();
     const Circuit& circuit = run.circuit();
     const Source* source = circuit.source.get();
-    int middle = moves.line ? moves.line : circuit.location.line() + linesInList / 2;
+    int middle = moves.line ? moves.line : circuit.location.lineInText() + linesInList / 2;
     if (const auto number = toNumber<int>(text)) {
         middle = std::max(*number, 0);
     } else if (!text.empty()) {
@@ -161,7 +161,7 @@ std::string showSource(Moves& moves, std::string_view text) {
         const Location place = named            ? circuit.units[named].location
                                : subject.memory ? circuit.memories[subject.memory].location
                                                 : circuit.producer(subject.channel).location;
-        std::tie(source, middle) = std::pair(place.source, place.line());
+        std::tie(source, middle) = std::pair(place.source, place.lineInText());
     }
     const int lines = source->lineAt(source->text().size() - 1);
     const int first = std::max(1, middle - linesInList / 2);
@@ -172,9 +172,9 @@ std::string showSource(Moves& moves, std::string_view text) {
     for (const ChannelId id : circuit.channels.ids())
         if (const Unit& unit = circuit.producer(id);
             !unit.added && unit.location.source == source &&
-            std::abs(unit.location.line() - first) <= linesInList)
+            std::abs(unit.location.lineInText() - first) <= linesInList)
             if (const analysis::Flow flow = analysis::flowIn(run, id); hasToken(flow))
-                offers[unit.location.line()].push_back(
+                offers[unit.location.lineInText()].push_back(
                     fmt::format("{}: {}", nameOf(flow), offerOn(run, id)));
     std::string shown;
     for (int line = first; line < first + linesInList && line <= lines; ++line) {

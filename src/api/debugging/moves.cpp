@@ -175,7 +175,7 @@ std::string Moves::waits(std::string_view name) {
             fail({}, "waits takes a unit or a channel, and not '{}'", clip(name));
         unit = circuit.channels[subject.channel].from.unit;
     }
-    line = circuit.units[unit].location.line();
+    line = circuit.units[unit].location.lineInText();
 
     const auto [waits, last, end] = analysis::hindranceOf(run, unit);
     const auto row = [&](UnitId id, const std::string& text) {

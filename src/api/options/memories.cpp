@@ -60,9 +60,12 @@ dialects::PortMemories chooseMemories(const Circuit& circuit, const RunOptions& 
             return std::ranges::count(inputs, name, &Named::name) > 0;
         };
         names.push_back(name);
+        const auto isTimed = [&, &name = name](const auto& options) {
+            return std::ranges::any_of(options,
+                                       [&](const auto& option) { return option.port == name; });
+        };
         if (isGiven(settings.inputs) || isGiven(settings.caseInputs) ||
-            std::ranges::count(settings.memoryLatencies, name, &ForPort<units::AnswerTime>::port) >
-                0)
+            isTimed(settings.memoryLatencies) || isTimed(settings.memoryLimits))
             chosen.try_emplace(name, ports);
         else if (!chosen.contains(name))
             notes.push_back(
@@ -73,11 +76,22 @@ dialects::PortMemories chooseMemories(const Circuit& circuit, const RunOptions& 
     }
     for (const auto& [name, ports] : settings.portMemories)
         names.push_back(name);
-    for (const auto& [name, time, origin] : settings.memoryLatencies) {
-        if (!chosen.contains(name))
-            fail(origin, "--memory-latency: @{} has no memory '{}' behind ports; {}", circuit.name,
-                 name, suggest(name, names));
-        chosen[name].time = {time.least, time.most, time.least < time.most ? settings.seed : 0};
+    const auto memoryFor = [&](std::string_view option,
+                               const auto& given) -> dialects::PortMemory& {
+        if (!chosen.contains(given.port))
+            fail(given.origin, "--{}: @{} has no memory '{}' behind ports; {}", option,
+                 circuit.name, given.port, suggest(given.port, names));
+        return chosen[given.port];
+    };
+    for (const auto& latency : settings.memoryLatencies) {
+        const auto [least, most, unused] = latency.value;
+        memoryFor("memory-latency", latency).time = {least, most, least < most ? settings.seed : 0};
+    }
+    for (const auto& limit : settings.memoryLimits) {
+        Bandwidth& bandwidth = memoryFor("memory", limit).bandwidth;
+        bandwidth.*limit.value.first = limit.value.second;
+        if (limit.value.first == &Bandwidth::interval)
+            bandwidth.banks = std::max(bandwidth.banks, 1U);
     }
     warnOfLooseDoneSignals(circuit, chosen, notes);
     return chosen;

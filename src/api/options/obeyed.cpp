@@ -60,6 +60,8 @@ void refuseOthers(const Settings& all, unsigned groups, std::string_view command
         requireAmong(groups, command, "races", {});
     if (all.failsOnInner && command != "diff")
         fail({}, "--fail-on inner is about what 'diff' finds, and not '{}'", command);
+    if (all.failsOnSlower)
+        fail({}, "--fail-on slower is about a baseline, as 'sluice test --baseline FILE' has one");
     if (all.cases > 0 && !(groups & bitOf(Group::Run)))
         fail({}, "the option 'case' is for a run, and checking runs nothing");
     if (all.cases > 0 && command == "test")

@@ -229,6 +229,29 @@ void setMemoryLatency(TestbenchOptions& s, V v) {
     s.memoryLatencies.push_back({name, {least, most}, v.origin});
 }
 
+void setMemory(TestbenchOptions& s, V v) {
+    constexpr std::string_view form = "NAME=KEY:N,..., as in a=outstanding:8,banks:4,interval:2";
+    const auto [name, value] = assignment(v, form);
+    if (value.text.empty())
+        bad(v, form);
+    for (const std::string_view item : splitList(value.text)) {
+        const size_t colon = item.find(':');
+        if (colon == std::string_view::npos)
+            bad(v, form);
+        const std::string key = choice({v.option, trim(item.substr(0, colon)), v.origin},
+                                       {"outstanding", "banks", "interval"});
+        const auto member = key == "outstanding" ? &Bandwidth::outstanding
+                            : key == "banks"     ? &Bandwidth::banks
+                                                 : &Bandwidth::interval;
+        const uint64_t most = key == "banks" ? limits::banks : limits::bufferSlots;
+        const std::string option = fmt::format("memory {}={}", name, key);
+        s.memoryLimits.push_back(
+            {name,
+             {member, number({option, item.substr(colon + 1), v.origin}, 1, most)},
+             v.origin});
+    }
+}
+
 void setMemoryPort(TestbenchOptions& s, V v) {
     const bool loads = v.option == "load-port";
     const std::string_view form = optionNamed(v.option).value;
@@ -246,10 +269,11 @@ void setFailOn(VerdictOptions& s, V v) {
     s = {};
     for (const std::string_view item : splitList(v.text)) {
         const std::string finding =
-            choice({v.option, item, v.origin}, {"race", "warning", "inner", "none"});
+            choice({v.option, item, v.origin}, {"race", "warning", "inner", "slower", "none"});
         s.failsOnRace |= finding == "race";
         s.failsOnWarning |= finding == "warning";
         s.failsOnInner |= finding == "inner";
+        s.failsOnSlower |= finding == "slower";
     }
 }
 
@@ -367,6 +391,9 @@ constexpr Option table[] = {
      [](TestbenchOptions& s, V v) { s.drain = flag(v); }},
     {"memory-latency", "NAME=LO[..HI]", "The cycles that a memory behind ports takes to answer",
      setMemoryLatency},
+    {"memory", "NAME=KEY:N,...",
+     "Its outstanding requests, its banks, and the interval between requests to one bank",
+     setMemory},
     {"load-port", "NAME=ADDRESS,DATA[,DONE]",
      "Put the memory NAME behind a result and an argument; DONE gets a token with each answer",
      setMemoryPort},
@@ -388,8 +415,10 @@ constexpr Option table[] = {
      [](CheckOptions& s, V v) {
          s.expectsValuesOnly = choice(v, {"values", "all"}) == "values";
      }},
-    {"fail-on", "race,warning,inner",
-     "Such a finding gives exit status 1; race implies --races, and inner is for diff", setFailOn},
+    {"fail-on", "race,warning,inner,slower",
+     "Such a finding gives exit status 1; race implies --races, inner is for diff, and slower for "
+     "test --baseline",
+     setFailOn},
     {"runner", "", "Act as CIRCT's handshake-runner; it implies --buffer-all",
      [](SummaryOptions& s, V v) { s.runner = flag(v); }},
     {"save-case", "FILE", "Record the inputs and the outcome as a case file",
@@ -415,8 +444,17 @@ constexpr Option table[] = {
     {"html-span", "N", "So many cycles on either side of that; by default 100", setSpan},
     {"queues", "", "Also choose the depths of load-store queues",
      [](SizingOptions& s, V v) { s.queues = flag(v); }},
-    {"pareto", "", "Also give the front of cycles against slots; -o may then be left out",
+    {"pareto", "", "Also give the front of cycles against bits; -o may then be left out",
      [](SizingOptions& s, V v) { s.pareto = flag(v); }},
+    {"pareto-out", "DIR", "Write the circuit of each point of that front into a folder",
+     [](SizingOptions& s, V v) { s.paretoFolder = path(v); }},
+    {"keep", "PATTERN,...", "Leave these buffers and queues as they are",
+     [](SizingOptions& s, V v) {
+         if (trim(v.text).empty())
+             bad(v, "the name of a buffer");
+         for (const std::string_view pattern : splitList(v.text))
+             s.kept.emplace_back(pattern);
+     }},
     {"vary", "ports,channels,inputs",
      "When ports act; delays and room on channels; the inputs that have no value. By default "
      "ports,inputs",

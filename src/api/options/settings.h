@@ -87,6 +87,7 @@ struct TestbenchOptions {
     std::vector<std::string> openPorts;  ///< which only the library can have
     dialects::PortMemories portMemories; ///< those whose ports an option names
     std::vector<ForPort<units::AnswerTime>> memoryLatencies;
+    std::vector<ForPort<std::pair<uint32_t Bandwidth::*, uint32_t>>> memoryLimits;
     uint64_t maxCycles = UINT64_MAX;
 };
 
@@ -140,6 +141,7 @@ struct VerdictOptions {
     bool failsOnRace = false;
     bool failsOnWarning = false;
     bool failsOnInner = false;
+    bool failsOnSlower = false;
 };
 
 struct SizingOptions {
@@ -147,6 +149,8 @@ struct SizingOptions {
 
     bool queues = false;
     bool pareto = false;
+    std::optional<std::filesystem::path> paretoFolder;
+    std::vector<std::string> kept; ///< patterns
 };
 
 struct SearchOptions {

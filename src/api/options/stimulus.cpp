@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <list>
+
 #include "api/options/port_plans.h"
 #include "circuit/names.h"
 #include "circuit/reach.h"
@@ -63,14 +65,27 @@ private:
                  "{} is a control argument, and takes no value; --tokens {}=N says how "
                  "many tokens it offers",
                  port.name, port.name);
-        (port.memory ? forMemory_[port.memory] : forArgument_[argument]) = &value;
+        if (port.memory)
+            assign(port.memory, value);
+        else
+            forArgument_[argument] = tokensFor(value, port.type, port.name);
+    }
+
+    void assign(MemoryId id, const Given& value) {
+        const Memory& memory = circuit_.memories[id];
+        forMemory_[id] = tokensFor(value, memory.type.element(), circuit_.nameOf(memory));
+    }
+
+    const Given* tokensFor(const Given& value, const Type& type, std::string_view name) {
+        return type.isComposite() ? &grouped_.emplace_back(value.groupedAs(type, name, &warnings_))
+                                  : &value;
     }
 
     void assign(const Named& input) {
         if (const auto argument = findPort(circuit_.arguments, input.name)) {
             assign(*argument, input.value);
         } else if (const MemoryId memory = findMemory(circuit_, input.name)) {
-            forMemory_[memory] = &input.value;
+            assign(memory, input.value);
         } else {
             std::vector<std::string> names = memoryNames(circuit_);
             std::ranges::copy(portNames(circuit_.arguments), std::back_inserter(names));
@@ -128,12 +143,11 @@ private:
             if (plan.tokens > limits::memoryWords / std::max(1U, port.type.limbs()))
                 fail({}, "{} random tokens for {} are over the limit", grouped(plan.tokens),
                      port.name);
-            plan.values =
-                values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name)
-                    .unpacked();
+            plan.values = std::make_shared<Words>(
+                values::randomTokens(port.type, plan.tokens, *bounds, settings_.seed, port.name));
         } else if (given) {
             given->requireFlat(port.type, port.name, warnings_);
-            plan.values = given->tokens(port.type, port.name, &warnings_);
+            plan.values = given->words(port.type, port.name, &warnings_);
             plan.tokens = given->list ? given->size() : plan.tokens;
         } else if (!plan.open) {
             warnings_.push_back(warningAt(port.location,
@@ -192,6 +206,7 @@ private:
     Stimulus stimulus_;
     std::vector<const Given*> forArgument_;
     IdVector<MemoryId, const Given*> forMemory_;
+    std::list<Given> grouped_;
 };
 
 } // namespace
@@ -207,7 +222,7 @@ std::shared_ptr<const Words> initialWords(const Memory& memory, std::span<const 
     Limbs words;
     while (words.size() < wordsIn(shape) * memory.type.element().limbs())
         words.insert(words.end(), memory.initial->begin(), memory.initial->end());
-    return std::make_shared<Words>(bytesFor(memory.type.element().width()), words);
+    return std::make_shared<Words>(memory.type.element().limbBytes(), words);
 }
 
 Stimulus blankStimulus(const Circuit& circuit) {

@@ -7,6 +7,7 @@
 #include "api/verifying/reproduction.h"
 #include "support/cores.h"
 #include "support/literal.h"
+#include "support/reals.h"
 
 namespace sluice::api {
 namespace {
@@ -32,8 +33,9 @@ verify::Range rangeOf(const verify::Input& input,
     const auto keyOf = [](const std::string& text, uint64_t bits) {
         return std::pair(!text.starts_with('-') || bits == 0, bits);
     };
-    const auto [width, isReal] = input.cells[0];
-    if (isReal ? !(realValue(bounds[0], width) <= realValue(bounds[1], width))
+    const unsigned width = input.type.width();
+    const bool isReal = input.type.is(Type::Kind::Float);
+    if (isReal ? !(realValue(bounds[0], input.type) <= realValue(bounds[1], input.type))
                : keyOf(low, bounds[0]) > keyOf(high, bounds[1]))
         fail(option.origin, "--range {} needs a first bound that is not above the second",
              input.name);
@@ -74,7 +76,7 @@ void bindVariedInputs(const Design::Data& design, const VerifyOptions& options,
     size_t varied = 0;
     for (verify::Input& input : question.inputs) {
         input.isVaried = input.memory ? !given->memories[input.memory].given
-                                      : given->arguments[input.argument].values.empty();
+                                      : given->arguments[input.argument].limbs().size() == 0;
         if (!input.isVaried || input.memory)
             continue;
         ++varied;

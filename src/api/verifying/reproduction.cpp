@@ -35,7 +35,7 @@ Given listOf(const Type& type, WordSpan words) {
     return {.list = true,
             .typed = std::make_shared<values::Typed>(
                 values::Typed{type, words.size() / std::max(1U, type.limbs()),
-                              std::make_shared<Words>(bytesFor(type.width()), words)})};
+                              std::make_shared<Words>(type.limbBytes(), words)})};
 }
 
 } // namespace
@@ -44,12 +44,8 @@ std::string optionFor(const verify::Input& input, const Stimulus& stimulus) {
     const Limbs values = input.valuesIn(stimulus);
     const Type& type = input.type;
     std::vector<std::string> tokens;
-    for (size_t at = 0; at < values.size();
-         at += type.limbs()) // a circuit can tell one NaN from another
-        tokens.push_back(type.is(Type::Kind::Float) &&
-                                 std::isnan(realValue(values[at], type.width()))
-                             ? fmt::format("{:#x}", values[at])
-                             : formatLiteral(LimbSpan(values).subspan(at, type.limbs()), type));
+    for (size_t at = 0; at < values.size(); at += type.limbs())
+        tokens.push_back(formatExactly(LimbSpan(values).subspan(at, type.limbs()), type));
     const bool isListOfOne = tokens.size() == 1 && !input.memory && stimulus.streams &&
                              stimulus.arguments[input.argument].tokens == 1;
     return isListOfOne ? fmt::format("{}=[{}]", input.name, tokens[0])

@@ -44,7 +44,9 @@ public:
         return arithmetic ? arithmetic : findHardwareOp(name);
     }
 
-    std::optional<Type> parseType(ir::Parser& parser) const override { return parseStruct(parser); }
+    std::optional<Type> parseType(ir::Parser& parser) const override {
+        return parseHardwareType(parser);
+    }
 
     std::vector<Diagnostic> inspect(const Functions& functions) const override {
         return legacy_ ? std::vector<Diagnostic>() : findSharedModules(functions);

@@ -26,7 +26,8 @@ std::span<const OpDefinition> memoryOps();
 const OpDefinition* findArithmetic(std::string_view name);
 /// `comb` and `hw` ops.
 const OpDefinition* findHardwareOp(std::string_view name);
-/// `!hw.struct<...>` as a tuple, if that comes next.
-std::optional<Type> parseStruct(ir::Parser& parser);
+const OpDefinition* findAggregateOp(std::string_view name);
+/// `!hw.struct`, which is a tuple with names, or `!hw.array`, which is a vector.
+std::optional<Type> parseHardwareType(ir::Parser& parser);
 
 } // namespace sluice::dialects::circt

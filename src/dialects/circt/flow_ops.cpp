@@ -133,13 +133,15 @@ Limbs initialTokens(const OpSite& site, const ir::AttributeValue& attribute, uin
     if (values.size() != slots)
         site.reject("has {}, and so needs {} in 'initValues', not {}", counted(slots, "stage"),
                     counted(slots, "value"), values.size());
-    if (site.out().is(Type::Kind::Tuple))
-        refuse(attribute.location(), "sluice does not model 'initValues' for a tuple");
+
     Limbs tokens;
     for (size_t i = slots; i-- > 0;) {
         const ir::Constant given = values[i].constant(Type::integer(64));
         if (!given.type.isIntegral() || given.type.limbs() != 1)
             fail(values[i].location(), "an initial value is an integer of at most 64 bits");
+        if (site.out().isComposite() && given.value[0] != 0)
+            refuse(values[i].location(), "sluice does not model an initial value but 0 for {}",
+                   site.out().spelling());
         // The hardware extends those 64 bits with zeros.
         const Limbs low = limbsOf(signedValue(given.value[0], given.type.width()),
                                   std::min(64U, site.out().width()));

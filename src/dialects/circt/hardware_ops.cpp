@@ -5,6 +5,7 @@
 #include "dialects/circt/dialect.h"
 #include "dialects/forms.h"
 #include "support/limits.h"
+#include "support/text.h"
 
 namespace sluice::dialects::circt {
 namespace {
@@ -142,21 +143,36 @@ const OpDefinition* findHardwareOp(std::string_view name) {
         return &create;
     if (name == "hw.struct_explode")
         return findIn(flowOps(), "unpack");
-    return combRow(name) ? &comb : nullptr;
+    return combRow(name) ? &comb : findAggregateOp(name);
 }
 
-std::optional<Type> parseStruct(ir::Parser& parser) {
+std::optional<Type> parseHardwareType(ir::Parser& parser) {
     const Location where = parser.location();
-    if (!parser.accept("!hw.struct"))
+    // Within another of them, CIRCT leaves out the prefix.
+    const auto accepts = [&](const std::string& name) {
+        return parser.accept("!hw." + name) || parser.accept(name);
+    };
+    Type type;
+    if (accepts("array")) {
+        parser.expect("<");
+        const std::vector<int64_t> shape = parser.parseShape();
+        if (shape.size() != 1)
+            fail(where, "an array has one size, as in !hw.array<4xi8>");
+        type = ir::arrayType(shape[0], parser.parseType(), where);
+        parser.expect(">");
+    } else if (accepts("struct")) {
+        std::vector<Type> fields;
+        std::vector<std::string> names;
+        parser.bracketedList("<", ">", [&] {
+            names.emplace_back(trim(parser.take().text, "\""));
+            parser.expect(":");
+            fields.push_back(parser.parseType());
+        });
+        type = ir::withinLimits(Type::tuple(std::move(fields), std::move(names)), where);
+    } else {
         return {};
-    std::vector<Type> fields;
-    parser.bracketedList("<", ">", [&] {
-        parser.take(); // the field's name
-        parser.expect(":");
-        fields.push_back(parser.parseType());
-    });
-    return ir::withinLimits(Type::tuple(std::move(fields)), where)
-        .writtenAs(std::string(parser.spanFrom(where.offset).text()));
+    }
+    return type.writtenAs(std::string(parser.spanFrom(where.offset).text()));
 }
 
 } // namespace sluice::dialects::circt

@@ -210,45 +210,6 @@ void buildStore(OpSite& site) {
     buildAccess(site, unit::store());
 }
 
-/// The words of `dense<"0x...">`, which has little-endian bytes.
-std::vector<std::string> hexWords(const ir::Token& token, const Type& word) {
-    const std::string_view digits = token.text.substr(3, token.text.size() - 4);
-    const size_t perWord = 2 * ((word.width() + 7) / 8);
-    std::vector<std::string> words;
-    for (size_t at = 0; at + perWord <= digits.size(); at += perWord) {
-        std::string& text = words.emplace_back("0x");
-        for (size_t byte = perWord; byte > 0; byte -= 2)
-            text += digits.substr(at + byte - 2, 2);
-    }
-    return words;
-}
-
-/// `dense<...>`: one value for all words, a list, or bytes.
-Limbs readDense(const ir::AttributeValue& attribute, const Type& array) {
-    ir::Parser text = attribute.parser();
-    text.expect("dense");
-    text.expect("<");
-    std::vector<std::string> items;
-    if (text.at(ir::TokenKind::String) && text.peek().text.starts_with("\"0x"))
-        items = hexWords(text.take(), array.element());
-    for (; !text.at(">") && !text.at(ir::TokenKind::End); text.take())
-        if (!text.at("[") && !text.at("]") && !text.at(","))
-            items.emplace_back(text.peek().text);
-
-    const uint64_t words = wordsIn(array.shape());
-    if (items.size() != 1 && items.size() != words)
-        fail(attribute.location(), "the array has {}, but this gives {}", counted(words, "word"),
-             items.size());
-    Limbs values;
-    try {
-        for (const std::string& item : items)
-            parseLiteral(item, array.element(), values);
-    } catch (const BadLiteral& bad) {
-        fail(attribute.location(), "{}", bad.what());
-    }
-    return values;
-}
-
 void buildRam(OpSite& site) {
     site.expectCounts(0, 1);
     if (!site.out().is(Type::Kind::MemRef) ||
@@ -256,7 +217,8 @@ void buildRam(OpSite& site) {
         site.reject("gives a memref of static size, not {}", site.out().spelling());
     Memory& memory = site.memory(site.defineArray());
     if (const auto initial = site.attribute("initialValue"))
-        memory.initial = std::make_shared<Limbs>(readDense(*initial, site.out()));
+        memory.initial = std::make_shared<Limbs>(
+            initial->dense(site.out().element(), wordsIn(site.out().shape())));
 }
 
 constexpr OpDefinition memoryTable[] = {

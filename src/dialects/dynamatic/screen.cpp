@@ -65,6 +65,16 @@ void screenOp(const OpSite& site) {
                "sluice does not model 'antitokenDepth', which changes the hardware of '{}'", name);
     if ((name == "store" || name == "load") && site.inputs() == 3 && site.outputs() == 3)
         refuse(site.op().location, "sluice does not model a {} with a done signal", name);
+    const auto screenType = [&](const Type& given) {
+        const Type& type = given.is(Type::Kind::MemRef) ? given.element() : given;
+        if (type.isNarrowFloat() || type.is(Type::Kind::Vector))
+            refuse(site.op().location, "sluice does not model the type {} in Dynamatic's hardware",
+                   type.spelling());
+    };
+    for (size_t i = 0; i < site.inputs(); ++i)
+        screenType(site.in(i));
+    for (size_t i = 0; i < site.outputs(); ++i)
+        screenType(site.out(i));
     checkMarks(site, name);
 }
 

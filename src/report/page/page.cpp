@@ -156,10 +156,11 @@ std::string loopsMarkup(const EndedRun& report, const analysis::Profile& profile
         const analysis::LoopProfile& loop = profile.loops[i];
         const std::string anchor =
             views.ofLoops[i] ? fmt::format("#v{}-L{}", *views.ofLoops[i],
-                                           circuit.units[loop.loop.header].location.line())
+                                           circuit.units[loop.loop.header].location.lineInText())
                              : anchorOf(circuit, loop.loop.header);
         html += fmt::format("<h3><a href=\"{}\">{}</a></h3>\n", anchor,
                             escapeMarkup(headlineOf(circuit, loop)));
+        html += fmt::format("<p>{}</p>\n", pacesOf(loop));
         if (loop.limit.kind == analysis::LimitKind::None)
             continue;
         html += adviceMarkup(loop.limit, report.outcome.cycles);

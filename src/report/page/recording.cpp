@@ -94,7 +94,7 @@ public:
         nlohmann::json insides = units;
         for (const Unit& unit : circuit_.units)
             units.push_back(
-                {fmt::format("{} {}", unit.op, circuit_.nameOf(unit)), unit.location.line()});
+                {fmt::format("{} {}", unit.op, circuit_.nameOf(unit)), unit.location.lineInText()});
         for (const ChannelId id : circuit_.channels.ids()) {
             const Channel& channel = circuit_.channels[id];
             channels.push_back({circuit_.nameOf(channel), channel.from.unit.index,

@@ -39,7 +39,7 @@ View viewAlong(const Circuit& circuit, std::string title, const std::vector<Chan
 
 /// A small circuit is one view. A large one is shown by instance and block, in the file's order.
 std::vector<View> partsOf(const Circuit& circuit) {
-    const auto lineOf = [&](UnitId id) { return circuit.units[id].location.line(); };
+    const auto lineOf = [&](UnitId id) { return circuit.units[id].location.lineInText(); };
     const bool small = circuit.units.size() <= 2 * unitsInView;
     std::map<std::tuple<ScopeId, int>, std::vector<UnitId>> blocks;
     for (const UnitId id : circuit.units.ids())
@@ -93,10 +93,11 @@ Views::Views(const EndedRun& report, const analysis::Profile& profile) {
             !loop.limit.ring.empty() && !loop.limit.channels.empty() && all.size() < mostRingViews;
         ofLoops.push_back(drawn ? std::optional(all.size()) : std::nullopt);
         if (drawn)
-            all.push_back(viewAlong(circuit,
-                                    fmt::format("the ring of the loop at line {}",
-                                                circuit.units[loop.loop.header].location.line()),
-                                    loop.limit.channels, heatOf(circuit, loop.limit.hops)));
+            all.push_back(
+                viewAlong(circuit,
+                          fmt::format("the ring of the loop at line {}",
+                                      circuit.units[loop.loop.header].location.lineInText()),
+                          loop.limit.channels, heatOf(circuit, loop.limit.hops)));
     }
     for (View& view : partsOf(circuit)) {
         if (all.size() < mostViews)

@@ -43,7 +43,4 @@ std::unique_ptr<WaveFormat> fstFormat(const WaveChoice& choice, OutputFiles& fil
 /// What Dynamatic's visualizer reads.
 std::unique_ptr<WaveFormat> visualizerFormat(const WaveChoice& choice, OutputFile& file);
 
-/// The bits that a token has in VCD and FST.
-unsigned packedWidth(const Type& type);
-
 } // namespace sluice::report

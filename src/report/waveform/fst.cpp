@@ -97,7 +97,7 @@ void addGroups(const WaveChoice& choice, ScopeId scope, const std::string& path,
             title, [](char c) { return c < ' ' || c == '`'; }, '_'); // ` starts Tcl
         text += fmt::format("{}\n-{}\n", groupStart, title) +
                 signalOfSave(asBits, signal + "_valid") + signalOfSave(asBits, signal + "_ready");
-        text += type.width() ? signalOfSave(radixOf(type), signal, packedWidth(type)) : "";
+        text += type.width() ? signalOfSave(radixOf(type), signal, type.wires()) : "";
         text += type.hasMark() ? signalOfSave(asBits, signal + "_spec") : "";
         text += fmt::format("{}\n-{}\n", groupEnd, title);
     }

@@ -42,10 +42,16 @@ char* writeDigits(char* at, LimbSpan value, unsigned width) {
     return at;
 }
 
-/// A tuple has its first field in the highest bits, as CIRCT's structs do.
+/// A tuple has its first field in the highest bits, as CIRCT's structs do, and a vector its last
+/// element, as CIRCT's arrays do.
 char* writeDigits(char* at, LimbSpan value, const Type& type) {
-    if (!type.is(Type::Kind::Tuple))
+    if (!type.isComposite())
         return writeDigits(at, value, type.width());
+    if (type.is(Type::Kind::Vector)) {
+        for (size_t i = type.fields().size(), limbs = type.element().limbs(); i-- > 0;)
+            at = writeDigits(at, value.subspan(i * limbs, limbs), type.element());
+        return at;
+    }
     for (const Type& field : type.fields()) {
         at = writeDigits(at, value.first(field.limbs()), field);
         value = value.subspan(field.limbs());
@@ -61,7 +67,7 @@ public:
         size_t variables = 0;
         for (size_t channel = 0; channel < choice.channels.size(); ++channel) {
             const Type& type = choice.typeOf(channel);
-            Variables& own = channels_.emplace_back(Variables{{}, packedWidth(type), &type});
+            Variables& own = channels_.emplace_back(Variables{{}, type.wires(), &type});
             for (LineEnd& end : std::span(own.ends).first(type.hasMark() ? 4 : 3))
                 end.size = (codeOf(variables++) + '\n').copy(end.text.data(), end.text.size());
         }
@@ -194,13 +200,6 @@ private:
 };
 
 } // namespace
-
-unsigned packedWidth(const Type& type) {
-    unsigned width = type.is(Type::Kind::Tuple) ? 0 : type.width();
-    for (const Type& field : type.is(Type::Kind::Tuple) ? type.fields() : std::span<const Type>{})
-        width += packedWidth(field);
-    return width;
-}
 
 std::unique_ptr<WaveFormat> vcdFormat(const WaveChoice& choice,
                                       std::function<void(std::string_view)> write,

@@ -92,7 +92,7 @@ private:
         slots_[node.total] = plan.tokens;
         slots_[node.offered] = storage_[inlet.waiting] ? now_ : runner_.machine.opens(node, now_);
         for (uint32_t limb = 0; limb < graph_.links[node.outs[0]].limbs; ++limb)
-            slots_[node.values + limb] = limb < plan.values.size() ? plan.values[limb] : 0;
+            slots_[node.values + limb] = limb < plan.limbs().size() ? plan.limbs()[limb] : 0;
     }
 
     /// The total is that of the token at which the equations must take over.

@@ -31,7 +31,7 @@ Setup::Setup(const Circuit& circuit, const Stimulus& stimulus, bool countsTransf
         const PortPlan& plan = stimulus.arguments[i];
         const sluice::Port& port = circuit.arguments[i];
         arguments.push_back({plan.isPaced(), port.unit && plan.tokens != PortPlan::endless &&
-                                                 plan.values.size() > port.type.limbs()});
+                                                 plan.limbs().size() > port.type.limbs()});
     }
     for (const PortPlan& plan : stimulus.results) {
         results.push_back({plan.isPaced()});
@@ -320,7 +320,7 @@ void Graph::addPortSlots(Node& node) {
         node.listed = layout.functions.size();
     for (uint32_t limb = 0; port.listed && limb < count; ++limb)
         layout.functions.emplace_back([plan, count, limb](LimbSpan arguments) {
-            return plan().values[arguments[0] * count + limb];
+            return (*plan().values)[arguments[0] * count + limb];
         });
 }
 
