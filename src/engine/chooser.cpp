@@ -37,8 +37,10 @@ Chooser::Chooser(size_t nodes, size_t devices)
       priceOfTables_(priceOfAnyPlan + priceOfANode * nodes_), ofRival_(guess_) {}
 
 void Chooser::offerTokens(Prospect prospect) {
-    if (std::exchange(tokens_, prospect) == Prospect::None || prospect != Prospect::None)
+    const Prospect before = std::exchange(tokens_, prospect);
+    if (before == Prospect::None || prospect != Prospect::None)
         return;
+    onReplay_ |= before == Prospect::Good; // it was left for less than tables cost
     ofRival_ = guess_;
     regret_ = stay_ = 0;
 }
