@@ -21,7 +21,7 @@ add_test(NAME threads COMMAND sluice-tests [threads])
 
 add_executable(sluice-example ${PROJECT_SOURCE_DIR}/examples/library/watch.cpp)
 target_link_libraries(sluice-example PRIVATE sluice::sluice)
-foreach(name reactive external memory)
+foreach(name reactive external memory build)
     add_executable(sluice-example-${name} ${PROJECT_SOURCE_DIR}/examples/library/${name}.cpp)
     target_link_libraries(sluice-example-${name} PRIVATE sluice::sluice)
 endforeach()
@@ -47,10 +47,10 @@ foreach(file ${cli_tests})
     set_tests_properties(${name} PROPERTIES
         ENVIRONMENT "SLUICE=$<TARGET_FILE:sluice-cli>;PYTHONDONTWRITEBYTECODE=1;CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}"
         SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+    if(SLUICE_PYTHON)
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
+    endif()
 endforeach()
-if(SLUICE_PYTHON)
-    set_property(TEST python APPEND PROPERTY ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
-endif()
 # The long ones go first, so that no core is idle at the end.
 set_tests_properties(unit shared_claims shared_dynamatic PROPERTIES COST 300)
 set_tests_properties(goldens shared_circt PROPERTIES COST 100)
