@@ -32,6 +32,8 @@ struct Cast final : Kernel {
     int scale; ///< a code stands for its value times 2 to this
     int mantissaBits = 3, bias = 8;
     bool saturates = true;
+    size_t workers = 0; ///< of the circuit
+    size_t lanes = 0;   ///< of each of those
 };
 
 } // namespace sluice::models

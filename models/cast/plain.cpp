@@ -22,6 +22,9 @@ Cast::Cast(Parameters& parameters)
         bias = 16;
     }
     saturates = parameters.choice("overflow", {"saturate", "nan"}) == "saturate";
+    workers = parameters.integer("workers", 6, 1, 64);
+    lanes = parameters.integer("lanes", 1, 1, 8);
+    parameters.require(8 % lanes == 0, "lanes must divide a block of 8");
 
     parameters.require(!padded || (panelRows > 0 && rowStride > 0),
                        "Cast2To1Padded needs panel_rows > 0 and row_stride > 0");

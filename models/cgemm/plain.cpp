@@ -32,10 +32,10 @@ template <class R>
 void multiplyElement(const Cgemm& p, size_t i, size_t j, const float* a, const float* b, float* c) {
     R sr;
     R si;
-    for (size_t first = 0; first < p.k; first += Cgemm::tile) {
+    for (size_t first = 0; first < p.k; first += p.tile) {
         R tr;
         R ti;
-        for (size_t l = first; l < first + Cgemm::tile; ++l) {
+        for (size_t l = first; l < first + p.tile; ++l) {
             const bool inside = l < p.k;
             const R ar{inside ? a[p.a.at(i, l)] : 0};
             const R ai{inside ? a[p.a.at(i, l) + 1] : 0};
@@ -66,10 +66,14 @@ Cgemm::Cgemm(Parameters& parameters)
       b(readMatrix(parameters, "b", k)), c(readMatrix(parameters, "c", m)),
       alpha(parameters.complex("alpha", "1.5,-0.5")), beta(parameters.complex("beta", "0.25,2")),
       flushes(parameters.choice("subnormals", {"keep", "flush", "either"}) == "flush"),
-      lanes(parameters.integer("lanes", 16, 1, tile * tile)) {
+      tile(parameters.integer("tile", 16, 1, 64)),
+      lanes(parameters.integer("lanes", std::min<int64_t>(16, static_cast<int64_t>(tile * tile)), 1,
+                               256)),
+      hasPorts(parameters.choice("memory", {"arrays", "ports"}) == "ports") {
+    parameters.require(std::has_single_bit(tile), "tile must be a power of two");
     parameters.require(c.leading >= m, "ldc >= m");
-    parameters.require(std::has_single_bit(lanes),
-                       "lanes must divide the 256 items of a work-group");
+    parameters.require(tile * tile % lanes == 0,
+                       fmt::format("lanes must divide the {} items of a work-group", tile * tile));
     parameters.require(
         std::max({wordsOfMatrix(a, m, k), wordsOfMatrix(b, k, n), wordsOfMatrix(c, m, n)}) / 2 <=
             size_t{1} << 31,

@@ -21,7 +21,7 @@ class BlockedProduct {
 public:
     BlockedProduct(const Cgemm& shape, Buffers& buffers)
         : p_(shape), a_(buffers[0].data<float>()), b_(buffers[1].data<float>()),
-          c_(buffers[2].data<float>()), depth_(Cgemm::tilesIn(shape.k) * Cgemm::tile) {}
+          c_(buffers[2].data<float>()), depth_(shape.tilesIn(shape.k) * shape.tile) {}
 
     void run() {
         const size_t lanes = Lanes(Tag());
@@ -40,7 +40,7 @@ public:
                     float sums[width][2 * stride] = {};
                     (mayUnderflow ? sum<true> : sum<false>)(rows.words.data() + 2 * i * depth_,
                                                             columns.words.data() + 2 * j * depth_,
-                                                            depth_, sums);
+                                                            depth_, p_.tile, sums);
                     for (size_t column = 0; column < std::min(width, p_.n - j); ++column) {
                         float* const c = c_ + p_.c.at(i, j + column);
                         const size_t count = std::min(lanes, p_.m - i);
@@ -116,17 +116,17 @@ private:
     }
 
     template <bool flushes>
-    HWY_NOINLINE static void sum(const float* a, const float* b, size_t depth,
+    HWY_NOINLINE static void sum(const float* a, const float* b, size_t depth, size_t tile,
                                  float (&sums)[width][2 * stride]) {
         using Ops = Arithmetic<flushes>;
         const size_t lanes = Lanes(Tag());
-        for (size_t first = 0; first < depth; first += Cgemm::tile) {
+        for (size_t first = 0; first < depth; first += tile) {
             // Adding to -0 changes nothing, so the first product of a tile needs no case of its
             // own.
             const V start = SignBit(Tag());
             V r0 = start, i0 = start, r1 = start, i1 = start, r2 = start, i2 = start, r3 = start,
               i3 = start;
-            for (size_t l = 0; l < Cgemm::tile; ++l, a += 2 * lanes, b += 2 * width) {
+            for (size_t l = 0; l < tile; ++l, a += 2 * lanes, b += 2 * width) {
                 const V ar = LoadU(Tag(), a);
                 const V ai = LoadU(Tag(), a + lanes);
                 Ops::accumulate(r0, i0, ar, ai, b);

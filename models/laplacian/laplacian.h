@@ -17,6 +17,7 @@ struct Laplacian final : Kernel {
 
     size_t height, width;
     size_t inOffset, outOffset; ///< in bytes; the two low bits are dropped
+    size_t lanes;               ///< of the circuit
 };
 
 } // namespace sluice::models

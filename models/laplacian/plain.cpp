@@ -5,7 +5,10 @@ namespace sluice::models {
 Laplacian::Laplacian(Parameters& parameters)
     : height(parameters.integer("height", 20, 3)), width(parameters.integer("width", 20, 3)),
       inOffset(parameters.integer("in_offset", 0, 0, UINT32_MAX)),
-      outOffset(parameters.integer("out_offset", 0, 0, UINT32_MAX)) {}
+      outOffset(parameters.integer("out_offset", 0, 0, UINT32_MAX)),
+      lanes(parameters.integer("lanes", 1, 1, 256)) {
+    parameters.require(width % lanes == 0, "lanes must divide the width");
+}
 
 Buffers Laplacian::buffers() const {
     return {{"in", Type::real(32), inOffset / 4 + height * width},

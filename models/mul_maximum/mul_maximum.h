@@ -15,6 +15,7 @@ struct MulMaximum final : Kernel {
     std::string circuit(const Buffers& buffers) const override;
 
     size_t rows, columns, depth;
+    size_t lanes; ///< of the circuit
 };
 
 } // namespace sluice::models

@@ -4,7 +4,7 @@ namespace sluice::models {
 
 MulMaximum::MulMaximum(Parameters& parameters)
     : rows(parameters.integer("rows", 4)), columns(parameters.integer("columns", 6)),
-      depth(parameters.integer("depth", 3)) {
+      depth(parameters.integer("depth", 3)), lanes(parameters.integer("lanes", 1, 1, 256)) {
     parameters.require(depth == 0 || rows * columns <= INT32_MAX / depth,
                        "rows * columns * depth < 2^31");
 }

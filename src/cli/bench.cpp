@@ -13,7 +13,7 @@ void benchModels(const Invocation& invocation, Reply& reply) {
         {"mul-maximum", {"rows=256", "columns=256"}},
         {"laplacian", {"height=512", "width=512"}},
         {"cast", {"elements=262144"}},
-        {"cgemm", {"m=64", "n=64", "k=128"}}};
+        {"cgemm", {}}};
     for (const auto& [option, value] : invocation.libraryOptions())
         if (option == "in" || std::ranges::find(optionTable(), option, &OptionInfo::name)->group ==
                                   OptionInfo::Group::Output)

@@ -1,7 +1,8 @@
 import json
 
+import numpy as np
 import pytest
-from harness import OWN, ask, over, run
+from harness import OWN, ask, is_long, over, run
 
 KERNELS = ["mul-maximum", "laplacian", "cast", "cgemm"]
 VECTORS = OWN.parent / "vectors"
@@ -53,5 +54,50 @@ def test_a_broken_precondition_is_named(name, sizes, message):
     assert answer["exit"] == 2 and message in answer["messages"]
 
 
+@is_long
 def test_bench_without_a_file_runs_the_four_circuits():
     assert [circuit["kernel"] for circuit in ask("bench")["circuits"]] == KERNELS
+
+
+@pytest.mark.parametrize("name", ["laplacian", "cgemm"])
+def test_a_circuit_hides_the_latency_of_floats(name):
+    trips = {"laplacian": 20 * 20, "cgemm": 64**3 // 16}[name]
+    latencies = ("--latency=mulf=4", "--latency=addf=6", "--latency=subf=6")
+    slow = ask("kernel", name, "--circuit", *latencies)
+    assert slow["exit"] == 0 and slow["cycles"] < 1.3 * trips
+
+
+@pytest.mark.parametrize(
+    "name, size, parameter",
+    [
+        ("mul-maximum", "depth=40", "lanes"),
+        ("laplacian", "height=200", "lanes"),
+        ("cast", "workers=1", "lanes"),
+        ("cast", "lanes=1", "workers"),
+        ("cgemm", "m=16", "lanes"),
+    ],
+)
+def test_four_times_the_hardware_is_nearly_four_times_as_fast(name, size, parameter):
+    one, four = (
+        ask("kernel", name, "--circuit", "-p", size, "-p", f"{parameter}={n}") for n in (1, 4)
+    )
+    assert one["exit"] == four["exit"] == 0 and one["cycles"] > 3.5 * four["cycles"]
+
+
+def test_the_native_cgemm_sums_in_its_tiles(tmp_path):
+    np.save(tmp_path / "a.npy", np.complex64([[2**24, 0, 1, 1]]))
+    np.save(tmp_path / "b.npy", np.ones((4, 1), np.complex64))
+    np.save(tmp_path / "c.npy", np.zeros((1, 1), np.complex64))
+    files = [f"--in={name}=@{tmp_path}/{name}.npy" for name in "abc"]
+    for tile, total in ((2, 2**24 + 2), (4, 2**24)):
+        run(
+            "kernel",
+            "cgemm",
+            *files,
+            "-p",
+            "alpha=1,0",
+            "-p",
+            f"tile={tile}",
+            f"--out=c={tmp_path}/out.npy",
+        )
+        assert np.load(tmp_path / "out.npy") == total

@@ -15,7 +15,9 @@ Sizes castSizes(Random& random) {
     Sizes sizes{{"scale", std::to_string(random.between(-40, 40))},
                 {"format", random.oneIn(2) ? "1.4.3" : "1.5.2"},
                 {"overflow", random.oneIn(2) ? "nan" : "saturate"},
-                {"elements", number(random.below(300))}};
+                {"elements", number(random.below(300))},
+                {"workers", number(1 + random.below(7))},
+                {"lanes", number(1 << random.below(3))}};
     const uint64_t layout = random.below(4);
     if (layout == 0)
         return sizes;
@@ -39,10 +41,14 @@ Sizes randomSizes(const std::string& kernel, Random& random) {
         return std::to_string(random.between(low, high));
     };
     if (kernel == "mul-maximum")
-        return {{"rows", upTo(0, 6)}, {"columns", upTo(1, 9)}, {"depth", upTo(1, 20)}};
-    if (kernel == "laplacian")
+        return {{"rows", upTo(0, 6)},
+                {"columns", upTo(1, 9)},
+                {"depth", upTo(1, 20)},
+                {"lanes", upTo(1, 5)}};
+    if (const int64_t lanes = random.between(1, 4); kernel == "laplacian")
         return {{"height", upTo(3, 9)},
-                {"width", upTo(3, 40)},
+                {"lanes", std::to_string(lanes)},
+                {"width", std::to_string(lanes * random.between((lanes + 2) / lanes, 40 / lanes))},
                 {"in_offset", upTo(0, 30)},
                 {"out_offset", upTo(0, 30)}};
     if (kernel == "cast")
@@ -57,6 +63,8 @@ Sizes randomSizes(const std::string& kernel, Random& random) {
             {"b_offset", upTo(0, 5)},
             {"c_offset", upTo(0, 5)},
             {"lanes", std::to_string(1 << random.below(3))},
+            {"tile", std::to_string(2 << random.below(4))},
+            {"memory", random.oneIn(2) ? "arrays" : "ports"},
             {"subnormals", random.oneIn(2) ? "keep" : "flush"},
             {"alpha", random.oneIn(3) ? "1e-39,1" : "0.7,-1.1"}};
 }
