@@ -12,8 +12,13 @@
 #include "sluice/job.h"
 #include "sluice/options.h"
 #include "sluice/suite.h"
+#include "support/shape.h"
+#include "support/source.h"
 
 namespace sluice::python {
+
+void bindBuilder(pybind11::module_& m);
+
 namespace {
 
 namespace py = pybind11;
@@ -67,17 +72,24 @@ py::tuple toBuffer(const Values& values) {
     const Values::Array array = values.array();
     return py::make_tuple(
         kindLetters[static_cast<size_t>(array.kind)], array.bytes, array.shape,
-        py::bytearray(static_cast<const char*>(array.data), values.size() * array.bytes));
+        py::bytearray(static_cast<const char*>(array.data),
+                      wordsIn(array.shape) * array.bytes * (array.kind == Kind::Complex ? 2 : 1)));
 }
 
-using Body = std::pair<std::function<std::vector<Values>(const std::vector<Values>&)>, uint64_t>;
-
-Design::Externals externalsOf(const std::map<std::string, Body>& bodies) {
-    Design::Externals externals;
-    for (const auto& [name, body] : bodies)
-        externals[name] = {body.first, body.second};
-    return externals;
+Design::External externalOf(const std::function<Design::External::Call()>& make, bool isPerRun,
+                            bool yields, uint64_t latency, uint64_t interval) {
+    return {isPerRun ? nullptr : make(), latency, interval, isPerRun ? make : nullptr, yields};
 }
+
+/// A job, with what interrupts its commands.
+struct StoppableJob : Job {
+    StoppableJob(const Design& design, const Options& options, std::shared_ptr<Stop> given)
+        : Job(design, options), stop(std::move(given)) {}
+
+    Monitor monitor() const { return monitorFor(stop.get()); }
+
+    std::shared_ptr<Stop> stop;
+};
 
 models::Problem problemOf(const std::string& name, const Options& given,
                           const models::Arrays& arrays, uint64_t seed) {
@@ -92,16 +104,24 @@ models::Problem problemOf(const std::string& name, const Options& given,
     return problem;
 }
 
-/// By the path of each case, why it fails, and its diagnostics as JSON.
-std::map<std::string, std::pair<std::string, std::string>>
-test(const std::vector<std::string>& paths, const Options& options) {
+/// A row for each case, and its diagnostics as JSON.
+py::list test(const std::vector<std::string>& paths, const Options& options) {
+    using namespace py::literals;
     std::vector<Diagnostic> said;
     Monitor monitor = monitorFor(nullptr);
     monitor.say = [&](const Diagnostic& diagnostic) { said.push_back(diagnostic); };
-    std::map<std::string, std::pair<std::string, std::string>> answers;
+    py::list answers;
     for (const SuiteEntry& entry : findCases(paths)) {
-        const std::string failure = whyItFails(entry, options, monitor);
-        answers[entry.path.string()] = {failure, toJson(std::exchange(said, {}))};
+        const CaseResult result = [&] {
+            const py::gil_scoped_release unlocked;
+            return runCase(entry, options, monitor);
+        }();
+        const py::dict row(
+            "name"_a = result.name, "result"_a = result.failure.empty() ? "passed" : "failed",
+            "status"_a = nameOf(result.status), "cycles"_a = result.cycles,
+            "slots"_a = result.slots, "bits"_a = result.bits, "warnings"_a = result.warnings.size(),
+            "seconds"_a = result.seconds, "message"_a = result.failure);
+        answers.append(py::make_tuple(row, toJson(std::exchange(said, {}))));
     }
     return answers;
 }
@@ -110,6 +130,8 @@ void bindValues(py::module_& m) {
     py::class_<Values>(m, "Values")
         .def(py::init(&fromBuffer))
         .def_static("read", &Values::read)
+        .def_static("of_fields", &Values::fromFields)
+        .def("fields", &Values::fields)
         .def("buffer", &toBuffer)
         .def("type", &Values::type)
         .def("shape", &Values::shape)
@@ -130,66 +152,79 @@ void bindReport(py::module_& m) {
         .def("result", &Report::result)
         .def("memory", &Report::memory)
         .def("page", &Report::page, Unlocked())
-        .def("sized", &Report::sizedCircuit);
+        .def("warns",
+             [](const Report& report) {
+                 return std::ranges::count(report.diagnostics(), Severity::Warning,
+                                           &Diagnostic::severity) > 0;
+             })
+        .def("room",
+             [](const Report& report) {
+                 const found::Run run = report.run();
+                 return std::pair(run.slots, run.bits);
+             })
+        .def("sized", [](const Report& report, std::optional<size_t> point) {
+            return point ? report.sizedCircuit(*point) : report.sizedCircuit();
+        });
 }
 
 void bindJob(py::module_& m) {
-    py::class_<Stop>(m, "Stop").def(py::init()).def("set", [](Stop& stop) { stop.wanted = true; });
+    py::class_<Design::External>(m, "External").def(py::init(&externalOf));
+    py::class_<Stop, std::shared_ptr<Stop>>(m, "Stop").def(py::init()).def("set", [](Stop& stop) {
+        stop.wanted = true;
+    });
     py::class_<Design>(m, "Design")
-        .def_static("load",
-                    [](const std::string& path, const Options& options,
-                       const std::map<std::string, Body>& bodies) {
-                        return Design::load(path, options, externalsOf(bodies));
-                    })
+        .def_static(
+            "load",
+            [](const std::string& path, const Options& options, const Design::Externals& bodies) {
+                return Design::load(path, options, bodies);
+            })
         .def_static("parse",
                     [](std::string text, const std::string& name, const Options& options,
-                       const std::map<std::string, Body>& bodies) {
-                        return Design::parse(std::move(text), options, externalsOf(bodies), name);
+                       const Design::Externals& bodies) {
+                        return Design::parse(std::move(text), options, bodies, name);
                     })
         .def("name", &Design::name)
         .def("arguments", &Design::arguments)
         .def("results", &Design::results)
         .def("memories", &Design::memories)
         .def("channels", &Design::channels);
-    py::class_<Job>(m, "Job")
-        .def(py::init<const Design&, const Options&>())
-        .def("set", py::overload_cast<std::string_view, const Values&>(&Job::set))
+    py::class_<StoppableJob>(m, "Job")
+        .def(py::init<const Design&, const Options&, std::shared_ptr<Stop>>())
+        .def("set", [](StoppableJob& job, std::string_view name,
+                       const Values& values) { job.set(name, values); })
         .def(
-            "simulate",
-            [](const Job& job, const Stop* stop) { return job.simulate(monitorFor(stop)); },
+            "simulate", [](const StoppableJob& job) { return job.simulate(job.monitor()); },
             Unlocked())
         .def(
-            "profile",
-            [](const Job& job, const std::string& page) {
-                return job.profile(page, monitorFor(nullptr));
-            },
+            "profile", [](const StoppableJob& job) { return job.profile({}, job.monitor()); },
             Unlocked())
         .def(
             "size",
-            [](const Job& job, const std::string& output, std::optional<uint64_t> target) {
-                return job.size(output, target, monitorFor(nullptr));
+            [](const StoppableJob& job, const std::string& output, std::optional<uint64_t> target) {
+                return job.size(output, target, job.monitor());
             },
             Unlocked())
         .def(
             "trace",
-            [](const Job& job, std::vector<std::string> channels, uint64_t first, uint64_t last,
-               bool stalls, std::string accesses) {
+            [](const StoppableJob& job, std::vector<std::string> channels, uint64_t first,
+               uint64_t last, bool stalls, std::string accesses) {
                 return job.trace(
                     {std::move(channels), first, last, false, {}, stalls, std::move(accesses)},
-                    monitorFor(nullptr));
+                    job.monitor());
             },
             Unlocked())
         .def(
             "state",
-            [](const Job& job, const std::string& at, const std::vector<std::string>& channels) {
-                return job.state(at, channels, monitorFor(nullptr));
+            [](const StoppableJob& job, const std::string& at,
+               const std::vector<std::string>& channels) {
+                return job.state(at, channels, job.monitor());
             },
             Unlocked())
         .def(
             "debug",
-            [](const Job& job) {
+            [](const StoppableJob& job) {
                 std::vector<Diagnostic> said;
-                Monitor monitor = monitorFor(nullptr);
+                Monitor monitor = job.monitor();
                 monitor.say = [&](const Diagnostic& diagnostic) { said.push_back(diagnostic); };
                 Debugger run = job.debug(monitor);
                 run.supervise(monitorFor(nullptr));
@@ -198,35 +233,35 @@ void bindJob(py::module_& m) {
             Unlocked())
         .def(
             "why",
-            [](const Job& job, const std::string& what, std::optional<uint64_t> depth) {
-                return job.why(what, depth, monitorFor(nullptr));
+            [](const StoppableJob& job, const std::string& what, std::optional<uint64_t> depth) {
+                return job.why(what, depth, job.monitor());
             },
             Unlocked())
         .def(
             "diff",
-            [](const Job& job, const Design& bad) { return job.diff(bad, monitorFor(nullptr)); },
+            [](const StoppableJob& job, const Design& bad) { return job.diff(bad, job.monitor()); },
             Unlocked())
         .def(
             "verify",
-            [](const Job& job, const Design* good) {
-                return good ? job.verify(*good, monitorFor(nullptr))
-                            : job.verify(monitorFor(nullptr));
+            [](const StoppableJob& job, const Design* good) {
+                return good ? job.verify(*good, job.monitor()) : job.verify(job.monitor());
             },
             Unlocked())
         .def(
-            "bench", [](const Job& job) { return job.bench(monitorFor(nullptr)); }, Unlocked());
+            "bench", [](const StoppableJob& job) { return job.bench(job.monitor()); }, Unlocked());
     m.def(
         "check",
         [](const std::string& path, const Options& options, const std::string& graph) {
             return checkFile(path, options, graph);
         },
         Unlocked());
-    m.def("test", &test, Unlocked());
+    m.def("test", &test);
 }
 
 void bindSimulator(py::module_& m) {
-    const py::class_<Simulator::Snapshot> snapshot(m, "Snapshot",
-                                                   "All that a run is at one moment.");
+    py::class_<Simulator::Snapshot>(m, "Snapshot")
+        .def("history",
+             [](const Simulator::Snapshot& snapshot) { return py::bytes(snapshot.history()); });
     py::class_<Debugger>(m, "Simulator")
         .def(py::init(&startRun))
         .def("set", [](Debugger& run, const std::string& name,
@@ -258,6 +293,9 @@ void bindSimulator(py::module_& m) {
         .def("hold", &Debugger::hold)
         .def("snapshot", &Debugger::snapshot)
         .def("restore", &Debugger::restore)
+        .def(
+            "replay", [](Debugger& run, const std::string& history) { run.replay(history); },
+            Unlocked())
         .def("cycles", &Debugger::cycles)
         .def("channel",
              [](Debugger& run, const std::string& name) {
@@ -302,7 +340,7 @@ PYBIND11_MODULE(_core, m) {
         try {
             std::rethrow_exception(std::move(thrown));
         } catch (const sluice::Error& error) {
-            const py::object type = py::module_::import("sluice._results").attr("Error");
+            const py::object type = py::module_::import("sluice._reports").attr("Error");
             const py::object raised =
                 type(py::bytes(render(error.diagnostic())), nameOf(error.status()),
                      sluice::toJson({error.diagnostic()}));
@@ -310,16 +348,20 @@ PYBIND11_MODULE(_core, m) {
         }
     });
     m.attr("version") = SLUICE_VERSION;
-    m.def("circuit_options", [] {
-        std::vector<std::string_view> names;
+    m.attr("built") = sluice::Source::built;
+    m.def("options", [] {
+        std::vector<std::pair<std::string_view, std::string_view>> all;
         for (const sluice::OptionInfo& option : sluice::optionTable())
-            if (option.group == sluice::OptionInfo::Group::Circuit)
-                names.push_back(option.name);
-        return names;
+            all.emplace_back(option.name, option.group == sluice::OptionInfo::Group::Circuit
+                                              ? "circuit"
+                                              : "run");
+        return all;
     });
+    m.def("require_obeyed", &sluice::requireObeyed);
     bindValues(m);
     bindReport(m);
     bindJob(m);
     bindSimulator(m);
     bindKernels(m);
+    bindBuilder(m);
 }

@@ -1,38 +1,108 @@
 """A loaded circuit, and the commands on it."""
 
+import copy
+import hashlib
 import os
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
-from . import _core
-from ._convert import FOREVER, Options, by_name, from_values, patterns_of, to_options, to_values
-from ._results import Layouts, Outcome, Profile, Record, Report, Sizing, Verification, records
-from ._run import Run
+from . import _core, _keywords, _reports, records
+from ._convert import FOREVER, Options, by_name, patterns_of, to_options
+from ._externals import External, body_of
+from ._keywords import LIBRARY, File, Keywords, Several, method
+from ._reports import Layouts, Outcome, warn
+from ._run import Run, Start
+from ._sweep import Points, Progress, Sweep, in_parallel, stop_of_thread, sweep
 
 Inputs = Mapping[str, Any] | Mapping[int, Any] | None
-Externals = Mapping[str, tuple[Callable[..., Any], int]]
-File = str | os.PathLike[str]
-OF_CIRCUIT = frozenset(_core.circuit_options())
-NAMING_FILES = ("out", "save_case", "vcd", "html")
+NAMING_FILES = ("out", "sim_out", "save_case", "vcd", "html")
 VARIANTS_KEPT = 16
 
 
-def call_external(
-    function: Callable[..., Any], arguments: list[_core.Values]
-) -> list[_core.Values]:
-    answer = function(*map(from_values, arguments))
-    return [
-        to_values(value)
-        for value in (() if answer is None else answer if isinstance(answer, tuple) else (answer,))
-    ]
+@dataclass
+class OnInputs(Keywords):
+    inputs: Inputs = None
+
+
+@dataclass
+class Simulating(_keywords.OfSimulation, OnInputs):
+    pass
+
+
+@dataclass
+class SimulatingMany(_keywords.OfSimulation):
+    runs: Iterable[Inputs]
+    each: Iterable[Mapping[str, Any]] | None = None
+    _: KW_ONLY
+    threads: int | None = None
+    progress: Progress = None
+
+
+@dataclass
+class Sweeping(_keywords.OfSimulation):
+    inputs: Inputs
+    points: Points
+    _: KW_ONLY
+    threads: int | None = None
+    progress: Progress = None
+
+
+@dataclass(kw_only=True)
+class Sizing(_keywords.OfSizing, OnInputs):
+    output: File = ""
+    target_cycles: int | None = None
+
+
+@dataclass(kw_only=True)
+class Tracing(Simulating):
+    channels: Several = ()
+    cycles: range = range(FOREVER)
+    stalls: bool = False
+    accesses: str = ""
+
+
+@dataclass(kw_only=True)
+class Inspecting(Simulating):
+    at: int | str
+    channels: Several = ()
+
+
+@dataclass(kw_only=True)
+class Explaining(Simulating):
+    of: str
+    depth: int | None = None
+
+
+@dataclass
+class Verifying(_keywords.OfSearch, Simulating):
+    pass
+
+
+@dataclass
+class Debugging(_keywords.OfChecks, _keywords.OfRun, OnInputs):
+    pass
+
+
+@dataclass(kw_only=True)
+class Starting(_keywords.OfRun, OnInputs):
+    open: Sequence[str] | None = None
+    vcd: File | None = None
+
+
+def overridden(options: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    return {**options, **{key.replace("-", "_"): value for key, value in more.items()}}
+
+
+def refuse_shared_files(options: Mapping[str, Any], where: str) -> None:
+    for name in NAMING_FILES:
+        if options.get(name):
+            raise ValueError(f"all runs would write the same file; give {name} in `{where}`")
 
 
 class Design:
-    """A circuit from `load` or `parse`. It never changes, and can be shared or pickled.
+    """A circuit from `load`, `parse` or the builder. It never changes, and can be pickled.
 
     Each command takes the inputs by name, and the options of the command line as keywords.
     """
@@ -42,7 +112,7 @@ class Design:
         text: bytes | None,
         name: str,
         options: Options,
-        externals: Externals,
+        externals: Mapping[str, External],
         layouts: Layouts = (),
     ) -> None:
         self._source = (text, name, options, externals)
@@ -55,13 +125,10 @@ class Design:
         text: bytes | None,
         name: str,
         options: Options,
-        externals: Externals,
+        externals: Mapping[str, External],
         more: tuple[tuple[str, str], ...],
     ) -> _core.Design:
-        bodies = {
-            key: (partial(call_external, body), latency)
-            for key, (body, latency) in externals.items()
-        }
+        bodies = {key: body_of(external) for key, external in externals.items()}
         if text is None:
             return _core.Design.load(name, [*options, *more], bodies)
         return _core.Design.parse(text, name, [*options, *more], bodies)
@@ -97,178 +164,147 @@ class Design:
         """Their names."""
         return self._loaded.channels()
 
+    def with_text(self, text: str) -> "Design":
+        """Another circuit with the same options and externals, such as a `Sizing.circuit`."""
+        _, name, options, externals = self._source
+        name = name if name == _core.built else "<text>"
+        return Design(text.encode(), name, options, externals, self._layouts)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        text, name, options, externals = self._source
+        timings = sorted((key, each.latency, each.interval) for key, each in externals.items())
+        return hashlib.sha256(repr((text or name, options, timings)).encode()).hexdigest()
+
     def _split(self, keywords: Mapping[str, Any]) -> tuple[_core.Design, Options]:
         """An option that changes the circuit, such as `latency`, gives a variant of the design."""
         if not keywords:
             return self._loaded, []
-        options = to_options(keywords)
-        changes = tuple(option for option in options if option[0] in OF_CIRCUIT)
-        return self._variant(changes), [option for option in options if option[0] not in OF_CIRCUIT]
+        changes = {k: v for k, v in keywords.items() if LIBRARY.get(k) == "circuit"}
+        others = {k: v for k, v in keywords.items() if k not in changes}
+        return self._variant(tuple(to_options(changes))), to_options(others)
 
     def _job(self, inputs: Inputs, keywords: Mapping[str, Any]) -> _core.Job:
-        job = _core.Job(*self._split(keywords))
+        job = _core.Job(*self._split(keywords), stop_of_thread())
         for name, values in by_name(inputs):
             job.set(name, values)
         return job
 
-    def simulate(self, inputs: Inputs = None, **options: Any) -> Outcome:
+    def _simulate(self, inputs: Inputs, options: Mapping[str, Any]) -> Outcome:
+        return Outcome(self._job(inputs, options).simulate(), self._layouts)
+
+    @method(Simulating, "simulate")
+    def simulate(self, given: Simulating) -> Outcome:
         """Runs the circuit once. A deadlock or a fault is the outcome's status."""
-        return Outcome(self._job(inputs, options).simulate(None), self._layouts)
+        return self._simulate(given.inputs, given.options)
 
-    def simulate_many(
-        self,
-        runs: Iterable[Inputs],
-        each: Iterable[Mapping[str, Any]] | None = None,
-        *,
-        threads: int | None = None,
-        **options: Any,
-    ) -> list[Outcome]:
+    @method(SimulatingMany, "simulate")
+    def simulate_many(self, given: SimulatingMany) -> list[Outcome]:
         """A run for each set of inputs, on all cores. `each` has more options for each of them."""
-        inputs = list(runs)
-        for name in NAMING_FILES:
-            if len(inputs) > 1 and options.get(name):
-                raise ValueError(f"all runs would write the same file; give {name} in `each`")
-        work = list(zip(inputs, [{}] * len(inputs) if each is None else each, strict=True))
-        count, stop = threads or len(os.sched_getaffinity(0)), _core.Stop()
-
-        def simulate(one: tuple[Inputs, Mapping[str, Any]]) -> Outcome:
-            return Outcome(self._job(one[0], {**options, **one[1]}).simulate(stop), self._layouts)
-
-        with ThreadPoolExecutor(count) as pool:
-            try:
-                return list(pool.map(simulate, work))
-            finally:
-                stop.set()
-
-    def profile(self, inputs: Inputs = None, *, html: File = "", **options: Any) -> Profile:
-        """Says what limits each loop and the whole run."""
-        return Profile(self._job(inputs, options).profile(os.fspath(html)), self._layouts)
-
-    def size(
-        self,
-        inputs: Inputs = None,
-        *,
-        output: File = "",
-        target_cycles: int | None = None,
-        **options: Any,
-    ) -> Sizing:
-        """Finds as few slots as will do."""
-        return Sizing(self._job(inputs, options).size(os.fspath(output), target_cycles))
-
-    def races(self, inputs: Inputs = None, **options: Any) -> list[Record]:
-        """The pairs of accesses, and of tokens at a merge, whose order nothing keeps."""
-        return list(self.simulate(inputs, races=True, **options).races)
-
-    def verify(
-        self, inputs: Inputs = None, *, against: "Design | File | None" = None, **options: Any
-    ) -> Verification:
-        """Looks for a timing or an input under which the run fails: `assert design.verify()`."""
-        if isinstance(against, Design):
-            return Verification(self._job(inputs, options).verify(against._split(options)[0]))
-        return Verification(self._job(inputs, {**options, "against": against}).verify(None))
-
-    def trace(
-        self,
-        inputs: Inputs = None,
-        *,
-        channels: str | Sequence[str] = (),
-        cycles: range = range(FOREVER),
-        stalls: bool = False,
-        accesses: str = "",
-        **options: Any,
-    ) -> Outcome:
-        """Lists the `tokens` of the channels that match some patterns, or a memory's `accesses`."""
-        if cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
-            raise ValueError("cycles must be a range of steps of 1, from 0 or later, and not empty")
-        wanted = patterns_of(channels), cycles.start, cycles.stop - 1, stalls, accesses
-        return Outcome(self._job(inputs, options).trace(*wanted), self._layouts)
-
-    def state(
-        self,
-        inputs: Inputs = None,
-        *,
-        at: int | str,
-        channels: str | Sequence[str] = (),
-        **options: Any,
-    ) -> Outcome:
-        """Gives the `channels`, `holds`, `queues` and `registers` of one cycle."""
-        return Outcome(
-            self._job(inputs, options).state(str(at), patterns_of(channels)), self._layouts
+        runs = list(given.runs)
+        refuse_shared_files(given.options if len(runs) > 1 else {}, "each")
+        each = [{}] * len(runs) if given.each is None else given.each
+        return in_parallel(
+            lambda one: self._simulate(one[0], overridden(given.options, one[1])),
+            list(zip(runs, each, strict=True)),
+            given.threads,
+            given.progress,
         )
 
-    def debug(self, inputs: Inputs = None, **options: Any) -> Run:
+    @method(Sweeping, "simulate")
+    def sweep(self, given: Sweeping) -> Sweep:
+        """A run for each point, which has more options. See `sluice.sweep`."""
+        refuse_shared_files(given.options, "points")
+
+        def run(**point: Any) -> Outcome:
+            return self._simulate(given.inputs, overridden(given.options, point))
+
+        return sweep(run, given.points, threads=given.threads, progress=given.progress)
+
+    @method(Simulating, "profile")
+    def profile(self, given: Simulating) -> _reports.Profile:
+        """Says what limits each loop and the whole run."""
+        job = self._job(given.inputs, {**given.options, "html": given.html or None})
+        return _reports.Profile(job.profile(), self._layouts)
+
+    @method(Sizing, "size")
+    def size(self, given: Sizing) -> _reports.Sizing:
+        """Finds buffers of as few bits as will do."""
+        job = self._job(given.inputs, given.options)
+        return _reports.Sizing(job.size(os.fspath(given.output), given.target_cycles))
+
+    @method(Simulating, "simulate")
+    def races(self, given: Simulating) -> list[records.Race]:
+        """The pairs of accesses, and of tokens at a merge, whose order nothing keeps."""
+        return self._simulate(given.inputs, {**given.options, "races": True}).races or []
+
+    @method(Verifying, "verify")
+    def verify(self, given: Verifying) -> _reports.Verification:
+        """Looks for a timing or an input under which the run fails: `assert design.verify()`.
+
+        `against` is a file or a design.
+        """
+        options, good = given.options, None
+        if isinstance(given.against, Design):
+            options = {**options, "against": None}
+            good = given.against._split(options)[0]
+        return _reports.Verification(self._job(given.inputs, options).verify(good))
+
+    @method(Tracing, "trace")
+    def trace(self, given: Tracing) -> _reports.Trace:
+        """Lists the `tokens` of the channels that match some patterns, or a memory's `accesses`."""
+        cycles = given.cycles
+        if cycles.step != 1 or not 0 <= cycles.start < cycles.stop:
+            raise ValueError("cycles must be a range of steps of 1, from 0 or later, and not empty")
+        report = self._job(given.inputs, given.options).trace(
+            patterns_of(given.channels), cycles.start, cycles.stop - 1, given.stalls, given.accesses
+        )
+        return _reports.Trace(report, self._layouts)
+
+    @method(Inspecting, "state")
+    def state(self, given: Inspecting) -> _reports.State:
+        """Shows one cycle."""
+        job = self._job(given.inputs, given.options)
+        return _reports.State(job.state(str(given.at), patterns_of(given.channels)), self._layouts)
+
+    @method(Explaining, "why")
+    def why(self, given: Explaining) -> _reports.Explanation:
+        """Shows how a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about."""
+        job = self._job(given.inputs, given.options)
+        return _reports.Explanation(job.why(given.of, given.depth), self._layouts)
+
+    @method(Simulating, "bench")
+    def bench(self, given: Simulating) -> _reports.Speeds:
+        """Gives the speed of each engine."""
+        return _reports.Speeds(self._job(given.inputs, given.options).bench(), self._layouts)
+
+    @method(Debugging, "debug")
+    def debug(self, given: Debugging) -> Run:
         """A run that has been gone through once, at its fault or its hang, or else at cycle 0."""
-        simulator, said = self._job(inputs, options).debug()
-        for diagnostic in records(said):
-            if diagnostic.severity != "note":
-                warnings.warn(diagnostic.message, stacklevel=2)
-        return Run(simulator)
+        simulator, said = self._job(given.inputs, given.options).debug()
+        warn(records.diagnostics_of(said), severities=("warning", "error"))
+        return Run(simulator, self._start_of(given, ()), self._open)
 
-    def why(
-        self, inputs: Inputs = None, *, of: str, depth: int | None = None, **options: Any
-    ) -> Outcome:
-        """Gives the `steps` by which a result, `MEMORY[INDEX]` or `CHANNEL@TOKEN` came about."""
-        return Outcome(self._job(inputs, options).why(of, depth), self._layouts)
-
-    def bench(self, inputs: Inputs = None, **options: Any) -> Outcome:
-        """Gives the speed of each of the `engines`."""
-        return Outcome(self._job(inputs, options).bench(), self._layouts)
-
-    def start(
-        self,
-        inputs: Inputs = None,
-        *,
-        open: Sequence[str] | None = None,
-        vcd: File | None = None,
-        **options: Any,
-    ) -> Run:
+    @method(Starting, "simulate")
+    def start(self, given: Starting) -> Run:
         """A run to drive. The ports in `open`, by default all, are left to the caller."""
-        simulator = _core.Simulator(*self._split(options))
-        for name, values in by_name(inputs):
+        start = self._start_of(given, given.open)
+        simulator = self._open(start)
+        if given.vcd is not None:
+            simulator.waveform(os.fspath(given.vcd))
+        return Run(simulator, start, self._open)
+
+    def _start_of(self, given: OnInputs, ports: Sequence[str] | None) -> Start:
+        of_run = {field.name for field in fields(_keywords.OfRun)}
+        options = {key: value for key, value in given.options.items() if key in of_run}
+        return copy.deepcopy(Start(self._fingerprint, given.inputs, options, ports))
+
+    def _open(self, start: Start) -> _core.Simulator:
+        if start.design != self._fingerprint:
+            raise ValueError("this snapshot is of another design")
+        simulator = _core.Simulator(*self._split(start.options))
+        for name, values in by_name(start.inputs):
             simulator.set(name, values)
-        for port in [None] if open is None else open:
+        for port in [None] if start.open is None else start.open:
             simulator.open(port)
-        if vcd is not None:
-            simulator.waveform(os.fspath(vcd))
-        return Run(simulator)
-
-
-def load(path: File, *, externals: Externals | None = None, **options: Any) -> Design:
-    """From a file or a Dynamatic output folder. `externals` has `(function, latency)` by name.
-
-    A pickled design has the text of a file, but only the path of a folder.
-    """
-    try:
-        text = None if Path(path).is_dir() or "vectors" in options else Path(path).read_bytes()
-    except OSError:
-        text = None  # the library says why
-    return Design(text, os.fspath(path), to_options(options), dict(externals or {}))
-
-
-def parse(text: str, *, externals: Externals | None = None, **options: Any) -> Design:
-    """The same from the text of a circuit."""
-    return Design(text.encode(), "<text>", to_options(options), dict(externals or {}))
-
-
-def check(path: File, *, dot: File = "", **options: Any) -> Report:
-    """Parses and verifies every function of a file, and runs nothing. `dot` gets its graph."""
-    return Report(_core.check(os.fspath(path), to_options(options), os.fspath(dot)))
-
-
-def test(path: File, *more: File, **options: Any) -> dict[str, str]:
-    """Runs the cases of folders and files. Gives by path why each fails, or "" if it passes."""
-    paths = [os.fspath(each) for each in (path, *more)]
-    answers = _core.test(paths, to_options(options))
-    if not answers:
-        raise ValueError(f"there is no case in {', '.join(paths)}")
-    for case, (_, diagnostics) in answers.items():
-        for diagnostic in records(diagnostics):
-            if diagnostic.severity == "warning":
-                warnings.warn(f"{case}: {diagnostic.message}", stacklevel=2)
-    return {case: failure for case, (failure, _) in answers.items()}
-
-
-def diff(good: Design | File, bad: Design | File, inputs: Inputs = None, **options: Any) -> Report:
-    """If the outcomes differ, `first` is the op of `bad` that is to blame."""
-    one, other = (each if isinstance(each, Design) else load(each) for each in (good, bad))
-    return Report(one._job(inputs, options).diff(other._split(options)[0]))
+        return simulator

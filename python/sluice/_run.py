@@ -1,12 +1,14 @@
 """A run that a program drives."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import _core
 from ._convert import FOREVER, from_values, patterns_of, to_values
-from ._results import Record, Report, records
+from ._reports import Moment, Steps, warn
+from .records import Diagnostic, diagnostics_of
 
 
 class Channel(NamedTuple):
@@ -17,12 +19,46 @@ class Channel(NamedTuple):
     data: Any
 
 
+@dataclass(frozen=True)
+class Start:
+    """What a run was started with."""
+
+    design: str
+    inputs: Any
+    options: Mapping[str, Any]
+    open: Sequence[str] | None
+
+
+class Snapshot:
+    """All that a run is at one moment.
+
+    Pickled, it is the run's inputs and what was done to its ports. Restoring that runs them again.
+    """
+
+    def __init__(self, saved: _core.Snapshot | bytes, start: Start, cycles: int) -> None:
+        self._saved, self._start = saved, start
+        self.cycles = cycles
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        history = self._saved if isinstance(self._saved, bytes) else self._saved.history()
+        return Snapshot, (history, self._start, self.cycles)
+
+    def __repr__(self) -> str:
+        return f"<sluice.Snapshot at cycle {self.cycles:,}>"
+
+
 class Run:
     """One run of a design, from `Design.start`. Threads that share it take turns."""
 
-    def __init__(self, simulator: _core.Simulator) -> None:
-        self._simulator = simulator
+    def __init__(
+        self, simulator: _core.Simulator, start: Start, open_run: Callable[[Start], _core.Simulator]
+    ) -> None:
+        self._simulator, self._start, self._open_run = simulator, start, open_run
+        self._warned: set[str] = set()
         self._turn = threading.RLock()
+
+    def __repr__(self) -> str:
+        return f"<sluice.Run at cycle {self.cycles:,}>"
 
     @property
     def cycles(self) -> int:
@@ -31,10 +67,10 @@ class Run:
             return self._simulator.cycles()
 
     @property
-    def diagnostics(self) -> list[Record]:
+    def diagnostics(self) -> list[Diagnostic]:
         """The notes and warnings so far, and then any fault or deadlock."""
         with self._turn:
-            return list(records(self._simulator.diagnostics()))
+            return diagnostics_of(self._simulator.diagnostics())
 
     def push(self, argument: str, value: Any = None) -> None:
         """Queues a token, each token of an array, or with no value a control token."""
@@ -53,7 +89,12 @@ class Run:
     def step(self, cycles: int = 1) -> str | None:
         """Runs some cycles, and gives the status if the run has ended."""
         with self._turn:
-            return self._simulator.step(cycles)
+            status = self._simulator.step(cycles)
+            if status:
+                new = [each for each in self.diagnostics if each.message not in self._warned]
+                self._warned.update(each.message for each in new)
+                warn(new)
+            return status
 
     def back(self, cycles: int = 1) -> None:
         """Goes back. What was pushed happens again, until a port is used: that drops the rest."""
@@ -85,15 +126,15 @@ class Run:
         with self._turn:
             return self._simulator.reverse()
 
-    def state(self, channels: str | Sequence[str] = ()) -> Report:
+    def state(self, channels: str | Sequence[str] = ()) -> Moment:
         """The `channels`, `holds`, `queues` and `registers` of the cycle that comes next."""
         with self._turn:
-            return Report(self._simulator.state(patterns_of(channels)))
+            return Moment(self._simulator.state(patterns_of(channels)))
 
-    def why(self, of: str, depth: int | None = None) -> Report:
+    def why(self, of: str, depth: int | None = None) -> Steps:
         """The `steps` by which a token came about, or what a channel or a word has now."""
         with self._turn:
-            return Report(self._simulator.why(of, depth))
+            return Steps(self._simulator.why(of, depth))
 
     def waits(self, unit: str) -> str:
         """Why a unit does not fire now."""
@@ -126,15 +167,21 @@ class Run:
         with self._turn:
             return self._simulator.waiting(argument)
 
-    def snapshot(self) -> _core.Snapshot:
+    def snapshot(self) -> Snapshot:
         """All that the run is now, for `restore`."""
         with self._turn:
-            return self._simulator.snapshot()
+            return Snapshot(self._simulator.snapshot(), self._start, self.cycles)
 
-    def restore(self, snapshot: _core.Snapshot) -> None:
+    def restore(self, snapshot: Snapshot) -> None:
         """Goes back or forward to a snapshot, inputs and results included."""
         with self._turn:
-            self._simulator.restore(snapshot)
+            saved = snapshot._saved
+            if isinstance(saved, bytes):
+                again = self._open_run(snapshot._start)
+                again.replay(saved)
+                saved = again.snapshot()
+            self._simulator.restore(saved)
+            self._start = snapshot._start
 
     def channel(self, name: str) -> Channel:
         """A channel in the cycle that the next `step` runs."""
