@@ -13,6 +13,7 @@ from part_dynamatic import beside_an_estimate
 from part_folders import beside_ghdl, folders_beside_verilator
 from part_kernels import kernels
 from part_library import library
+from part_memories import memories
 from part_scaling import scaling
 from part_sizes import two_sizes
 from part_sizing import sizing
@@ -48,6 +49,7 @@ def available_parts(
         "sizes": lambda: two_sizes(programs),
         "scaling": lambda: scaling(programs.program),
         "sizing": lambda: sizing(programs),
+        "memories": memories,
         "verify": lambda: verifying(programs.program),
         "timeline": lambda: timeline(programs.program),
         "library": lambda: library(programs.program, cache),
@@ -91,7 +93,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="circt, irregular, dynamatic, cliffs, speculation, stress, sizes, scaling, sizing,"
-        " verify, timeline, library, kernels, data, folders or verilated; by default all",
+        " memories, verify, timeline, library, kernels, data, folders or verilated; by default all",
     )
     options = parser.parse_intermixed_args()
     parts = available_parts(

@@ -1,13 +1,14 @@
 """Data of real size through the program, and small runs through the Python module."""
 
-import importlib
 import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import sluice
 from measure import ROOT, answer_case, circuit_of, name_of, timed_output
 from part_kernels import read_summary
 from tables import Ratio, Table
@@ -36,11 +37,11 @@ def laplacian(program: Path, folder: Path, shape: tuple[int, int]) -> dict[str, 
 
 
 def from_python(program: Path) -> None:
-    sys.path.insert(0, str(program.parent / "python"))
-    sluice = importlib.import_module("sluice")
     table = Table(f"A run from Python (mean of {WARM_RUNS:,}), and a process (median of 21)")
     pair = {"a": np.arange(8, dtype=np.float32), "b": np.ones(8, np.float32)}
-    for name, inputs, result in [("gcd", {"0": 1071, "1": 462}, 21), ("dot", pair, 28)]:
+    gcd = {"0": 1071, "1": 462}
+    runs: list[tuple[str, Mapping[str, object], int]] = [("gcd", gcd, 21), ("dot", pair, 28)]
+    for name, inputs, result in runs:
         case = ROOT / "examples" / f"{name}.json"
         design = sluice.load(circuit_of(case))
         start = time.perf_counter()

@@ -8,19 +8,16 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Generic, TypeVar
 
-from builder import WORD, Builder, Circt, Dynamatic, Value
+from checksums import WORD, Checksum
+from sluice.build import Channel, apply, branch, choose, join, keep
 
 MASK = 2**32 - 1
-XORSHIFT = (("shli", 13), ("shrui", 17), ("shli", 5))
-
-B = TypeVar("B", bound=Builder, contravariant=True)
 
 
 @dataclass(frozen=True)
-class Stage(Generic[B]):
-    build: Callable[[B, Value], Value]
+class Stage:
+    build: Callable[[Checksum, Channel], Channel]
     model: Callable[[int], int]
 
 
@@ -33,10 +30,10 @@ def odd(key: int) -> int:
     return pow(0x9E3779B1, key + 1, 2**32)
 
 
-def series(*stages: Stage[B]) -> Stage[B]:
+def series(*stages: Stage) -> Stage:
     models = [stage.model for stage in stages if stage.model is not same]
 
-    def build(b: B, x: Value) -> Value:
+    def build(b: Checksum, x: Channel) -> Channel:
         for stage in stages:
             x = stage.build(b, x)
         return x
@@ -49,58 +46,61 @@ def series(*stages: Stage[B]) -> Stage[B]:
     return Stage(build, models[0] if len(models) == 1 else model)
 
 
-WIRE = Stage[Builder](lambda _, x: x, same)
-REGISTER = Stage[Builder](lambda b, x: b.register(x), same)
+WIRE = Stage(lambda _, x: x, same)
+REGISTER = Stage(lambda _, x: x.buffered(), same)
 
 
-def fifo(depth: int) -> Stage[Builder]:
+def fifo(depth: int) -> Stage:
     return Stage(lambda b, x: b.fifo(x, depth), same)
 
 
-def buffer(kind: str, slots: int = 1) -> Stage[Dynamatic]:
-    return Stage(lambda b, x: b.buffer(x, kind, slots), same)
+def buffer(kind: str, slots: int = 1) -> Stage:
+    """One of Dynamatic's."""
+    latency = slots if kind.startswith("SHIFT") else int("_DV" in kind)
+    form = f"buffer $, bufferType = {kind}, numSlots = {slots}, dvLatency = {latency} : <i32>"
+    return Stage(lambda b, x: b.f.op(form, [x], [WORD])[0], same)
 
 
-def scale(key: int) -> Stage[Builder]:
+def scale(key: int) -> Stage:
     """A product, which takes four cycles in Dynamatic's dialect."""
     factor = odd(key)
-    return Stage(lambda b, x: b.binary("muli", x, factor), lambda x: x * factor & MASK)
+    return Stage(lambda _, x: x * factor, lambda x: x * factor & MASK)
 
 
-def stir(key: int) -> Stage[Builder]:
+def stir(key: int) -> Stage:
     """Mixes the low bits into the high ones, which branches look at, with no latency."""
     shift, step = 5 + key % 11, odd(key)
     return Stage(
-        lambda b, x: b.binary("addi", b.binary("xori", x, b.binary("shli", x, shift)), step),
+        lambda _, x: (x ^ x << shift) + step,
         lambda x: ((x ^ x << shift) + step) & MASK,
     )
 
 
-def either(chance: float, taken: Stage[B], other: Stage[B], room: int = 0) -> Stage[B]:
+def either(chance: float, taken: Stage, other: Stage, room: int = 0) -> Stage:
     """An if-else. With `room`, a FIFO of that depth lets several words be in its arms."""
     bound = int(chance * 2**32)
 
-    def build(b: B, x: Value) -> Value:
-        condition = b.compare("ult", x, bound)
-        true, false = b.branch(condition, x)
-        select = b.fifo(condition, room) if room else condition
-        return b.mux(select, other.build(b, false), taken.build(b, true))
+    def build(b: Checksum, x: Channel) -> Channel:
+        condition = x < bound
+        true, false = branch(condition, x)
+        select = b.fifo(condition, room)
+        return choose(select, taken.build(b, true), other.build(b, false))
 
     return Stage(build, lambda x: taken.model(x) if x < bound else other.model(x))
 
 
-def spin(key: int, chance: float) -> Stage[Builder]:
+def spin(key: int, chance: float) -> Stage:
     """A loop that keeps a word for one more cycle with that chance."""
     bound, step = int(chance * 2**32), odd(key)
 
-    def build(b: Builder, x: Value) -> Value:
-        later, back = b.wire("i1"), b.wire(WORD)
-        x = b.mux(later, x, back)
-        x = b.binary("addi", b.binary("addi", b.binary("shli", x, 8), x), step)
-        again = b.compare("ult", x, bound)
-        b.primed(again, into=later)
-        stay, leave = b.branch(again, x)
-        b.register(stay, into=back)
+    def build(b: Checksum, x: Channel) -> Channel:
+        later, back = b.f.feedback("i1"), b.f.feedback(WORD)
+        x = choose(later, back, x)
+        x = (x << 8) + x + step
+        again = x < bound
+        later.connect(again.delayed())
+        stay, leave = branch(again, x)
+        back.connect(stay.buffered())
         return leave
 
     def model(x: int) -> int:
@@ -112,53 +112,51 @@ def spin(key: int, chance: float) -> Stage[Builder]:
     return Stage(build, model)
 
 
-def total(b: Builder, values: Sequence[Value]) -> Value:
+def total(values: Sequence[Channel]) -> Channel:
     """A tree of adders."""
     if len(values) == 1:
         return values[0]
     half = len(values) // 2
-    return b.binary("addi", total(b, values[:half]), total(b, values[half:]))
+    return total(values[:half]) + total(values[half:])
 
 
-def lanes(stages: Sequence[Stage[B]]) -> Stage[B]:
+def lanes(stages: Sequence[Stage]) -> Stage:
     """A fork into the stages, and the sum of what they give."""
     models = [stage.model for stage in stages]
     return Stage(
-        lambda b, x: total(b, [stage.build(b, x) for stage in stages]),
+        lambda b, x: total([stage.build(b, x) for stage in stages]),
         lambda x: sum([model(x) for model in models]) & MASK,
     )
 
 
-def joined_lanes(stages: Sequence[Stage[Circt]]) -> Stage[Circt]:
+def joined_lanes(stages: Sequence[Stage]) -> Stage:
     """As `lanes`, with one join over them all."""
 
-    def build(b: Circt, x: Value) -> Value:
+    def build(b: Checksum, x: Channel) -> Channel:
         ends = [stage.build(b, x) for stage in stages]
-        return b.binary("addi", total(b, ends), b.constant(0, WORD, b.join(ends)))
+        return total(ends) + b.f.op("constant $ {value = 0 : i32} : i32", [join(ends)], [WORD])[0]
 
     return Stage(build, lanes(stages).model)
 
 
-def divide(key: int, bits: int) -> Stage[Builder]:
+def divide(key: int, bits: int) -> Stage:
     """Divides a number of that width, made from the word, by another."""
-    wide, factor = f"i{bits}", pow(odd(key), 5, 1 << (bits - 32))
+    wide, factor = f"ui{bits}", pow(odd(key), 5, 1 << (bits - 32))
 
-    def build(b: Builder, x: Value) -> Value:
-        dividend = b.binary("muli", b.convert("extui", x, wide), factor)
-        divisor = b.convert("extui", b.binary("ori", b.binary("shrui", x, 7), 1), wide)
-        return b.convert("trunci", b.binary("divui", dividend, b.fifo(divisor, 4)), WORD)
+    def build(b: Checksum, x: Channel) -> Channel:
+        return (x.to(wide) * factor / b.fifo((x >> 7 | 1).to(wide), 4)).to(WORD)
 
     return Stage(build, lambda x: x * factor // (x >> 7 | 1) & MASK)
 
 
-def call(*functions: str) -> Stage[Circt]:
+def call(*functions: str) -> Stage:
     """Functions of the C library, one after another. The last must give less than 2,000."""
 
-    def build(b: Circt, x: Value) -> Value:
-        real = b.binary("addf", b.convert("uitofp", x, "f64"), 2.0)
+    def build(b: Checksum, x: Channel) -> Channel:
+        real = x.to("f64") + 2
         for name in functions:
-            real = b.op("f64", f"math.{name} ", real, " : f64")
-        return b.binary("xori", x, b.convert("fptosi", b.binary("mulf", real, 1e6), WORD))
+            real = apply(f"math.{name}", real)
+        return x ^ (real * 1e6).to("i32").to(WORD)
 
     def model(x: int) -> int:
         real = reduce(lambda value, name: float(getattr(math, name)(value)), functions, x + 2.0)
@@ -167,25 +165,26 @@ def call(*functions: str) -> Stage[Circt]:
     return Stage(build, model)
 
 
-def countdown(b: Builder, count: Value) -> tuple[Value, Value]:
+def countdown(b: Checksum, count: Channel) -> tuple[Channel, Channel]:
     """For each of `count` turns: whether one came before it, and whether one follows."""
-    back = b.wire(WORD)
-    later = b.wire("i1")
-    left = b.binary("subi", b.mux(later, count, back), 1)
-    more = b.compare("ne", left, 0)
-    b.register(b.branch(more, left)[0], into=back)
-    return b.primed(more, into=later), more
+    back, later = b.f.feedback(WORD), b.f.feedback("i1")
+    left = choose(later, back, count) - 1
+    more = left != 0
+    back.connect(keep(more, left).buffered())
+    later.connect(more.delayed())
+    return later, more
 
 
-def generate(b: Builder, count: Value, seed: Value) -> Value:
+def generate(b: Checksum, count: Channel, seed: Channel) -> Channel:
     """So many words of a xorshift generator, one in each cycle if they are taken."""
     later, more = countdown(b, count)
-    back = b.wire(WORD)
-    x = b.mux(later, b.binary("ori", seed, 1), back)
-    for name, shift in XORSHIFT:
-        x = b.binary("xori", x, b.binary(name, x, shift))
-    b.register(b.branch(more, x)[0], into=back)
-    return b.register(x)
+    back = b.f.feedback(WORD)
+    x = choose(later, back, seed | 1)
+    x ^= x << 13
+    x ^= x >> 17
+    x ^= x << 5
+    back.connect(keep(more, x).buffered())
+    return x.buffered()
 
 
 def generated(count: int, seed: int) -> Iterator[int]:
@@ -197,19 +196,21 @@ def generated(count: int, seed: int) -> Iterator[int]:
         yield x
 
 
-def collect(b: Builder, count: Value, first: Value, words: Value, ordered: bool = True) -> Value:
+def collect(
+    b: Checksum, count: Channel, first: Channel, words: Channel, ordered: bool = True
+) -> Channel:
     """The checksum of so many words: 33 times that before plus the word, or else their sum."""
     later, more = countdown(b, count)
-    back = b.wire(WORD)
-    before = b.mux(later, first, back)
+    back = b.f.feedback(WORD)
+    before = choose(later, back, first)
     if ordered:
-        before = b.binary("addi", b.binary("shli", before, 5), before)
-    stay, leave = b.branch(more, b.binary("addi", before, b.register(words)))
-    b.register(stay, into=back)
+        before = (before << 5) + before
+    stay, leave = branch(more, before + words.buffered())
+    back.connect(stay.buffered())
     return leave
 
 
-def run(b: B, seed: Value, stage: Stage[B]) -> Value:
+def run(b: Checksum, seed: Channel, stage: Stage) -> Channel:
     """The checksum of `n` random words that have passed through the stage."""
     return collect(b, b.n, seed, stage.build(b, generate(b, b.n, seed)))
 
