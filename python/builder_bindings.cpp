@@ -51,7 +51,7 @@ using Position = std::variant<int64_t, Channel>;
 /// The function without its last parameter, which says where it is called.
 template <class... Parameters, class Function>
 auto placed(Function function) {
-    return [function](Parameters... arguments) {
+    return [function](const Parameters&... arguments) {
         return std::invoke(function, arguments..., Where());
     };
 }

@@ -80,6 +80,7 @@ Channels Function::instance(const Function& callee, const Channels& inputs,
 
     Ids results;
     std::vector<Type> types;
+    types.reserve(other.outputs.size());
     for (const Body::Port& port : other.outputs)
         types.push_back(other.values[results.emplace_back(port.value)].type);
     return body_->add(fmt::format("instance @{}(*) : ({}) -> ({})", other.name,

@@ -120,7 +120,8 @@ private:
             if (!constant)
                 continue;
             Body::Line copy = written[*constant];
-            body_.values.push_back(Body::Value(body_.values[operand]));
+            Body::Value value = body_.values[operand];
+            body_.values.push_back(std::move(value));
             copy.results[0] = operand = body_.values.size() - 1;
             addWithConstants(std::move(copy), written);
         }

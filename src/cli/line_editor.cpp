@@ -67,7 +67,7 @@ std::optional<std::string> LineEditor::read() {
     for (int count = 0;;) {
         takeInterrupt();
         if (const char* const typed = el_gets(editor_.get(), &count)) {
-            const std::string line(trim(typed));
+            std::string line(trim(typed));
             if (HistEvent event{}; !line.empty())
                 history(history_.get(), &event, H_ENTER, line.c_str());
             return line;

@@ -30,7 +30,7 @@ struct Traced {
 struct Inspected {
     std::optional<EndedRun> shown; ///< unless it is still being driven
     found::State state;
-    bool whole; ///< its channels were asked for by name
+    bool whole = false; ///< its channels were asked for by name
 };
 
 struct Explained {

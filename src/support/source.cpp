@@ -81,7 +81,7 @@ Place placeInProgram(std::string file, int line) {
     for (int i = 0; i < line; ++i)
         if (!std::getline(stream, text))
             return {std::move(file), line, 1, ""};
-    text.erase(text.find_last_not_of("\r") + 1);
+    text.erase(text.find_last_not_of('\r') + 1);
     const size_t indent = std::min(text.find_first_not_of(" \t"), text.size());
     return {std::move(file), line, static_cast<int>(indent) + 1, std::move(text)};
 }

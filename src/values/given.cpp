@@ -157,7 +157,7 @@ std::shared_ptr<const Words> Given::words(const Type& type, std::string_view wha
              typed->type.spelling());
     if (typed)
         return typed->words;
-    if (numbers && numbers->areTokensOf(type))
+    if (numbers && numbers->areAllTokensOf(type))
         return {numbers, &numbers->words};
 
     const auto packed = std::make_shared<Words>(type.limbBytes(), size() * type.limbs());

@@ -62,6 +62,16 @@ bool Numbers::areTokensOf(const Type& type) const {
                               : type.isIntegral() && type.width() == width;
 }
 
+bool Numbers::areAllTokensOf(const Type& type) const {
+    if (areTokensOf(type))
+        return true;
+    bool fit = kind < Kind::Real && type.isIntegral() && type.limbs() == 1 &&
+               type.limbBytes() == words.bytes();
+    for (size_t i = 0; fit && i < words.size(); ++i)
+        fit = words[i] <= maskOf(type.width());
+    return fit;
+}
+
 bool Numbers::convert(size_t index, const Type& type, Limbs& into) const {
     const uint64_t word = words[index];
     const unsigned width = 8 * words.bytes();

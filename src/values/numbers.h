@@ -20,6 +20,8 @@ struct Numbers {
     bool canBe(const Type& type) const;
     /// Whether their bits are tokens of that type already.
     bool areTokensOf(const Type& type) const;
+    /// The same, also for integers that have spare bits and use none of them.
+    bool areAllTokensOf(const Type& type) const;
     /// Appends one as a token, and gives whether that is exact. Only a float can be rounded: any
     /// other number that would change is a `BadLiteral`.
     bool convert(size_t index, const Type& type, Limbs& into) const;

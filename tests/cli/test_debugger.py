@@ -5,6 +5,7 @@ import pty
 import re
 import select
 import time
+from pathlib import Path
 
 import pytest
 from harness import EXAMPLES, OWN, ROOT, SLUICE, ask, read_vcd, run
@@ -197,6 +198,8 @@ def test_ctrl_c_stops_a_continue_and_not_the_debugger(tmp_path):
     assert 0 < first < second
     os.write(terminal.side, b"half a line")
     terminal.until("half a line")
+    while Path(f"/proc/{terminal.child}/stat").read_text().split()[2] != "S":
+        time.sleep(0.01)  # libedit misses a signal that comes between its echo and its next read
     terminal.type("\x03")
     terminal.type("back\r", rf"cycle {second - 1}: .*%i = {second - 1}")
     assert terminal.leave("quit\r") == 0

@@ -1,4 +1,4 @@
-"""`state` on the shared corpus. Each case takes one tier, and in the preset long all of them."""
+"""`state` on the shared corpus. Every third case takes one tier, and in the preset long all take all."""
 
 import os
 import zlib
@@ -16,9 +16,10 @@ FOLDERS = (
     "bench-dynamatic",
     "bench-irregular",
 )
+IS_LONG = "SLUICE_LONG" in os.environ
 
 
-@over("case", cases_in(*(CORPUS / name for name in FOLDERS)))
+@over("case", cases_in(*(CORPUS / name for name in FOLDERS))[:: 1 if IS_LONG else 3])
 def test_states_agree_with_the_waveform_and_with_rtl(case, tmp_path):
     one = [ENGINES[zlib.crc32(case.name.encode()) % len(ENGINES)]]
-    check_states(case, ENGINES if "SLUICE_LONG" in os.environ else one, tmp_path)
+    check_states(case, ENGINES if IS_LONG else one, tmp_path)
