@@ -26,6 +26,7 @@ void reuseFreedPages() {
         madvise(block + skipped, (firstHeap - skipped) / hugePage * hugePage, MADV_HUGEPAGE);
         [[maybe_unused]] static const void* volatile kept = std::realloc(block, skipped + 1);
     }
+    mallopt(M_MMAP_THRESHOLD, firstHeap); // an image that is freed then goes back to the system
 #endif
 }
 

@@ -1,4 +1,4 @@
-"""`state` on the shared corpus. Every third case takes one tier, and in the preset long all take all."""
+"""`state` on the shared corpus: a third of it on one tier each; in the preset long, all on all."""
 
 import os
 import zlib
