@@ -1,5 +1,6 @@
 #include "api/cases/compare.h"
 
+#include "analysis/sizing/search.h"
 #include "api/execution.h"
 #include "api/options/memories.h"
 #include "dialects/rebuffer.h"
@@ -47,9 +48,8 @@ std::vector<api::SizeOptions> optionsOfCases(const Job::Data& job) {
 
 /// It is explained on the user's own circuit, so that the lines and the ops are those of the file.
 void explainIncurable(api::Execution& command, std::span<const analysis::SizingCase> cases) {
-    constexpr uint64_t plenty = 4096;
-    Experiment roomy = command.experiment().on(
-        units::edited(command.experiment().circuit(), {units::AddRoomEverywhere{plenty}}));
+    Experiment roomy = command.experiment().on(units::edited(
+        command.experiment().circuit(), {units::AddRoomEverywhere{analysis::plentyOfSlots}}));
     for (const auto& [stimulus, maxCycles] : cases) {
         roomy.stimulus = stimulus;
         if (Run run(roomy); run.run(maxCycles) == Status::Deadlock) {

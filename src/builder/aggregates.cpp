@@ -78,10 +78,7 @@ Channel Channel::with(const std::variant<int64_t, Channel>& position, const Chan
 
 Channel Channel::broadcast(size_t size, const Where& where) const {
     const From here(where);
-    const Type whole = vectorType(size, typeOf(*this));
-    return body_->addPure(
-        fmt::format("vector.broadcast $ : {} to {}", typeOf(*this).spelling(), whole.spelling()),
-        {*this}, whole);
+    return broadcastTo(*body(), *this, vectorType(size, typeOf(*this)));
 }
 
 Channel tupleOf(const Channels& fields, const Where& where) {

@@ -127,15 +127,19 @@ Channel constantOf(Body& body, const Number& number, const Type& type, bool wrap
     return toNumber<uint32_t>(literal) ? constant.named("c" + literal) : constant;
 }
 
+Channel broadcastTo(Body& body, const Channel& channel, const Type& type) {
+    return body.addPure(
+        fmt::format("vector.broadcast $ : {} to {}", typeOf(channel).spelling(), type.spelling()),
+        {channel}, type);
+}
+
 Channel channelOf(Body& body, const Operand& operand, const Type& type, std::string_view what,
                   bool wraps) {
     if (const auto* number = std::get_if<Number>(&operand.value))
         return constantOf(body, *number, type, wraps);
     Channel channel = std::get<Channel>(operand.value);
     if (type.is(Type::Kind::Vector) && nameOf(typeOf(channel)) == nameOf(type.innermost()))
-        return body.addPure(fmt::format("vector.broadcast $ : {} to {}", typeOf(channel).spelling(),
-                                        type.spelling()),
-                            {channel}, type);
+        return broadcastTo(body, channel, type);
     requireType(channel, type, what);
     return channel;
 }

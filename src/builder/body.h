@@ -107,6 +107,7 @@ void requireType(const Channel& channel, const Type& type, std::string_view what
 /// A number as MLIR writes it. With `wraps`, an integer may have either sign.
 std::string literalOf(const Number& number, const Type& type, bool wraps);
 Channel constantOf(Body& body, const Number& number, const Type& type, bool wraps = true);
+Channel broadcastTo(Body& body, const Channel& channel, const Type& type);
 /// An operand as a channel of that type.
 Channel channelOf(Body& body, const Operand& operand, const Type& type, std::string_view what,
                   bool wraps = true);

@@ -43,7 +43,7 @@ bool isInfinite(LimbSpan token, const Type& type) {
 }
 
 Limbs sortedTokens(WordSpan words, size_t limbs) {
-    Limbs given = words.token(0, words.size());
+    Limbs given = words.unpacked();
     if (limbs <= 1) {
         std::ranges::sort(given);
         return given;

@@ -32,10 +32,11 @@ void Moves::remove(size_t number) {
 
 analysis::Scout& Moves::scout() {
     refresh();
+    if (scout_)
+        return *scout_;
     std::vector<analysis::Condition> conditions;
     std::ranges::transform(breakpoints_, std::back_inserter(conditions), &Breakpoint::condition);
-    return scout_ ? *scout_
-                  : scout_.emplace(session.timeline(), session.again(), std::move(conditions));
+    return scout_.emplace(session.timeline(), session.again(), std::move(conditions));
 }
 
 analysis::History& Moves::history() {
